@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint benchmarks prolog
+
+demo: prolog $(VENV)/.installed
+	@$(BIN)/likewise estimate example:houses --quantity price --case 17
+
+test: prolog $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n 2
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: prolog $(VENV)/.installed-benchmarks
+	for name in accuracy steps structure paper messy speed; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+prolog:
+	@sh scripts/install-prolog.sh
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit("Likewise needs Python 3.11 or later. Run: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); echo "Run: sudo apt-get install python3-venv"; exit 1; }
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	@echo "Installing Likewise into $(VENV)"
+	@$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@ $(VENV)/.installed

@@ -1,0 +1,1 @@
+"""The store, and the readers and writers of cases."""

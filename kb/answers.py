@@ -1,0 +1,47 @@
+"""A query's results as Python values."""
+
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyoxigraph as ox
+
+from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES
+from likewise.ontologies.vocabulary import XSD
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+def materialised(results: Any) -> "pd.DataFrame | bool | rdflib.Graph":
+    if isinstance(results, ox.QueryBoolean):
+        return bool(results)
+    if isinstance(results, ox.QuerySolutions):
+        names = [variable.value for variable in results.variables]
+        return pd.DataFrame([[_plain(term) for term in solution] for solution in results], columns=names)
+    import rdflib
+
+    return rdflib.Graph().parse(data=ox.serialize(results, format=ox.RdfFormat.N_TRIPLES), format="nt")
+
+
+def _plain(term: Any) -> Any:
+    if not isinstance(term, ox.Literal):
+        return term.value if isinstance(term, ox.NamedNode) else term and str(term)
+    datatype = term.datatype.value
+    readers: dict[str, Any] = {
+        XSD + "boolean": lambda text: text in ("true", "1"),
+        XSD + "date": date.fromisoformat,
+        XSD + "dateTime": datetime.fromisoformat,
+    }
+    try:
+        return (
+            int if datatype in INTEGER_TYPES else float if datatype in NUMBER_TYPES else readers.get(datatype, str)
+        )(term.value)
+    except ValueError:
+        return term.value
+
+
+def as_turtle(graph: "rdflib.Graph", prefixes: dict[str, str]) -> str:
+    """Write a graph with every digit of its doubles, which rdflib's own Turtle would round."""
+    triples = sorted(ox.parse(graph.serialize(format="nt"), ox.RdfFormat.N_TRIPLES), key=str)
+    return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=prefixes) or b"").decode()

@@ -1,0 +1,50 @@
+"""Values as a person reads them."""
+
+import unicodedata
+from math import floor, log10
+
+from likewise.kb.table import Attribute
+from likewise.kb.terms import iso_date
+
+_SYMBOLS_BEFORE = ("$", "€", "£", "¥", "₹", "R$")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot drive the terminal."""
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") or "\u202a" <= c <= "\u202e" else c for c in text
+    )
+
+
+def decimals_for(spread: float) -> int:
+    """Return the decimal place at which to round a value that is uncertain by `spread`."""
+    return 2 - floor(log10(spread)) if spread > 0 else 6
+
+
+def number(value: float, decimals: int | None = None, grouped: bool = True) -> str:
+    """Spell a number, rounded at `decimals` or else to about six digits.
+
+    >>> number(201537.2, -2), number(0.123456789), number(1960.0, grouped=False)
+    ('201,500', '0.123457', '1960')
+    """
+    size = floor(log10(abs(value))) if value else 0
+    if not -6 < size < 15:
+        return f"{value:.4g}"
+    places = min(max(0, 5 - size) if decimals is None else decimals, max(0, 8 - size))
+    text = f"{round(value, places) + 0.0:{',' if grouped else ''}.{max(0, places)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def shown(attribute: Attribute, value: float | str | None, decimals: int | None = None, unit: bool = True) -> str:
+    """Spell a value of an attribute, with its unit."""
+    if value is None or isinstance(value, str):
+        return "unknown" if value is None else printable(value)
+    if attribute.kind == "date":
+        return iso_date(value)
+    like_a_year = 1000 <= value < 2200 and any(word in attribute.name.lower() for word in ("year", "yr", "built"))
+    text = number(value, decimals, grouped=not like_a_year)
+    if attribute.unit in _SYMBOLS_BEFORE:
+        return f"{'-' * text.startswith('-')}{attribute.unit}{text.lstrip('-')}"
+    if not unit or not attribute.unit:
+        return text
+    return f"{text}{'' if attribute.unit == '%' else ' '}{printable(attribute.unit)}"

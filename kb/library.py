@@ -1,0 +1,105 @@
+"""The cases in a store, as columns and structure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.names import folded, local_name, public_name, resolve
+from likewise.kb.structure import Structure
+from likewise.kb.table import Column, Table
+
+
+class StatedQprop(NamedTuple):
+    """An author's word that one attribute rises or falls with another, by their names."""
+
+    quantity: str
+    influence: str
+    rises: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """A row for each case and each part of one.
+
+    Parameters
+    ----------
+    classes : mapping
+        For each class, the rows that belong to it, directly or through a subclass.
+    declared : mapping
+        The kind and unit that an ontology states for an attribute, by its folded name.
+    noun : str
+        What explanations call the cases.
+    """
+
+    iris: tuple[str, ...] = ()
+    table: Table = field(default_factory=lambda: Table(0))
+    labels: Mapping[str, str] = field(default_factory=dict)
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    classes: Mapping[str, list[int]] = field(default_factory=dict)
+    declared: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
+    qprops: frozenset[StatedQprop] = frozenset()
+    structure: Structure = field(default_factory=Structure)
+    noun: str = "all cases"
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(public_name, self.iris))
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.names)}
+
+    def label(self, iri: str) -> str:
+        return self.labels.get(iri) or local_name(iri)
+
+    def row(self, case: object) -> int:
+        """Return the row of the case that a user names."""
+        if str(case) in self.rows:
+            return self.rows[str(case)]
+        try:
+            return resolve("case", case, self.iris, self.labels, self.prefixes)
+        except LikewiseError:
+            for column in self.table:
+                if folded(str(case)) in map(folded, column.labels) and len(column.labels) > self.table.size / 2:
+                    name = column.attribute.name
+                    raise LikewiseError(
+                        f'There is no case "{case}". To name cases by {name}, give --id "{name}".'
+                    ) from None
+            if str(case).isdecimal() and set(self.names) == {str(n) for n in range(1, len(self.names) + 1)}:
+                raise LikewiseError(f'There is no case "{case}". Cases are numbered 1 to {len(self.names)}.') from None
+            raise
+
+    def column(self, name: object, what: str = "attribute") -> Column:
+        """Return the column of the attribute that a user names."""
+        if not self.iris:
+            raise LikewiseError("The knowledge base has no cases. Load some first.")
+        iris = [column.attribute.iri for column in self.table]
+        labels = {**self.labels, **{column.attribute.iri: column.attribute.name for column in self.table}}
+        named = [column for column in self.table if column.attribute.name == name]
+        return named[0] if named else self.table.columns[resolve(what, name, iris, labels, self.prefixes)]
+
+    def quantity(self, name: object) -> Column:
+        column = self.column(name, "quantity")
+        if not column.attribute.numeric:
+            numeric = [c.attribute.name for c in self.table if c.attribute.numeric][:12]
+            choices = f"Choose from {', '.join(numeric)}." if numeric else "The cases have no quantity."
+            sample = f' (it holds values such as "{column.labels[0][:40]}")' if column.labels else ""
+            raise LikewiseError(
+                f'"{column.attribute.name}" is not numeric{sample}, so it cannot be estimated. {choices}'
+            )
+        return column
+
+    def hiding(self, quantity: Column, row: int) -> Self:
+        """Return the library as it would be if one value had never been known."""
+        columns = tuple(column.without(row) if column is quantity else column for column in self.table)
+        hidden = replace(self, table=Table(self.table.size, columns))
+        vars(hidden).update(names=self.names, rows=self.rows)
+        return hidden
+
+    def stated_influences(self, quantity: Column) -> dict[str, bool]:
+        """Map the folded name of each stated influence on `quantity` to whether it raises it."""
+        name = folded(local_name(quantity.attribute.iri))
+        return {folded(q.influence): q.rises for q in sorted(self.qprops) if folded(q.quantity) == name}

@@ -1,0 +1,15 @@
+"""How large an input may be. docs/files.md states the same figures."""
+
+from likewise.kb.errors import LikewiseError
+
+BYTES = 512 * 2**20
+CELLS = 30_000_000
+COLUMNS = 2_000
+NESTING = 64
+NESTED_VALUES = 5_000_000
+
+
+def require_within(amount: int, limit: int, what: str) -> None:
+    """Refuse an input that has more than `limit` of `what`."""
+    if amount > limit:
+        raise LikewiseError(f"It has more than {limit:,} {what}, which is the limit. Use a smaller part of it.")

@@ -1,0 +1,86 @@
+"""Names as users write them, and the IRIs that they stand for."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from urllib.parse import quote, unquote
+
+from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.ontologies.vocabulary import DATA
+
+
+def data_iri(name: str) -> str:
+    """Return the IRI of a column, row id or CycL constant.
+
+    >>> data_iri("lot area")
+    'https://w3id.org/likewise/data#lot%20area'
+    """
+    return DATA + escaped(name)
+
+
+def escaped(name: str) -> str:
+    """Spell `name` so that it can stand in an IRI; letters of every script stay readable."""
+    if name.isalnum():
+        return name
+    return "".join(c if c.isalnum() else quote(c, errors="replace") for c in name)
+
+
+def with_suffix(iri: str, name: str) -> str:
+    """Return the IRI of something derived from the thing that `iri` names."""
+    return f"{iri}/{escaped(name)}"
+
+
+def public_name(iri: str) -> str:
+    """Return what results call a thing: its id if it came from a table, or else its IRI."""
+    return unquote(iri[len(DATA) :]) if iri.startswith(DATA) else iri
+
+
+def local_name(iri: str) -> str:
+    """Return the last part of an IRI."""
+    return public_name(iri) if iri.startswith(DATA) else unquote(re.split("[#/:]", iri.rstrip("#/"))[-1])
+
+
+def folded(text: str) -> str:
+    """Reduce text to what matters when two spellings are compared.
+
+    >>> folded("  North_Ames ") == folded("north ames")
+    True
+    """
+    return " ".join(unicodedata.normalize("NFKC", text).replace("_", " ").casefold().split())
+
+
+def digest(*parts: object) -> str:
+    """Return a short name that depends on `parts` alone."""
+    return sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def resolve(
+    what: str,
+    name: object,
+    iris: Sequence[str],
+    labels: Mapping[str, str],
+    prefixes: Mapping[str, str],
+) -> int:
+    """Return the position in `iris` of the thing that an id, name, label or IRI means."""
+    text = str(name).strip()
+    prefix, _, rest = text.partition(":")
+    for iri in (data_iri(text), text.strip("<>"), prefixes.get(prefix, "?") + rest):
+        if iri in iris:
+            return iris.index(iri)
+    spellings = [local_name(iri) for iri in iris]
+    wanted = folded(text)
+    loosely = (
+        lambda at: spellings[at] == text,
+        lambda at: folded(spellings[at]) == wanted,
+        lambda at: folded(labels.get(iris[at], "")) == wanted != "",
+        lambda at: folded(re.sub(r"[(\[].*[)\]]$", "", spellings[at])) == wanted,
+    )
+    for means in loosely:
+        found = list(filter(means, range(len(iris))))
+        if len(found) == 1:
+            return found[0]
+        if found:
+            choices = " or ".join(public_name(iris[at]) for at in found[:4])
+            raise LikewiseError(f'The {what} "{text}" is ambiguous: it may be {choices}. Give it in full.')
+    raise unknown_name(what, text, spellings)

@@ -1,0 +1,68 @@
+"""RDF files and rdflib graphs as quads, with a name minted for each blank node."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pyoxigraph as ox
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.terms import Quad, node
+from likewise.ontologies.vocabulary import DATA, LW, SUBCLASS_OF, TYPE
+
+if TYPE_CHECKING:
+    import rdflib
+
+FORMATS = {
+    ".ttl": ox.RdfFormat.TURTLE,
+    ".n3": ox.RdfFormat.N3,
+    ".nt": ox.RdfFormat.N_TRIPLES,
+    ".nq": ox.RdfFormat.N_QUADS,
+    ".trig": ox.RdfFormat.TRIG,
+    ".jsonld": ox.RdfFormat.JSON_LD,
+    **dict.fromkeys((".rdf", ".owl", ".xml"), ox.RdfFormat.RDF_XML),
+}
+_STORED_AS = {node(LW.isa): node(TYPE), node(LW.genls): node(SUBCLASS_OF)}
+
+
+def read_rdf(text: str, suffix: str, source: str) -> tuple[list[Quad], dict[str, str]]:
+    """Return the statements, and the prefixes that the text declares."""
+    syntax = FORMATS[suffix]
+    if syntax == ox.RdfFormat.RDF_XML:
+        if re.search(r"""<!ENTITY\s[^>]*&[^>]*&""", text):
+            raise LikewiseError("It defines XML entities by other entities, which can grow without limit. Expand them.")
+        text = re.sub(r"\A\s*<\?xml.*?\?>", "", text)  # Its encoding no longer applies.
+    try:
+        parser = ox.parse(text, syntax, base_iri=DATA.rstrip("#"))
+        return list(_named(parser, source)), dict(parser.prefixes)
+    except (SyntaxError, ValueError) as error:
+        remote = "remote context" in str(error).lower() or "LoadDocument" in str(error)
+        remedy = "Likewise fetches nothing: put the context in the file." if remote else "Correct it there."
+        raise LikewiseError(f"It is not valid {syntax.name}: {error}. {remedy}") from None
+
+
+def read_graph(graph: "rdflib.Graph", source: str) -> tuple[list[Quad], dict[str, str]]:
+    # N-Triples keeps every digit of a double; rdflib's Turtle does not.
+    import rdflib
+
+    union = graph.triples((None, None, None))
+    flat = rdflib.Graph()
+    flat.addN((*triple, flat) for triple in union)
+    try:
+        text = "\n".join(sorted(flat.serialize(format="nt").split("\n")))
+    except Exception as error:  # rdflib raises a bare Exception for an invalid IRI.
+        raise LikewiseError(f"The graph is not valid RDF: {error}") from None
+    return read_rdf(text, ".ttl", source)[0], {prefix: str(iri) for prefix, iri in graph.namespaces()}
+
+
+def _named(quads: Iterable[Quad], source: str) -> Iterator[Quad]:
+    minted: dict[ox.BlankNode, ox.NamedNode] = {}
+
+    def named(term: Any) -> Any:
+        if isinstance(term, ox.BlankNode):
+            return minted.setdefault(term, ox.NamedNode(f"{DATA}node/{source[:8]}/{len(minted) + 1}"))
+        return term
+
+    for quad in quads:
+        predicate = _STORED_AS.get(quad.predicate, quad.predicate)
+        yield Quad(named(quad.subject), predicate, named(quad.object), named(quad.graph_name))

@@ -1,0 +1,204 @@
+"""Choosing the reader for a source, and stating what it read as RDF."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from likewise.kb import cycl
+from likewise.kb.errors import LikewiseError
+from likewise.kb.library import Library
+from likewise.kb.names import data_iri, digest, folded, public_name, resolve
+from likewise.kb.read import grids, rdf, records
+from likewise.kb.read.cells import spelt
+from likewise.kb.read.examples import EXAMPLES, example_named
+from likewise.kb.read.files import File
+from likewise.kb.read.options import ReadOptions
+from likewise.kb.read.sheets import Sheet
+from likewise.kb.read.tables import KIND_CLASSES, header_named, read_ids, read_table, statements
+from likewise.kb.table import Table
+from likewise.kb.terms import Literal, NamedNode, Quad, link, node, state
+from likewise.ontologies.vocabulary import LABEL, LW, TYPE
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_RECORDS = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """What a source states, and a digest of its content.
+
+    If `tabular`, each attribute of a case has one value, which a later source must not contradict.
+    """
+
+    digest: str
+    quads: list[Quad]
+    prefixes: dict[str, str] = field(default_factory=dict)
+    tabular: bool = False
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put the file's name before the message of any error in reading it."""
+    try:
+        yield
+    except LikewiseError as error:
+        if not isinstance(source, str | os.PathLike):
+            raise
+        joint = ", " if str(error).startswith(("row ", "line ")) else ": "
+        raise LikewiseError(f"{source}{joint}{error}") from None
+
+
+def read_source(source: Any, options: ReadOptions, library: Library) -> Loaded:
+    """Read a path, `example:NAME`, DataFrame or rdflib Graph as an addition to `library`."""
+    if name := example_named(source):
+        stated = EXAMPLES[name].options
+        options = replace(options, id=options.id or stated.id, units={**stated.units, **options.units})
+        loaded = read_source(EXAMPLES[name].frame(), options, library)
+        return replace(loaded, quads=[*loaded.quads, state(LW.Case, LW.plural, name)])
+    if isinstance(source, pd.DataFrame):
+        if options.id is None and source.index.name is not None and source.index.is_unique:
+            options = replace(options, id=str(source.index.name))
+        sheet = Sheet.of_frame(source)
+        content = digest(options, sha256(sheet.frame.to_csv().encode(errors="replace")).hexdigest())
+        return Loaded(content, _table_statements(sheet, options, library), tabular=True)
+    if isinstance(source, str | os.PathLike):
+        with naming(source):
+            return _read_file(File.at(Path(source)), options, library)
+    import rdflib
+
+    if not isinstance(source, rdflib.Graph):
+        raise LikewiseError(f"A {type(source).__name__} cannot be loaded. Give a path, DataFrame or rdflib Graph.")
+    content = digest(options, sorted(" ".join(map(repr, triple)) for triple in source.triples((None, None, None))))
+    return _graph(content, *rdf.read_graph(source, content), options)
+
+
+def _read_file(file: File, options: ReadOptions, library: Library) -> Loaded:
+    content = digest(options, sha256(file.data).hexdigest())
+    if file.suffix in rdf.FORMATS:
+        return _graph(content, *rdf.read_rdf(file.text(options.encoding), file.suffix, content), options)
+    if file.suffix in cycl.SUFFIXES:
+        return _graph(content, list(cycl.statements(cycl.parse(file.text(options.encoding)))), {}, options)
+    if file.suffix in _RECORDS:
+        document = _document(file, options)
+        if isinstance(document, dict) and "@context" in document:
+            return _read_file(replace(file, suffix=".jsonld"), options, library)
+        return Loaded(content, _record_statements(document, options, library), tabular=True)
+    return Loaded(content, _table_statements(*_sheet(file, options), library), tabular=True)
+
+
+def _document(file: File, options: ReadOptions) -> Any:
+    parse = records.parse_yaml if file.suffix in (".yaml", ".yml") else records.parse_json
+    return parse(file.text(options.encoding))
+
+
+def _sheet(file: File, options: ReadOptions) -> tuple[Sheet, ReadOptions]:
+    if file.suffix in _WORKBOOKS:
+        return grids.read_workbook(file.data, options.sheet), options
+    if file.suffix in (".parquet", ".pq"):
+        return grids.read_parquet(file.data), options
+    if file.suffix == ".arff":
+        sheet, kinds = grids.read_arff(file.text(options.encoding))
+        return sheet, replace(options, kinds=kinds | dict(options.kinds))
+    if file.suffix in _RECORDS:
+        entities = records.entities_of(records.cases_in(_document(file, options))[0])
+        return _entity_sheet([entity for entity in entities if entity.whole is None]), options
+    return grids.read_delimited(file.text(options.encoding)), options
+
+
+def read_sheet(source: str | os.PathLike[str] | pd.DataFrame, options: ReadOptions) -> Sheet | None:
+    """Return a source's cells as they were saved, or None if it is not a table."""
+    if name := example_named(source):
+        source = EXAMPLES[name].frame()
+    if isinstance(source, pd.DataFrame):
+        return Sheet.of_frame(source)
+    if Path(source).is_dir():
+        return None
+    file = File.at(Path(source))
+    return None if file.suffix in (*rdf.FORMATS, *cycl.SUFFIXES) else _sheet(file, options)[0]
+
+
+def _graph(content: str, quads: list[Quad], prefixes: dict[str, str], options: ReadOptions) -> Loaded:
+    if not quads:
+        raise LikewiseError("It states no facts. Name a source that holds cases.")
+    if not (options.ignore or options.kinds or options.units):
+        return Loaded(content, quads, prefixes)
+    predicates = sorted({quad.predicate.value for quad in quads})
+
+    def named(name: str) -> str:
+        return predicates[resolve("property", name, predicates, {}, prefixes)]
+
+    ignored = {named(name) for name in options.ignore}
+    quads = [quad for quad in quads if quad.predicate.value not in ignored]
+    quads += [link(named(name), TYPE, KIND_CLASSES[kind]) for name, kind in options.kinds.items()]
+    quads += [state(named(name), LW.unit, unit) for name, unit in options.units.items()]
+    return Loaded(content, quads, prefixes)
+
+
+def _case_statements(ids: list[str] | None, count: int, library: Library) -> tuple[list[str], list[Quad]]:
+    """Name the cases. Rows without ids are numbered on from those already loaded."""
+    if ids is None:
+        last = max((int(name) for name in map(public_name, library.iris) if name.isdecimal()), default=0)
+        iris = [data_iri(str(last + row)) for row in range(1, count + 1)]
+        return iris, [link(iri, TYPE, LW.Case) for iri in iris]
+    iris = [data_iri(name) for name in ids]
+    labels = [state(iri, LABEL, name) for iri, name in zip(iris, ids, strict=True)]
+    return iris, [*labels, *(link(iri, TYPE, LW.Case) for iri in iris)]
+
+
+def _with_declarations(options: ReadOptions, sheet: Sheet, library: Library) -> ReadOptions:
+    """Add the kinds and units that an ontology, loaded earlier, states for these columns."""
+    declared = {
+        name: library.declared[folded(name)] for name in sheet.frame.columns if folded(name) in library.declared
+    }
+    kinds = {name: kind for name, (kind, _) in declared.items() if kind}
+    units = {name: unit for name, (_, unit) in declared.items() if unit}
+    return replace(options, kinds=kinds | dict(options.kinds), units=units | dict(options.units))
+
+
+def _typed(sheet: Sheet, options: ReadOptions, library: Library) -> Table:
+    return read_table(sheet, _with_declarations(options, sheet, library), library.table)
+
+
+def _table_statements(sheet: Sheet, options: ReadOptions, library: Library) -> list[Quad]:
+    if sheet.frame.empty:
+        raise LikewiseError("The table has no cases. Give it a row for each case.")
+    ids = None if options.id is None else read_ids(sheet, header_named(options.id, sheet))
+    iris, quads = _case_statements(ids, len(sheet.frame), library)
+    quads += (state(LW.Case, LW.note, note) for note in sheet.notes)
+    return [*quads, *statements(_typed(sheet, options, library), [NamedNode(iri) for iri in iris])]
+
+
+def _entity_sheet(entities: list[records.Entity]) -> Sheet:
+    frame = pd.DataFrame([entity.values for entity in entities], index=range(len(entities)), dtype=object)
+    return Sheet(Sheet.of_frame(frame).frame, [entity.case + 1 for entity in entities])
+
+
+def _record_statements(document: Any, options: ReadOptions, library: Library) -> list[Quad]:
+    cases, ids = records.cases_in(document)
+    entities = records.entities_of(cases)
+    if options.id is not None:
+        wholes = _entity_sheet([entity for entity in entities if entity.whole is None])
+        ids = read_ids(wholes, header_named(options.id, wholes))
+    case_iris, quads = _case_statements(ids, len(cases), library)
+    iris = [data_iri(public_name(case_iris[entity.case]) + entity.path) for entity in entities]
+    ignored = {folded(name) for name in options.ignore}
+    for iri, entity in zip(iris, entities, strict=True):
+        if entity.whole is not None:
+            quads.append(link(iris[entity.whole], data_iri(entity.role), iri))
+        for key, items in entity.lists.items():
+            texts = (
+                ()
+                if folded(key) in ignored
+                else (spelt(item if isinstance(item, float) else str(item)) for item in items)
+            )
+            quads += (Quad(node(iri), node(data_iri(key)), Literal(text)) for text in texts)
+    listed = {folded(key) for entity in entities for key in entity.lists}
+    options = replace(options, ignore=tuple(name for name in options.ignore if folded(name) not in listed))
+    table = _typed(_entity_sheet(entities), options, library)
+    return [*quads, *statements(table, [NamedNode(iri) for iri in iris])]

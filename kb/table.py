@@ -1,0 +1,121 @@
+"""Cases as columns: the view that learning and retrieval work on."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import isnan
+from typing import Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from likewise.kb.names import folded
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Kind: TypeAlias = Literal["quantity", "category", "date", "link", "text"]
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    """One property of cases.
+
+    Parameters
+    ----------
+    about : str, optional
+        The IRI of the quantity that this attribute was derived from, and would give away.
+    notes : tuple of str
+        What a user should know about how the values were read.
+    flag : bool
+        Whether it only marks one of several values that a case may have, with yes or no.
+    """
+
+    name: str
+    kind: Kind
+    iri: str
+    unit: str | None = None
+    notes: tuple[str, ...] = ()
+    about: str | None = None
+    flag: bool = False
+    decimal_comma: bool = False
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind in ("quantity", "date")
+
+    @property
+    def label(self) -> str:
+        """The name as it reads in a sentence."""
+        return self.name.replace("_", " ")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Column:
+    """One attribute's values: numbers, or positions in `labels`; NaN where unknown.
+
+    For links, `iris` runs parallel to `labels`.
+    """
+
+    attribute: Attribute
+    values: Floats
+    labels: tuple[str, ...] = ()
+    iris: tuple[str, ...] = ()
+
+    @classmethod
+    def of_names(cls, attribute: Attribute, names: Sequence[str | None], rows: Ints | None = None) -> Self:
+        """Build a column of `names`, or of `names[rows]`; letter case does not tell names apart."""
+        counts = Counter[str]()
+        uses = np.ones(len(names), int) if rows is None else np.bincount(rows, minlength=len(names))
+        for name, used in zip(names, uses.tolist(), strict=True):
+            if name is not None and used:
+                counts[name] += used
+        spelling: dict[str, str] = {}
+        for name in sorted(counts, key=lambda name: (-counts[name], name)):
+            spelling.setdefault(folded(name), name)
+        position = {key: float(at) for at, key in enumerate(sorted(spelling))}
+        code = {name: position[folded(name)] for name in counts}
+        values = np.array([np.nan if name is None else code.get(name, np.nan) for name in names], float)
+        return cls(attribute, values if rows is None else values[rows], tuple(spelling[key] for key in position))
+
+    @property
+    def known(self) -> Mask:
+        return ~np.isnan(self.values)
+
+    def cell(self, row: int) -> float | str | None:
+        value = float(self.values[row])
+        if isnan(value):
+            return None
+        return value if self.attribute.numeric else self.labels[int(value)]
+
+    def take(self, rows: Ints | slice) -> "Column":
+        return Column(self.attribute, self.values[rows], self.labels, self.iris)
+
+    def without(self, rows: Ints | Mask | int) -> Self:
+        """Return the column with the values in `rows` unknown."""
+        values = self.values.copy()
+        values[rows] = np.nan
+        return replace(self, values=values)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    """Columns of equal length."""
+
+    size: int
+    columns: tuple[Column, ...] = field(default=())
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self.columns)
+
+    def __getitem__(self, iri: str) -> Column:
+        return next(column for column in self.columns if column.attribute.iri == iri)
+
+    def take(self, rows: Ints) -> "Table":
+        return Table(len(rows), tuple(column.take(rows) for column in self.columns))
+
+    def like(self, other: "Table") -> "Table":
+        """Return this table with the columns of `other`, unknown where it lacks one."""
+        own = {column.attribute.iri: column for column in self.columns}
+        blank = np.full(self.size, np.nan)
+        return Table(self.size, tuple(own.get(c.attribute.iri) or Column(c.attribute, blank) for c in other))

@@ -1,0 +1,116 @@
+"""RDF terms, as the other layers build and read them."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import lru_cache
+from math import floor, isfinite
+from typing import TypeAlias
+
+from pyoxigraph import Literal, NamedNode, Quad
+
+from likewise.kb.names import digest, escaped, local_name
+from likewise.ontologies.vocabulary import DATA, LEARNED, LW, RDF, TYPE, XSD
+
+__all__ = ["Literal", "NamedNode", "Quad"]
+
+Node: TypeAlias = NamedNode | Literal
+Term: TypeAlias = "Node | tuple[Term, ...]"
+
+_INTEGERS = ("integer", "int", "long", "short", "byte", "nonNegativeInteger", "positiveInteger")
+_MORE_INTEGERS = ("negativeInteger", "nonPositiveInteger", "unsignedInt", "unsignedLong", "unsignedShort")
+INTEGER_TYPES = frozenset(XSD + name for name in (*_INTEGERS, *_MORE_INTEGERS, "unsignedByte"))
+NUMBER_TYPES = INTEGER_TYPES | {XSD + "double", XSD + "decimal", XSD + "float"}
+DATE_TYPES = frozenset(XSD + name for name in ("date", "dateTime", "dateTimeStamp", "gYear", "gYearMonth"))
+_XSD_DATE = re.compile(r"(-?\d{1,9})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:)(?:T(\d\d):(\d\d):(\d\d))?)?)?")
+
+
+@lru_cache(maxsize=4096)
+def node(iri: str) -> NamedNode:
+    return NamedNode(iri)
+
+
+def link(subject: str, predicate: str, target: str) -> Quad:
+    """State a relation between two named things."""
+    return Quad(node(subject), node(predicate), node(target))
+
+
+def state(subject: str, predicate: str, value: str | float) -> Quad:
+    """State a literal value."""
+    return Quad(node(subject), node(predicate), Literal(value))
+
+
+def _year_span(year: int) -> tuple[datetime, timedelta]:
+    # The calendar repeats every 400 years, which reaches years that datetime cannot hold.
+    start = datetime(2000 + year % 400, 1, 1)
+    return start, start.replace(year=start.year + 1) - start
+
+
+def decimal_year(year: int, month: int = 1, day: int = 1, *clock: int) -> float:
+    """Return a moment as a year with a fraction.
+
+    >>> decimal_year(2024, 7, 2)
+    2024.5
+    """
+    start, length = _year_span(year)
+    elapsed = start.replace(month=month, day=day) - start
+    seconds = sum(part * unit for part, unit in zip(clock, (3600, 60, 1), strict=False))
+    return year + (elapsed + timedelta(seconds=seconds)) / length
+
+
+def iso_date(years: float, clock: bool = False) -> str:
+    """Spell a decimal year as a date, with the time of day if `clock` and it has one.
+
+    >>> iso_date(2024.5)
+    '2024-07-02'
+    """
+    year = floor(years + 1e-9)
+    start, length = _year_span(year)
+    moment = start + timedelta(seconds=round((years - year) * length.total_seconds()))
+    timed = clock and moment.time() != start.time()
+    return f"{'-' if year < 0 else ''}{abs(year):04d}" + moment.strftime("-%m-%dT%H:%M:%S" if timed else "-%m-%d")
+
+
+def date_literal(years: float) -> Literal:
+    text = iso_date(years, clock=True)
+    return Literal(text, datatype=node(XSD + ("dateTime" if "T" in text else "date")))
+
+
+def number_in(literal: Literal) -> float | None:
+    """Return the number or decimal year that a typed literal holds, if it holds one."""
+    datatype = literal.datatype.value
+    try:
+        if datatype in NUMBER_TYPES:
+            number = float(literal.value)
+            return number if isfinite(number) else None
+        if datatype in DATE_TYPES and (parts := _XSD_DATE.match(literal.value)):
+            return decimal_year(*(int(part) for part in parts.groups() if part))
+    except ValueError:
+        pass
+    return None
+
+
+def level_term(function: str, quantity: str, context: str, namespace: str = LEARNED) -> tuple[str, list[Quad]]:
+    """Reify a term such as (HighValueContextualizedFn area Africa).
+
+    Returns the collection that it denotes, and the statements; the term is their subject.
+    """
+    level = local_name(function).removesuffix("ValueContextualizedFn")
+    collection = f"{namespace}{level}-{escaped(local_name(quantity))}-{digest(quantity, context)[:8]}"
+    details = (TYPE, LW.function, LW.quantity, LW.context, LW.denotes)
+    values = (LW.ContextualizedValueTerm, function, quantity, context, collection)
+    return collection, [link(f"{collection}-term", *pair) for pair in zip(details, values, strict=True)]
+
+
+def reified(expression: tuple[Term, ...]) -> tuple[NamedNode, Iterator[Quad]]:
+    """Return the node of an expression, named by its content, and the statements that spell it."""
+    parts = [reified(part) if isinstance(part, tuple) else (part, iter(())) for part in expression]
+    subject = NamedNode(f"{DATA}expression/{digest(*(str(part) for part, _ in parts))}")
+
+    def statements() -> Iterator[Quad]:
+        yield Quad(subject, node(TYPE), node(LW.Expression))
+        for position, (part, nested) in enumerate(parts):
+            yield Quad(subject, node(f"{RDF}_{position}" if position else LW.predicate), part)
+            yield from nested
+
+    return subject, statements()

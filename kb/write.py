@@ -1,0 +1,90 @@
+"""Writing tables and graphs to files. A file appears whole or not at all."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyoxigraph as ox
+
+from likewise.kb import cycl
+from likewise.kb.errors import LikewiseError
+from likewise.kb.read.numbers import amount
+from likewise.kb.read.rdf import FORMATS
+from likewise.kb.terms import Quad
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise LikewiseError(f"{path} cannot be written: {error.strerror or error}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def _inert(cell: Any) -> Any:
+    """Keep a spreadsheet from taking text for a formula."""
+    formula = isinstance(cell, str) and re.match(r"\s*[-=+@].", cell, re.S)
+    return f"'{cell}" if formula and not (re.fullmatch(r"[-+][\w\s.,$€£¥₹%]+", cell) and amount(cell)) else cell
+
+
+def csv_text(frame: pd.DataFrame, decimal_comma: bool = False) -> str:
+    inert = frame.astype(object).map(_inert).rename(columns=_inert)
+    if decimal_comma:
+        inert = inert.map(
+            lambda cell: repr(cell).replace(".", ",") if isinstance(cell, float) else cell, na_action="ignore"
+        )
+    return inert.to_csv(index=False, sep=";" if decimal_comma else ",", lineterminator="\n")
+
+
+def require_table_path(path: Path) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise LikewiseError(f"{path}: a table is written as .csv or .xlsx. End the name with one of those.")
+
+
+def write_table(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) -> None:
+    require_table_path(path)
+    with _replacing(path) as draft:
+        if path.suffix.lower() == ".csv":
+            draft.write_text(csv_text(frame, decimal_comma), encoding="utf-8")
+        else:
+            _write_workbook(frame, draft)
+
+
+def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = Workbook()
+    sheet = book.worksheets[0]
+    for row, cells in enumerate([tuple(frame.columns), *frame.itertuples(index=False, name=None)], 1):
+        for column, value in enumerate(cells, 1):
+            if isinstance(value, str):
+                sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)).data_type = "s"
+            elif not pd.isna(value):
+                sheet.cell(row, column, value)
+    sheet.freeze_panes = "A2"
+    book.save(path)
+
+
+def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) -> None:
+    """Write RDF or CycL, as the suffix says."""
+    suffix, ordered = path.suffix.lower(), sorted(quads, key=str)
+    if suffix not in (*FORMATS, *cycl.SUFFIXES):
+        raise LikewiseError(f"{path}: cases are exported as {', '.join([*FORMATS, *cycl.SUFFIXES])}. Use one of those.")
+    grouped = any(isinstance(quad.graph_name, ox.NamedNode) for quad in ordered)
+    if grouped and suffix in FORMATS and not FORMATS[suffix].supports_datasets:
+        raise LikewiseError(f"{path}: this format would lose the named graphs. Use .trig, .nq, .jsonld or .cycl.")
+    with _replacing(path) as draft:
+        if suffix in cycl.SUFFIXES:
+            draft.write_text(cycl.write(ordered), encoding="utf-8")
+        else:
+            ox.serialize(ordered, draft, FORMATS[suffix], prefixes=dict(prefixes))

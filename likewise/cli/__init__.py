@@ -1,0 +1,37 @@
+"""The `likewise` command."""
+
+import sys
+
+import typer
+
+from likewise.cli import estimating, inspecting, matching, storing
+from likewise.kb.display import printable
+from likewise.kb.errors import LikewiseError
+
+app = typer.Typer(
+    help="Estimate any number by analogy with known cases. Try: likewise describe example:houses",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    estimating.estimate,
+    estimating.evaluate,
+    estimating.fill,
+    inspecting.describe,
+    inspecting.carve,
+    inspecting.query,
+    matching.match,
+    storing.export,
+):
+    app.command()(command)
+app.command("import")(storing.import_)
+
+
+def main() -> None:
+    try:
+        app(prog_name="likewise")
+    except LikewiseError as error:
+        print(printable(str(error)), file=sys.stderr)
+        sys.exit(2)

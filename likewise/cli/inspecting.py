@@ -1,0 +1,187 @@
+"""The commands that show what a source holds: `describe`, `carve` and `query`."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+import typer
+
+from likewise.cli.output import AsJson, say, say_json, say_notes, say_table
+from likewise.cli.sources import Source, pairs, with_source
+from likewise.kb.answers import as_turtle
+from likewise.kb.display import shown
+from likewise.kb.errors import unknown_name
+from likewise.kb.library import Library
+from likewise.kb.read.examples import EXAMPLES, example_named
+from likewise.kb.read.files import File
+from likewise.kb.read.sources import naming
+from likewise.kb.structure import spelt
+from likewise.kb.table import Attribute
+from likewise.kb.write import csv_text
+from likewise.queries import named_queries
+from likewise.reasoner.estimate.text import wrapped
+from likewise.reasoner.learn.carve import Carved, Carving
+
+_CONTEXTS_SHOWN = 6
+_CLUSTERS_SHOWN = 5
+
+
+@with_source
+def describe(source: Source, as_json: AsJson = False) -> None:
+    """Show how each column was read."""
+    with source.open() as kb:
+        summary, attributes = kb.describe(), [column.attribute for column in kb.library.table]
+    if as_json:
+        return say_json(summary)
+    example = example_named(source.source)
+    parts = f" with {summary['parts']:,} parts" if summary["parts"] else ""
+    say(f"{summary['cases']:,} cases{parts}{f': {EXAMPLES[example].credit}' if example else ''}\n")
+    rows = [["Attribute", "Kind", "Known", "Unit", "Values"]]
+    for attribute in attributes:
+        read = summary["attributes"][attribute.name]
+        rows.append(
+            [attribute.name, attribute.kind, f"{read['known']:,}", attribute.unit or "", _values(attribute, read)]
+        )
+    say_table(rows, right=(2,))
+    say_notes([*summary["notes"], *(f"{each.name}: {note}." for each in attributes for note in each.notes)], "Note")
+    return None
+
+
+def _values(attribute: Attribute, read: dict[str, Any]) -> str:
+    if "min" in read:
+        return " to ".join(shown(attribute, read[end], unit=False) for end in ("min", "max"))
+    text = f"{read['distinct']:,}: {', '.join(read['commonest'])}" if read["known"] else ""
+    return text if len(text) <= 38 else text[:37] + "…"
+
+
+@with_source
+def carve(
+    source: Source,
+    quantity: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Show one quantity, in all its contexts.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn Low, Medium and High for each quantity, and qprops, clusters and landmarks."""
+    with source.open() as kb:
+        chosen, library = quantity and kb.library.quantity(quantity).attribute, kb.library
+        carving = kb.carve()
+    if as_json:
+        return say_json(_carving_dict(carving, library))
+    by_quantity = defaultdict(list)
+    for carved in carving.partitions:
+        if not chosen or carved.quantity == chosen:
+            by_quantity[carved.quantity].append(carved)
+    for attribute, partitions in by_quantity.items():
+        _say_quantity(attribute, partitions, carving, most=len(partitions) if chosen else _CONTEXTS_SHOWN)
+    if not by_quantity:
+        say("There is no quantity with two different values to partition.\n")
+    if not chosen:
+        _say_clusters(carving)
+    return None
+
+
+def _say_quantity(attribute: Attribute, partitions: list[Carved], carving: Carving, most: int) -> None:
+    rows = [[f"{attribute.name}{f' ({attribute.unit})' if attribute.unit else ''}", "Low", "Medium", "High"]]
+    for carved in sorted(partitions, key=lambda carved: -len(carved.context.rows))[:most]:
+        cuts = [shown(attribute, cut, unit=False) for cut in carved.partition.cuts]
+        sizes = [f"({len(members):,})" for members in carved.members]
+        medium = f"{cuts[0]} to {cuts[1]} {sizes[1]}" if len(cuts) == 2 else ""
+        rows.append([f"  {carved.context.label}", f"< {cuts[0]} {sizes[0]}", medium, f"≥ {cuts[-1]} {sizes[-1]}"])
+    say_table(rows)
+    if len(partitions) > most:
+        say(f"  and {len(partitions) - most} more contexts; --quantity shows them all")
+    qprops = sorted(
+        (qprop for qprop in carving.qprops if qprop.quantity == attribute), key=lambda qprop: -qprop.strength
+    )
+    for rises, verb in ((True, "rises"), (False, "falls")):
+        if found := [f"{qprop.influence.name} ({qprop.strength:.2f})" for qprop in qprops if qprop.rises == rises]:
+            say(wrapped(f"  {verb} with {', '.join(found)}", "    "))
+    for mark in carving.landmarks.get(attribute.iri, ()):
+        gap = f"{shown(attribute, mark.low, unit=False)} and {shown(attribute, mark.high)}"
+        say(wrapped(f"  landmark between {gap}: from {mark.below} to {mark.above}", "    "))
+    say()
+
+
+def _say_clusters(carving: Carving) -> None:
+    say(f"Clusters: {len(carving.clusters)}. Landmarks: {sum(map(len, carving.landmarks.values()))}.")
+    for cluster in carving.clusters[:_CLUSTERS_SHOWN]:
+        facts = (f"{fact[0] if fact[1:] == ('?1',) else spelt(fact)} {share:.0%}" for fact, share in cluster.facts[:6])
+        say(wrapped(f"  {len(cluster.rows)} cases: {', '.join(facts)}", "    "))
+
+
+def _carving_dict(carving: Carving, library: Library) -> dict[str, Any]:
+    return {
+        "partitions": [
+            {
+                "quantity": carved.quantity.name,
+                "context": carved.context.label,
+                "cuts": carved.partition.cuts,
+                "cases": dict(zip(carved.partition.levels, map(len, carved.members), strict=True)),
+            }
+            for carved in carving.partitions
+        ],
+        "qprops": [
+            {"quantity": quantity.name, "influence": influence.name, "rises": rises, "strength": strength}
+            for quantity, influence, rises, strength in carving.qprops
+        ],
+        "clusters": [
+            {
+                "cases": [library.names[row] for row in cluster.rows],
+                "facts": [{"fact": fact, "probability": share} for fact, share in cluster.facts],
+            }
+            for cluster in carving.clusters
+        ],
+        "landmarks": [
+            {"quantity": library.table[iri].attribute.name, "value": mark.value, **asdict(mark)}
+            for iri, marks in carving.landmarks.items()
+            for mark in marks
+        ],
+    }
+
+
+@with_source
+def query(
+    source: Source,
+    sparql: Annotated[str, typer.Argument(help=f"SPARQL, a .rq file, or one of: {', '.join(named_queries())}.")],
+    bind: Annotated[
+        list[str] | None, typer.Option(metavar="VARIABLE=NAME", help="Fix a variable, such as case.")
+    ] = None,
+    format: Annotated[str, typer.Option(help="table, csv or json.")] = "table",
+) -> None:
+    """Ask a SPARQL question of the cases and of what was learned from them."""
+    if format not in ("table", "csv", "json"):
+        raise unknown_name("format", format, ("table", "csv", "json"))
+    if sparql.endswith((".rq", ".sparql")):
+        with naming(sparql):
+            sparql = File.at(Path(sparql)).text(None)
+    elif sparql.isidentifier() and sparql not in named_queries():
+        raise unknown_name("named query", sparql, named_queries())
+    with source.open() as kb:
+        answer, prefixes = kb.query(sparql, **pairs(bind, "--bind")), dict(kb.library.prefixes)
+    if isinstance(answer, bool):
+        say(json.dumps(answer))
+    elif not isinstance(answer, pd.DataFrame):
+        say(as_turtle(answer, prefixes).rstrip())
+    elif format == "csv":
+        say(csv_text(answer).removesuffix("\n"))
+    elif format == "json":
+        print(json.dumps(answer.astype(object).where(answer.notna(), None).to_dict("records"), indent=2, default=str))
+    else:
+        say_table(
+            [
+                list(answer.columns),
+                *([_short(cell, prefixes) for cell in row] for row in answer.itertuples(index=False)),
+            ]
+        )
+
+
+def _short(cell: Any, prefixes: dict[str, str]) -> str:
+    if pd.isna(cell):
+        return ""
+    text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    known = (f"{prefix}:{text[len(iri) :]}" for prefix, iri in prefixes.items() if text.startswith(iri))
+    return min((text, *known), key=len)

@@ -1,0 +1,84 @@
+"""The arguments that every command takes to open its source."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.store import is_knowledge_base
+from likewise.knowledge_base import KnowledgeBase
+
+_COLUMN = "COLUMN"
+
+
+def pairs(texts: Iterable[str] | None, flag: str) -> dict[str, str]:
+    """Split the NAME=VALUE arguments of a flag."""
+    found: dict[str, str] = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip():
+            raise LikewiseError(f'{flag} "{text}" is not of the form NAME=VALUE.')
+        if name.strip() in found:
+            raise LikewiseError(f'{flag} names "{name.strip()}" twice. Give it once.')
+        found[name.strip()] = value.strip()
+    return found
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A source, and how to read it."""
+
+    source: Annotated[str, typer.Argument(help="A file, a knowledge-base folder, example:houses or example:countries.")]
+    id: Annotated[str | None, typer.Option("--id", metavar=_COLUMN, help="The column that names the cases.")] = None
+    ignore: Annotated[list[str] | None, typer.Option(metavar=_COLUMN, help="Leave a column out.")] = None
+    kind: Annotated[list[str] | None, typer.Option(metavar="COLUMN=KIND", help="quantity, category, date or text.")] = (
+        None
+    )
+    unit: Annotated[list[str] | None, typer.Option(metavar="COLUMN=UNIT", help="State a column's unit.")] = None
+    unknown: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A further spelling of unknown, such as -1.")
+    ] = None
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The file's encoding, such as cp1251.")] = None
+    decimal: Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark: point or comma.")] = None
+    dates: Annotated[str | None, typer.Option(metavar="ORDER", help="day-first or month-first.")] = None
+    ontology: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Stated qprops, kinds and units.")] = None
+
+    def load_into(self, kb: KnowledgeBase) -> KnowledgeBase:
+        for file in self.ontology or ():
+            kb.load(file)
+        kinds, units = pairs(self.kind, "--kind"), pairs(self.unit, "--unit")
+        reading = {"sheet": self.sheet, "encoding": self.encoding, "decimal": self.decimal, "dates": self.dates}
+        return kb.load(self.source, self.id, self.ignore, kinds=kinds, units=units, unknown=self.unknown, **reading)
+
+    def open(self) -> KnowledgeBase:
+        if not Path(self.source).is_dir():
+            return self.load_into(KnowledgeBase())
+        if not is_knowledge_base(Path(self.source)):
+            raise LikewiseError(f"{self.source} is a folder, but not a knowledge base. Name a file in it.")
+        if self != Source(self.source):
+            raise LikewiseError(
+                f"{self.source} was read when it was imported. Give options such as --ignore to `import`."
+            )
+        return KnowledgeBase(self.source)
+
+
+def with_source(command: Callable[..., None]) -> Callable[..., None]:
+    """Spread a command's first parameter, a Source, into the arguments that make one."""
+    shared = inspect.signature(Source).parameters
+    first, *reading = shared.values()
+    own = list(inspect.signature(command).parameters.values())[1:]
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (first, *own, *reading)]
+
+    @wraps(command)
+    def spread(**arguments: Any) -> None:
+        command(Source(**{name: arguments.pop(name) for name in shared}), **arguments)
+
+    spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return spread

@@ -1,0 +1,173 @@
+"""scikit-learn estimators. They take DataFrames with text columns and gaps as they are."""
+
+import warnings
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, RegressorMixin, TransformerMixin
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.names import data_iri, folded
+from likewise.kb.read.options import ReadOptions
+from likewise.kb.read.sheets import Sheet
+from likewise.kb.read.tables import read_table, read_targets
+from likewise.kb.table import Attribute, Column, Floats, Table
+from likewise.kb.terms import iso_date
+from likewise.reasoner.estimate.batch import predict
+from likewise.reasoner.estimate.explained import Name, explain
+from likewise.reasoner.estimate.result import Estimate
+from likewise.reasoner.learn.learning import FEWEST_CASES, Background, learn
+from likewise.reasoner.learn.model import Model
+from likewise.reasoner.questions import learner
+from likewise.reasoner.voting import vote
+
+
+class _ReadsTables(BaseEstimator):  # type: ignore[misc]
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _sheet(self, X: Any, fitting: bool) -> Sheet:
+        if not isinstance(X, pd.DataFrame):
+            mixed = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
+            X = check_array(np.array(X, object) if mixed else X, dtype=None, ensure_all_finite=False, estimator=self)
+        validate_data(self, X, reset=fitting, skip_check_array=True)
+        frame = X.reset_index(drop=True) if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False)
+        named = all(isinstance(name, str) for name in frame.columns)
+        return Sheet.of_frame(frame if named else frame.set_axis([f"x{at}" for at in range(frame.shape[1])], axis=1))
+
+    def _learn_columns(self, X: Any) -> Table:
+        sheet = self._sheet(X, fitting=True)
+        if len(sheet.frame) < FEWEST_CASES:
+            raise LikewiseError(f"Too few cases: n_samples={len(sheet.frame)}, and at least {FEWEST_CASES} are needed.")
+        table = read_table(sheet, ReadOptions(), Table(0))
+        self.columns_ = tuple(column.take(np.arange(0)) for column in table)
+        return Table(table.size, tuple(sorted(table, key=lambda column: folded(column.attribute.name))))
+
+    def _read(self, X: Any) -> tuple[Sheet, Table]:
+        check_is_fitted(self)
+        sheet = self._sheet(X, fitting=False)
+        return sheet, read_targets(sheet, dict(zip(sheet.frame.columns, self.columns_, strict=True)), ReadOptions())
+
+
+class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
+    """Regression by analogy: each prediction is a weighted mean of adjusted known cases.
+
+    Parameters
+    ----------
+    analogs : int, default=32
+        How many known cases lend their value.
+    strategy : {"default", "paper"}
+    scheduler : str, optional
+        The address of a Dask scheduler on which to predict.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"area": [50, 60, 80, 100, 120, 150], "town": list("ABABAB")})
+    >>> model = AnalogicalRegressor().fit(X, 2.0 * X["area"])
+    >>> model.predict(pd.DataFrame({"area": [90], "town": ["A"]})).round(-1)
+    array([180.])
+    """
+
+    def __init__(self, analogs: int | None = None, strategy: str = "default", scheduler: str | None = None) -> None:
+        self.analogs = analogs
+        self.strategy = strategy
+        self.scheduler = scheduler
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if y is None:
+            raise LikewiseError("AnalogicalRegressor requires y to be passed, but the target y is None.")
+        table, name = self._learn_columns(X), str(getattr(y, "name", None) or "y")
+        try:
+            values = column_or_1d(check_array(y, ensure_2d=False, dtype=float, input_name="y"), warn=True)
+            check_consistent_length(values, np.empty(table.size))
+        except ValueError as error:
+            raise LikewiseError(f"y must hold one finite number for each row of X: {error}") from None
+        quantity = Column(Attribute(name, "quantity", data_iri(name)), values)
+        self.model_ = learner(self.strategy)(table, quantity, self.analogs, Background())
+        labelled = (
+            isinstance(X, pd.DataFrame)
+            and X.index.is_unique
+            and (X.index.name or not pd.api.types.is_numeric_dtype(X.index))
+        )
+        self.case_names_ = X.index.map(str).to_numpy() if labelled else np.arange(1, table.size + 1)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        _, targets = self._read(X)
+        return predict(self.model_, targets, scheduler=self.scheduler).value
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
+        """Return the low and high end for each row, shape (n, 2)."""
+        _, targets = self._read(X)
+        found = predict(self.model_, targets, level, self.scheduler)
+        if caution := self.model_.calibration.caution(level):
+            warnings.warn(caution, stacklevel=2)
+        return np.column_stack([found.low, found.high])
+
+    def explain(self, X: Any, level: float = 0.9) -> list[Estimate]:
+        """Return one Estimate for each row, through Prolog. Its value is that of `predict`."""
+        _, targets = self._read(X)
+
+        def name(row: int) -> Name:
+            return Name(str(self.case_names_[row]), str(self.case_names_[row]))
+
+        return [explain(self.model_, targets.take(np.array([row])), level, name) for row in range(targets.size)]
+
+
+class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  # type: ignore[misc]
+    """Fills each gap from the cases most like its row; known cells are left as they are.
+
+    A quantity is estimated as AnalogicalRegressor would, and a category by its analogs' votes.
+    A column in which no value is known stays empty. A DataFrame comes back as a DataFrame.
+
+    Parameters
+    ----------
+    analogs : int, default=32
+    """
+
+    def __init__(self, analogs: int | None = None) -> None:
+        self.analogs = analogs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.cases_ = self._learn_columns(X)
+        # Kept as they came, so that a filled category is spelt and typed like the rest of its column.
+        self.categories_ = {
+            column.attribute.iri: np.array(pd.DataFrame(X).iloc[:, at], object)
+            for at, column in enumerate(self.columns_)
+            if not column.attribute.numeric
+        }
+        self.models_: dict[str, Model] = {}
+        return self
+
+    def _filled(self, iri: str, targets: Table) -> Any:
+        column = self.cases_[iri]
+        others = replace(self.cases_, columns=tuple(each for each in self.cases_ if each is not column))
+        if not column.attribute.numeric:
+            return self.categories_[iri][vote(others, column, targets)]
+        if column.known.sum() < FEWEST_CASES:
+            return np.full(targets.size, np.nanmedian(column.values))
+        if iri not in self.models_:  # Learned on first need, since most columns never have a gap.
+            self.models_[iri] = learn(others, column, self.analogs)
+        return predict(self.models_[iri], targets).value
+
+    def transform(self, X: Any) -> Any:
+        sheet, targets = self._read(X)
+        result = X.copy() if isinstance(X, pd.DataFrame) else sheet.frame.copy()
+        for at, column in enumerate(targets):
+            gaps, series = np.flatnonzero(~column.known), result.iloc[:, at]
+            if not len(gaps) or not self.cases_[column.attribute.iri].known.any():
+                continue
+            values = self._filled(column.attribute.iri, targets.take(gaps))
+            if column.attribute.kind == "date":
+                values = [iso_date(value) for value in values]
+                if pd.api.types.is_datetime64_any_dtype(series):
+                    values = pd.to_datetime(values).tz_localize(series.dt.tz)
+            cells = series.to_numpy(object, copy=True)
+            cells[gaps] = values
+            result.isetitem(at, pd.Series(cells, index=result.index).infer_objects().array)
+        return result if isinstance(X, pd.DataFrame) else result.to_numpy()

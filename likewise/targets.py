@@ -1,0 +1,70 @@
+"""New cases to estimate, read as the library's own cases were."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.library import Library
+from likewise.kb.names import folded
+from likewise.kb.read.options import ReadOptions
+from likewise.kb.read.sheets import Sheet
+from likewise.kb.read.sources import naming, read_sheet
+from likewise.kb.read.tables import read_ids, read_targets
+from likewise.kb.table import Column, Table
+
+
+@dataclass(frozen=True, slots=True)
+class Targets:
+    """`table` has a column for each attribute that is known of any target."""
+
+    table: Table
+    names: list[str | None]
+    warnings: list[str]
+
+    def __iter__(self) -> Iterator[tuple[str | None, Table]]:
+        return ((name, self.table.take(np.array([row]))) for row, name in enumerate(self.names))
+
+
+def _targets(table: Table, names: list[str | None], warnings: list[str]) -> Targets:
+    notes = [f"{column.attribute.name}: {note}." for column in table for note in column.attribute.notes]
+    return Targets(Table(table.size, tuple(c for c in table if c.known.any())), names, warnings + notes)
+
+
+def given_target(given: Mapping[str, Any], library: Library, quantity: Column, options: ReadOptions) -> Targets:
+    if not isinstance(given, Mapping | pd.Series):
+        raise LikewiseError('`given` is not a mapping. Write it as {"area": 140}.')
+    known = {str(name): library.column(name) for name in given.keys()}  # noqa: SIM118
+    if quantity in known.values():
+        raise LikewiseError(f'"{quantity.attribute.name}" is the quantity to estimate, so it cannot be given too.')
+    frame = pd.DataFrame({str(name): pd.Series([value], dtype=object) for name, value in given.items()}, index=[0])
+    return _targets(read_targets(Sheet(frame, [0]), known, options, strict=True), [None], [])
+
+
+def listed_targets(source: Any, library: Library, quantity: Column, options: ReadOptions) -> Targets:
+    """Read a table of targets. Its id column, ignored columns and the quantity itself are passed over."""
+    with naming(source):
+        sheet = read_sheet(source, replace(options, sheet=None))
+        if sheet is None:
+            raise LikewiseError("It is not a table. Give a row for each case to estimate.")
+        passed_over = {folded(name) for name in (options.id or "", *options.ignore)}
+        known, warnings = {}, []
+        for name in (name for name in sheet.frame.columns if folded(name) not in passed_over):
+            try:
+                known[name] = library.column(name)
+            except LikewiseError:
+                if get_close_matches(folded(name), [folded(c.attribute.name) for c in library.table], cutoff=0.75):
+                    raise
+                warnings.append(f'The column "{name}" was not used: the known cases do not have it.')
+        known = {name: column for name, column in known.items() if column is not quantity}
+        if not known:
+            raise LikewiseError(
+                f"None of its columns ({', '.join(sheet.frame.columns[:8])}) is an attribute of the known cases."
+            )
+        id_names = [name for name in sheet.frame.columns if options.id and folded(name) == folded(options.id)]
+        names = read_ids(sheet, id_names[0]) if id_names else [str(row + 1) for row in range(len(sheet.frame))]
+        return _targets(read_targets(sheet, known, options), list(names), warnings)

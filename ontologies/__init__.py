@@ -1,0 +1,8 @@
+"""The core ontology and example domains, as Turtle."""
+
+from pathlib import Path
+
+
+def ontology_path(name: str) -> Path:
+    """Return the file of a shipped ontology, such as `core` or `basketball`."""
+    return Path(__file__).with_name(f"{name}.ttl")

@@ -1,0 +1,1 @@
+"""Learning from cases, and reasoning with what was learned."""

@@ -1,0 +1,1 @@
+"""Retrieval, adjustment, blending and intervals."""

@@ -1,0 +1,133 @@
+"""An estimate, with the whole calculation behind it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from likewise.kb.table import Attribute
+
+Cell = float | str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Adjustment:
+    """What one difference does to an analog's value: added on the linear scale, multiplied on the log scale.
+
+    `attributes` holds one attribute, or two that act together.
+    """
+
+    attributes: tuple[Attribute, ...]
+    analog: tuple[Cell, ...]
+    target: tuple[Cell, ...]
+    effect: float
+
+    @property
+    def attribute(self) -> str:
+        return " × ".join(attribute.name for attribute in self.attributes)
+
+    def to_dict(self) -> dict[str, Any]:
+        alone = len(self.attributes) == 1
+        start, end = (cells[0] if alone else list(cells) for cells in (self.analog, self.target))
+        return {"attribute": self.attribute, "from": start, "to": end, "effect": self.effect}
+
+
+@dataclass(frozen=True, slots=True)
+class Analog:
+    """A case that lends its value. `case` is None for the typical case.
+
+    Parameters
+    ----------
+    support : float
+        How far it agrees with the target on what the quantity depends on, from 0 to 1.
+    similarity : float, optional
+        For structured cases, the normalised score of the structure that they share.
+    within : str, optional
+        For a part, the case that it belongs to.
+    """
+
+    case: str | None
+    weight: float
+    value: float
+    adjusted: float
+    adjustments: tuple[Adjustment, ...]
+    label: str = "typical case"
+    reasons: tuple[str, ...] = ()
+    support: float | None = None
+    similarity: float | None = None
+    within: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        structure = {"similarity": self.similarity, "within": self.within}
+        return {
+            "case": self.case,
+            "weight": self.weight,
+            "value": self.value,
+            "adjusted": self.adjusted,
+            "adjustments": [adjustment.to_dict() for adjustment in self.adjustments],
+            "support": self.support,
+            "reasons": list(self.reasons),
+            **{key: value for key, value in structure.items() if value is not None},
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A value, its range at `level`, and the analogs whose weighted, adjusted values give it.
+
+    Parameters
+    ----------
+    refused : dict
+        For each case that was retrieved but may not lend its value, why not.
+    known : float, optional
+        The case's own value, which was hidden while it was estimated.
+    """
+
+    attribute: Attribute
+    value: float
+    low: float
+    high: float
+    level: float
+    scale: str
+    analogs: tuple[Analog, ...] = field(repr=False)
+    warnings: tuple[str, ...] = ()
+    refused: dict[str, str] = field(default_factory=dict, repr=False)
+    case: str | None = None
+    label: str | None = field(default=None, repr=False)
+    known: float | None = field(default=None, repr=False)
+    combine: str = "mean"
+
+    @property
+    def quantity(self) -> str:
+        return self.attribute.name
+
+    @property
+    def support(self) -> float:
+        """The named analogs' structural support, averaged by their weight."""
+        named = [(analog.weight, analog.support) for analog in self.analogs if analog.support is not None]
+        return sum(weight * support for weight, support in named) / (sum(weight for weight, _ in named) or 1)
+
+    def explain(self) -> str:
+        """Return the estimate and its reasons as one screen of text."""
+        from likewise.reasoner.estimate.text import explanation
+
+        return explanation(self)
+
+    def __str__(self) -> str:
+        return self.explain()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return everything, as JSON would hold it. The value can be recomputed from it."""
+        return {
+            "quantity": self.quantity,
+            "case": self.case,
+            "value": self.value,
+            "low": self.low,
+            "high": self.high,
+            "level": self.level,
+            "unit": self.attribute.unit,
+            "scale": self.scale,
+            "combine": self.combine,
+            "support": self.support,
+            "warnings": list(self.warnings),
+            "analogs": [analog.to_dict() for analog in self.analogs],
+            "refused": [{"case": case, "reason": reason} for case, reason in self.refused.items()],
+        }

@@ -1,0 +1,116 @@
+"""Finding analogs among flat cases: a cheap scan (MAC), and then exact mismatches."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.kb.table import Floats, Ints, Mask
+from likewise.reasoner.learn.symbols import TOP_LEVEL, UNKNOWN, Codes, credit
+
+# The scan adds 16-bit integers: the greatest mismatch is _TOTAL, and _FAR is unlike any level.
+_TOTAL = 8_000
+_FAR = -16_500
+_SLOPE = 2
+# Below this many comparisons, loading the compiled scan costs more than it saves.
+_WORTH_COMPILING = 6e8
+
+
+def survivors_for(analogs: int) -> int:
+    """How many cases the scan passes on."""
+    return max(analogs + analogs // 2, 32)
+
+
+class Ranking(NamedTuple):
+    """For each target, lenders from best to worst. The mismatch is infinite where one may not lend."""
+
+    rows: Ints
+    mismatch: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """The lenders' symbols, with what matching needs to know of each attribute.
+
+    Parameters
+    ----------
+    ordered : array
+        Whether an attribute's symbols are levels that match by degree.
+    supported : array
+        Whether a stated qprop ties an attribute to the quantity.
+    groups : array
+        For each lender, the case that it belongs to.
+    """
+
+    codes: Codes
+    ordered: Mask
+    supported: Mask
+    relevance: Floats
+    groups: Ints
+
+    @cached_property
+    def _caps(self) -> Codes:
+        return np.maximum(2, _TOTAL * self.relevance / (self.relevance.sum() or 1)).astype(np.int16)
+
+    def _scaled(self, codes: Codes) -> Codes:
+        scaled = np.empty(codes.shape[::-1], np.int16)
+        for at, column in enumerate(codes.T):
+            factor = _SLOPE * float(self._caps[at]) / TOP_LEVEL if self.ordered[at] else 1
+            scaled[at] = np.where(column == UNKNOWN, _FAR, np.rint(column * factor))
+        return scaled
+
+    @cached_property
+    def _columns(self) -> Codes:
+        return self._scaled(self.codes)
+
+    def rough_mismatch(self, target: Codes) -> Floats:
+        """Return the scan's measure of one target's mismatch with every lender."""
+        rough: Floats = self._distances(self._scaled(target[None]))[0] * float(self.relevance.sum() / _TOTAL)
+        return rough
+
+    def _distances(self, probes: Codes) -> Codes:
+        total = np.zeros((probes.shape[1], len(self.codes)), np.int16)
+        for probe, column, cap, ordered in zip(probes, self._columns, self._caps, self.ordered, strict=True):
+            caps = np.where(probe == _FAR, 0, cap).astype(np.int16)[:, None]
+            if ordered:
+                steps = probe[:, None] - column
+                total += np.minimum(np.abs(steps, out=steps), caps, out=steps)
+            else:
+                total += (probe[:, None] != column) * caps
+        return total
+
+    def survivors(self, targets: Codes, count: int, groups: Ints | None = None) -> Ints:
+        """Return, in order of row, the lenders nearest each target. Those of its own group come last."""
+        size, probes = len(self.codes), self._scaled(targets)
+        count, groups = min(count, size), np.full(len(targets), -1) if groups is None else groups
+        if probes.size * size > _WORTH_COMPILING:
+            from likewise.reasoner.estimate.compiled_scan import scan
+
+            return np.sort(scan(probes, self._columns, self._caps, self.ordered, _FAR, groups, self.groups, count))
+        found, step = np.empty((len(targets), count), np.intp), max(1, 200_000 // size)
+        for start in range(0, len(targets), step):
+            block = slice(start, start + step)
+            distances = self._distances(probes[:, block])
+            distances[groups[block, None] == self.groups] = np.iinfo(np.int16).max - 1
+            keys = distances.astype(np.int64) * size + np.arange(size)
+            found[block] = np.partition(keys, count - 1, axis=1)[:, :count] % size
+        return np.sort(found)
+
+    def differences(self, targets: Codes, rows: Ints) -> Floats:
+        """Return target by lender by attribute. What a target lacks is no difference."""
+        possible = (targets != UNKNOWN)[:, None].astype(float)
+        return possible - credit(targets[:, None], self.codes[rows], self.ordered)
+
+    def ranking(self, targets: Codes, survivors: int, wanted: int, groups: Ints | None = None) -> Ranking:
+        """Rank and license as estimate.pl does, which for flat cases needs no search."""
+        rows = self.survivors(targets, survivors, groups)
+        differences, known = self.differences(targets, rows), targets != UNKNOWN
+        stated = known & self.supported
+        supporting = np.where(stated.any(axis=1, keepdims=True), stated, known)
+        licensed = ((differences < 1) & supporting[:, None]).any(axis=2)
+        if groups is not None:
+            licensed &= self.groups[rows] != groups[:, None]
+        mismatch = np.where(licensed, differences @ self.relevance, np.inf)
+        best = np.argsort(mismatch.round(9), axis=1, kind="stable")[:, :wanted]
+        return Ranking(np.take_along_axis(rows, best, 1), np.take_along_axis(mismatch, best, 1))

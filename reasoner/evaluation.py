@@ -1,0 +1,173 @@
+"""Cross-validating analogy on a library, beside the median and a regression."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.table import Attribute, Column, Floats, Ints, Table
+from likewise.reasoner.estimate.batch import predict
+from likewise.reasoner.estimate.interval import require_level
+from likewise.reasoner.learn.cases import informative
+from likewise.reasoner.learn.learning import FEWEST_CASES, lenders
+from likewise.reasoner.learn.partitions import Warp, skewness
+from likewise.reasoner.questions import Learner, Problem
+from likewise.reasoner.suspects import suspect_columns
+from likewise.reasoner.workers import Progress, run
+
+# Analogy must beat a baseline by more than this share to be said to help.
+_MARGIN = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """Held-out accuracy. The ratio statistics are None unless the quantity is positive.
+
+    docs/evaluating.md defines each measure.
+    """
+
+    attribute: Attribute
+    cases: int
+    folds: str
+    mae: float
+    baselines: dict[str, float]
+    standardised_accuracy: float | None
+    pred25: float
+    level: float
+    coverage: float
+    interval_score: float
+    named_weight: float
+    median_ratio: float | None
+    cod: float | None
+    prd: float | None
+    warnings: tuple[str, ...]
+
+    @property
+    def verdict(self) -> str:
+        median, regression = self.baselines["median"], self.baselines["regression"]
+        if self.mae >= (1 - _MARGIN) * median:
+            return "Analogy does not help here: it does no better than always guessing the median."
+        gain = f"{1 - self.mae / median:.0%} less error than the median"
+        if self.mae >= (1 - _MARGIN) * regression:
+            return f"Analogy does not help beyond a regression here, though it has {gain}."
+        return f"Analogy helps: {gain}, and {1 - self.mae / regression:.0%} less than a regression."
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = asdict(self)
+        del fields["attribute"]
+        named = {"quantity": self.attribute.name, "unit": self.attribute.unit}
+        return named | fields | {"warnings": list(self.warnings), "verdict": self.verdict}
+
+
+def _splits(
+    problem: Problem, rows: Ints, count: int, group: Column | None, time: Column | None
+) -> list[tuple[Ints, Ints]]:
+    """Return the rows to learn from and to test on, for each fold."""
+    if time is not None:
+        rows = rows[time.known[rows]]
+        edges = np.unique(np.quantile(time.values[rows], np.arange(1, count + 1) / (count + 1), method="lower"))
+        period = np.searchsorted(edges, time.values[rows])
+        return [(rows[period < at], rows[period == at]) for at in range(1, len(edges) + 1)]
+    keys = problem.background.groups if group is None else group.values
+    if keys is None:
+        folds = np.arange(len(rows)) % count
+    else:
+        _, first, member, sizes = np.unique(keys[rows], return_index=True, return_inverse=True, return_counts=True)
+        loads, fold_of = np.zeros(count), np.zeros(len(sizes), np.intp)
+        for at in np.lexsort((first, -sizes)):
+            fold_of[at] = loads.argmin()
+            loads[fold_of[at]] += sizes[at]
+        folds = fold_of[member]
+    return [(rows[folds != at], rows[folds == at]) for at in range(count)]
+
+
+def regression(table: Table, values: Floats, train: Ints, test: Ints) -> Floats:
+    """Ridge regression on standardised columns; log-linear where the quantity is positive and skewed."""
+    from sklearn.linear_model import RidgeCV
+
+    log = values[train].min() > 0 and skewness(values[train]) > 0.7
+    features, rows = [np.zeros(len(train) + len(test))], np.r_[train, test]
+    for column in table.like(informative(table.take(train))):
+        seen = column.values[train][column.known[train]]
+        if column.attribute.numeric:
+            warp = Warp.of(seen) if log else Warp()
+            features.append(np.nan_to_num((warp(column.values[rows]) - warp(seen).mean()) / warp(seen).std()))
+        else:
+            counts = np.bincount(seen.astype(int))
+            features += (column.values[rows] == code for code in np.argsort(-counts, kind="stable")[:50])
+    design, targets = np.column_stack(features), np.log(values[train]) if log else values[train]
+    fitted = RidgeCV(alphas=np.logspace(-3, 3, 13)).fit(design[: len(train)], targets).predict(design[len(train) :])
+    # A line left to extrapolate would make the baseline look worse than any analyst would let it be.
+    bounded: Floats = fitted.clip(targets.min() - np.ptp(targets) / 4, targets.max() + np.ptp(targets) / 4)
+    return np.exp(bounded) if log else bounded
+
+
+def _fold(shared: tuple[Problem, Learner, int | None, float], split: tuple[Ints, Ints]) -> Floats:
+    (problem, learn, analogs, level), (train, test) = shared, split
+    groups, values = problem.background.groups, problem.quantity.values
+    background = replace(problem.background, groups=None if groups is None else groups[train])
+    model = learn(problem.table.take(train), problem.quantity.take(train), analogs, background)
+    ours = predict(model, problem.table.take(test), level)
+    median = np.full(len(test), np.median(values[train]))
+    return np.array([values[test], *ours[:4], median, regression(problem.table, values, train, test)])
+
+
+def evaluate(
+    problem: Problem,
+    learn: Learner,
+    *,
+    analogs: int | None,
+    level: float,
+    folds: int,
+    group: Column | None,
+    time: Column | None,
+    scheduler: str | None,
+    progress: Progress,
+) -> Evaluation:
+    require_level(level)
+    if not 2 <= folds <= 1000:
+        raise LikewiseError(f"The number of folds is {folds}. Give from 2 to 1,000.")
+    if group is not None and time is not None:
+        raise LikewiseError("Folds are either grouped or in time order. Give --group or --time, not both.")
+    if time is not None and not time.attribute.numeric:
+        raise LikewiseError(f'"{time.attribute.name}" is not a date or a number, so it gives no time order.')
+    rows = lenders(problem.table, problem.quantity, analogs)
+    usable = time is None or time.known[rows].any()
+    splits = [
+        (a, b)
+        for a, b in (_splits(problem, rows, folds, group, time) if usable else [])
+        if len(a) >= FEWEST_CASES and len(b)
+    ]
+    if not splits:
+        raise LikewiseError(
+            f"Too few cases or groups to evaluate: each fold needs {FEWEST_CASES} others to learn from."
+        )
+    results = progress(run(_fold, (problem, learn, analogs, level), splits, scheduler), len(splits))
+    truth, value, low, high, named, median, line = np.hstack(list(results))
+    mae, ordered = float(np.abs(value - truth).mean()), np.sort(truth)
+    # The mean error of guessing another case's value at random.
+    guessing = 2 * ordered @ (2 * np.arange(len(truth)) - len(truth) + 1) / max(1, len(truth) * (len(truth) - 1))
+    ratios = value / truth if truth.min() > 0 and problem.quantity.attribute.kind != "date" else None
+    way = (
+        f"in order of {time.attribute.name}" if time else f"grouped by {group.attribute.name}" if group else "at random"
+    )
+    return Evaluation(
+        attribute=problem.quantity.attribute,
+        cases=len(truth),
+        folds=f"{len(splits)} folds {way}",
+        mae=mae,
+        baselines={"median": float(np.abs(median - truth).mean()), "regression": float(np.abs(line - truth).mean())},
+        standardised_accuracy=float(1 - mae / guessing) if np.ptp(truth) else None,
+        pred25=float((np.abs(value - truth) <= 0.25 * np.abs(truth)).mean()),
+        level=level,
+        coverage=float(((low <= truth) & (truth <= high)).mean()),
+        interval_score=float(
+            (high - low + 2 / (1 - level) * np.maximum(0, np.maximum(low - truth, truth - high))).mean()
+        ),
+        named_weight=float(named.mean()),
+        median_ratio=None if ratios is None else float(np.median(ratios)),
+        cod=None if ratios is None else float(100 * np.abs(ratios - np.median(ratios)).mean() / np.median(ratios)),
+        prd=None if ratios is None else float(ratios.mean() / (value.sum() / truth.sum())),
+        warnings=tuple(suspect_columns(problem.table, problem.quantity, rows[:20_000])),
+    )

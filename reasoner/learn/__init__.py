@@ -1,0 +1,1 @@
+"""CARVE, and all else that is learned from a library."""

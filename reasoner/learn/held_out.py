@@ -1,0 +1,76 @@
+"""Trying known cases as targets, with curves that have not seen them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from likewise.kb.table import Floats, Ints
+from likewise.reasoner.estimate.batch import doubt
+from likewise.reasoner.estimate.blend import blend
+from likewise.reasoner.estimate.interval import Calibration
+from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
+from likewise.reasoner.learn import similarity
+from likewise.reasoner.learn.curves import Curves
+from likewise.reasoner.learn.model import Model
+
+TRIALS = 2_000
+
+
+class HeldOut:
+    """Tunes and calibrates a model. `by_fold[f]` are curves fitted without the cases of fold f."""
+
+    def __init__(self, model: Model, by_fold: Sequence[Curves], folds: Ints) -> None:
+        self.model, self.by_fold, self.folds = model, by_fold, folds
+        self.working = model.scale.forward(model.values)
+        self._fitted = np.full((len(by_fold), len(folds)), np.nan)
+
+    def fitted(self, targets: Ints, rows: Ints) -> Floats:
+        """Return what each target's held-out curves give for its `rows`."""
+        folds = self.folds[targets]
+        for fold, curves in enumerate(self.by_fold):
+            needed = np.unique(rows[folds == fold])
+            needed = needed[np.isnan(self._fitted[fold, needed])]
+            self._fitted[fold, needed] = curves.fitted(self.model.cases.take(needed))
+        return self._fitted[folds[:, None], rows]
+
+    def ranking(self, model: Model, targets: Ints, wanted: int) -> Ranking:
+        index = model.index
+        return index.ranking(index.codes[targets], survivors_for(model.analogs), wanted, index.groups[targets])
+
+    def trials(self, model: Model, targets: Ints, wanted: int) -> similarity.Trials:
+        rows, mismatch = self.ranking(model, targets, wanted)
+        own, theirs = self.fitted(targets, targets[:, None]), self.fitted(targets, rows)
+        truths = self.working[targets] - own[:, 0]
+        usual = np.abs(truths).mean() or 1
+        # Errors are judged in the quantity's own unit, where those on large values count for more.
+        importance = np.exp((own[:, 0] - own.max()) / 2) if model.scale.log else np.ones(len(targets))
+        return similarity.Trials(
+            differences=model.index.differences(model.index.codes[targets], rows),
+            licensed=np.isfinite(mismatch),
+            residuals=(self.working[rows] - theirs) / usual,
+            gaps=(own - theirs) / usual,
+            truths=truths / usual,
+            importance=importance / importance.sum(),
+        )
+
+    def tuned(self) -> Model:
+        """Tune over all that retrieval passes on, and then over the analogs that the result would choose."""
+        model, targets = self.model, np.arange(min(len(self.folds), TRIALS))
+        trials = self.trials(model, targets, survivors_for(model.analogs))
+        nearest = replace(trials, differences=trials.differences[:, : model.analogs])
+        prior = similarity.prior_for(model.index.relevance, nearest)
+        relevance, blending = similarity.tune(trials, prior, prior)
+        model = replace(model, index=replace(model.index, relevance=relevance))
+        relevance, blending = similarity.tune(self.trials(model, targets, model.analogs), (relevance, blending), prior)
+        return replace(model, index=replace(model.index, relevance=relevance), blending=blending)
+
+    def calibrated(self, model: Model) -> Model:
+        """Measure errors for the intervals, on cases not used for tuning where there are enough."""
+        targets = np.arange(len(self.folds))[-TRIALS:]
+        rows, mismatch = self.ranking(model, targets, model.analogs)
+        own, theirs = self.fitted(targets, targets[:, None])[:, 0], self.fitted(targets, rows)
+        blended = blend(model.blending, model.scale.floor, self.working[rows], own[:, None] - theirs, own, mismatch)
+        doubts = doubt(model, model.cases.take(targets), model.index.codes[targets])
+        errors = np.abs(blended.value - self.working[targets])
+        return replace(model, calibration=Calibration.of(blended, doubts, errors))

@@ -1,0 +1,60 @@
+"""Choosing whether differences add or multiply."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from likewise.kb.table import Floats, Mask
+from likewise.reasoner.learn.fitting import Design
+from likewise.reasoner.learn.partitions import skewness
+
+# A stray zero among positive values is no reason to give up the log scale.
+_STRAY_SHARE = 0.02
+_LOG_PREFERENCE = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """The working scale. `floor` keeps a quantity that is never negative from going so."""
+
+    log: bool
+    floor: float = -np.inf
+
+    @classmethod
+    def linear(cls, values: Floats) -> Self:
+        return cls(False, float(values.min()) / 2 if values.min() >= 0 else -np.inf)
+
+    @property
+    def name(self) -> str:
+        return "log" if self.log else "linear"
+
+    def holds(self, values: Floats) -> Mask:
+        return values > 0 if self.log else np.ones(len(values), bool)
+
+    def forward(self, values: Floats) -> Floats:
+        return np.log(values) if self.log else values
+
+    def back(self, values: Floats) -> Floats:
+        return np.exp(np.minimum(values, 700)) if self.log else values
+
+
+def choose_scale(values: Floats, design: Design | None, dated: bool) -> Scale:
+    """Choose by the leave-one-out error of the curves, or by skew where there are none."""
+    positive = np.flatnonzero(values > 0)
+    strays = len(values) - len(positive)
+    if dated or strays > max(len(values) >= 20, _STRAY_SHARE * len(values)) or not np.ptp(values[positive]):
+        return Scale(False) if dated else Scale.linear(values)
+    if design is None:
+        return Scale(True) if skewness(values) > 0.7 else Scale.linear(values)
+
+    def error(scale: Scale) -> float:
+        working = scale.forward(np.where(scale.holds(values), values, 1))
+        size = working[positive].std()
+        residuals = size * design.fit_alone(working / size, positive, held_out=True).residuals
+        held_out = (working[positive] - residuals).clip(working[positive].min(), working[positive].max())
+        return float(np.abs(scale.back(held_out) - values[positive]).mean())
+
+    # Cases set aside must not be what the linear scale alone could explain.
+    preference = _LOG_PREFERENCE if not strays or skewness(values) > 0.7 else 0.8
+    return Scale(True) if preference * error(Scale(True)) < error(Scale(False)) else Scale.linear(values)

@@ -1,0 +1,1 @@
+"""The Prolog program, and the bridge to the worker that runs it."""

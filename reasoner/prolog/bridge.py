@@ -1,0 +1,108 @@
+"""Calling Prolog. It runs in one worker process, so a crash or runaway goal cannot take Python along."""
+
+import atexit
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import IO, Any, cast
+
+from likewise.kb.errors import LikewiseError
+from likewise.reasoner.prolog.terms import Term
+
+DEADLINE = 60.0
+_INSTALL = "brew install swi-prolog" if sys.platform == "darwin" else "sudo apt-get install swi-prolog-nox"
+
+
+class _Worker:
+    def __init__(self) -> None:
+        if not (shutil.which("swipl") or os.environ.get("LIBSWIPL_PATH")):
+            raise LikewiseError(f"SWI-Prolog is not installed, or swipl is not on the PATH. Run: {_INSTALL}")
+        self.owner, self.ready, self.overdue = os.getpid(), False, False
+        self.log: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
+        command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
+        self.requests, self.replies = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
+
+    def exchange(self, request: str, seconds: float) -> bytes:
+        """Return the reply, or nothing if the worker died or was stopped."""
+        if not self.ready and not self.replies.readline():
+            self.log.seek(0)
+            cause = (self.log.read().decode(errors="replace").strip().splitlines() or ["It gave no reason."])[-1]
+            raise LikewiseError(f"SWI-Prolog did not start ({cause}). Version 9 or later is needed. Run: {_INSTALL}")
+        self.ready = True
+        timer = threading.Timer(seconds, self._interrupt)
+        timer.start()
+        try:
+            self.requests.write(request.encode("ascii") + b"\n")
+            self.requests.flush()
+            reply: bytes = self.replies.readline()
+        except BrokenPipeError:
+            return b""
+        finally:
+            timer.cancel()
+        return reply if reply.endswith(b"\n") else b""
+
+    def _interrupt(self) -> None:
+        self.overdue = True
+        self.process.kill()
+
+    def stop(self) -> None:
+        if self.owner == os.getpid():
+            self.process.kill()
+            self.process.communicate()
+            self.log.close()
+
+
+class Prolog:
+    """Requests carry all their facts and assert nothing, so knowledge bases can share one worker."""
+
+    def __init__(self) -> None:
+        self._worker: _Worker | None = None
+        self._lock = threading.RLock()
+
+    def start(self) -> _Worker:
+        """Launch the worker if need be, without waiting for it, so that it loads while Python works."""
+        with self._lock:
+            if self._worker and self._worker.process.poll() is not None and self._worker.ready:
+                self.stop()
+            self._worker = self._worker or _Worker()
+            return self._worker
+
+    def stop(self) -> None:
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
+
+    def forget(self) -> None:
+        """A forked child must not share its parent's worker."""
+        self._worker, self._lock = None, threading.RLock()
+
+    def ask(self, request: Term, seconds: float = DEADLINE) -> Any:
+        with self._lock:
+            worker, reply = self.start(), b""
+            try:
+                reply = worker.exchange(request.text, seconds)
+            finally:
+                if not reply or worker.overdue:
+                    self.stop()
+        if not reply and worker.overdue:
+            raise LikewiseError(f"Matching took more than {seconds:g} s, which is the limit. Use smaller cases.")
+        if not reply:
+            raise LikewiseError("Prolog stopped before it could answer. Try again; it will be restarted.")
+        answer = json.loads(reply)
+        if "refused" in answer:
+            raise LikewiseError(answer["refused"])
+        if "fault" in answer:
+            raise RuntimeError(f"Prolog raised {answer['fault']}")
+        return answer["result"]
+
+
+PROLOG = Prolog()
+atexit.register(PROLOG.stop)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=PROLOG.forget)

@@ -1,0 +1,63 @@
+"""The one encoder of Prolog terms. Text becomes a Prolog string, so it is never read as code."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from likewise.kb.structure import Expression, Vocabulary
+
+_UNSAFE = re.compile(r"[^ !#-\[\]-~]")
+
+
+class Term:
+    """A compound, or an atom if it has no arguments. `name` is never a user's text."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, name: str, *arguments: Any) -> None:
+        self.text: str = f"{name}({','.join(map(encode, arguments))})" if arguments else name
+
+
+PLAIN = Term("plain")
+
+
+def encode(value: Any) -> str:
+    r"""Spell a term, text, number or sequence in ASCII.
+
+    >>> print(encode(Term("case", 'a"b', [1, 0.5])))
+    case("a\x22\b",[1,5.0000000000000000e-01])
+    """
+    if isinstance(value, Term):
+        return value.text
+    if isinstance(value, str):
+        return '"' + _UNSAFE.sub(_escape, value) + '"'
+    if isinstance(value, int | np.integer):
+        return str(int(value))
+    if isinstance(value, float):
+        return f"{value:.16e}"
+    if isinstance(value, np.ndarray) and value.dtype.kind == "i":
+        return str(value.tolist())
+    return f"[{','.join(map(encode, value))}]"
+
+
+def _escape(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return f"\\x{0xFFFD if 0xD800 <= code < 0xE000 else code:x}\\"
+
+
+def expression_term(fact: "Expression | str", grades: Mapping[Expression, Term]) -> Term | str:
+    """Return a fact as description.pl wants it. `grades` gives the level of a `(quantity entity)`."""
+    if isinstance(fact, str):
+        return fact
+    return Term("e", fact[0], [expression_term(argument, grades) for argument in fact[1:]], grades.get(fact, PLAIN))
+
+
+def fact_terms(facts: Iterable[Expression], grades: Mapping[Expression, Term] | None = None) -> list[Term | str]:
+    grades = grades or {}
+    return [expression_term(fact, grades) for fact in (*facts, *grades)]
+
+
+def vocabulary_term(vocabulary: Vocabulary) -> Term:
+    return Term("vocabulary", *map(sorted, (vocabulary.functions, vocabulary.commutative, vocabulary.ubiquitous)))

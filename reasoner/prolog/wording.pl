@@ -1,0 +1,42 @@
+:- encoding(utf8).
+:- module(wording, [reason//2, refusal//2, cycl//1]).
+:- use_module(library(dcg/basics), [atom//1]).
+
+/** <module> The parts of a proof, in English
+
+Topic is topic(Quantity, Noun), where Noun is what the cases are called.
+*/
+
+%!  reason(+Reason, +Topic)// is det.
+reason(alike(Likeness, Label, Tie), topic(Quantity, Noun)) -->
+    likeness(Likeness, Label, Noun), ", and ", atom(Quantity), " ", tie(Tie, Label).
+reason(shared(Fact), _) -->
+    "both play the same part in ", cycl(Fact).
+
+likeness(band(Band), Label, Noun) --> "both are ", atom(Band), " in ", atom(Label), " among ", atom(Noun).
+likeness(stretch(Stretch), Label, _) --> "in ", atom(Label), " both lie ", atom(Stretch).
+likeness(value(Value), Label, _) --> "both have ", atom(Label), " ", atom(Value).
+likeness(close, Label, _) --> "both are close in ", atom(Label).
+likeness(nearest, Label, _) --> "it is among the nearest in ", atom(Label).
+
+tie(learned(Direction), Label) --> direction(Direction), atom(Label).
+tie(stated(Direction), Label) --> direction(Direction), atom(Label), " (stated)".
+
+direction(rises) --> "rises with ".
+direction(falls) --> "falls with ".
+direction(varies) --> "depends on ".
+
+%!  refusal(+Why, +Topic)// is det.
+refusal(nothing_in_common, _) -->
+    "it is like the target in nothing that is known of both".
+refusal(unsupported, topic(Quantity, _)) -->
+    "it is like the target in nothing that ", atom(Quantity), " is stated to depend on".
+refusal(counterpart_lacks_value(Entity), topic(Quantity, _)) -->
+    "the target maps to ", atom(Entity), ", whose ", atom(Quantity), " is unknown".
+
+%!  cycl(+Expression)// is det.
+cycl(e(Predicate, Arguments, _)) --> !, "(", atom(Predicate), arguments(Arguments), ")".
+cycl(Entity) --> atom(Entity).
+
+arguments([]) --> [].
+arguments([Argument|Arguments]) --> " ", cycl(Argument), arguments(Arguments).
