@@ -48,10 +48,11 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
         self.columns_ = tuple(column.take(np.arange(0)) for column in table)
         return Table(table.size, tuple(sorted(table, key=lambda column: folded(column.attribute.name))))
 
-    def _read(self, X: Any) -> tuple[Sheet, Table]:
+    def read(self, X: Any) -> Table:
+        """Return new cases as the fitted columns were read."""
         check_is_fitted(self)
         sheet = self._sheet(X, fitting=False)
-        return sheet, read_targets(sheet, dict(zip(sheet.frame.columns, self.columns_, strict=True)), ReadOptions())
+        return read_targets(sheet, dict(zip(sheet.frame.columns, self.columns_, strict=True)), ReadOptions())
 
 
 class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
@@ -98,12 +99,12 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Floats:
-        _, targets = self._read(X)
+        targets = self.read(X)
         return predict(self.model_, targets, scheduler=self.scheduler).value
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Return the low and high end for each row, shape (n, 2)."""
-        _, targets = self._read(X)
+        targets = self.read(X)
         found = predict(self.model_, targets, level, self.scheduler)
         if caution := self.model_.calibration.caution(level):
             warnings.warn(caution, stacklevel=2)
@@ -111,7 +112,7 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
 
     def explain(self, X: Any, level: float = 0.9) -> list[Estimate]:
         """Return one Estimate for each row, through Prolog. Its value is that of `predict`."""
-        _, targets = self._read(X)
+        targets = self.read(X)
 
         def name(row: int) -> Name:
             return Name(str(self.case_names_[row]), str(self.case_names_[row]))
@@ -156,8 +157,8 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
         return predict(self.models_[iri], targets).value
 
     def transform(self, X: Any) -> Any:
-        sheet, targets = self._read(X)
-        result = X.copy() if isinstance(X, pd.DataFrame) else sheet.frame.copy()
+        targets = self.read(X)
+        result = X.copy() if isinstance(X, pd.DataFrame) else self._sheet(X, fitting=False).frame.copy()
         for at, column in enumerate(targets):
             gaps, series = np.flatnonzero(~column.known), result.iloc[:, at]
             if not len(gaps) or not self.cases_[column.attribute.iri].known.any():

@@ -99,8 +99,8 @@ class Index:
 
     def differences(self, targets: Codes, rows: Ints) -> Floats:
         """Return target by lender by attribute. What a target lacks is no difference."""
-        possible = (targets != UNKNOWN)[:, None].astype(float)
-        return possible - credit(targets[:, None], self.codes[rows], self.ordered)
+        differences = credit(targets[:, None], self.codes[rows], self.ordered)
+        return np.subtract((targets != UNKNOWN)[:, None], differences, out=differences)
 
     def ranking(self, targets: Codes, survivors: int, wanted: int, groups: Ints | None = None) -> Ranking:
         """Rank and license as estimate.pl does, which for flat cases needs no search."""

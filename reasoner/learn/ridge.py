@@ -9,9 +9,10 @@ from likewise.kb.table import Floats, Ints
 from likewise.reasoner.learn.bases import Shape
 
 # How many observations' worth each term's variance is pulled toward that of its shape.
-_POOLING = np.array([3.0, 3.0, 3.0, 2.0])
+_POOLING = np.array([1.0, 3.0, 1.0, 1.5])
 _FIRST_VARIANCE = np.array([2.7, 0.8, 1.3, 0.02])
 _HUBER = 1.48
+_DAMP = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,5 +82,8 @@ def _updated(terms: Terms, energy: Floats, determined: Floats) -> Terms:
     per_shape = np.maximum(1, np.bincount(terms.shapes, minlength=len(Shape)))
     usual = np.exp(np.bincount(terms.shapes, np.log(terms.variances), len(Shape)) / per_shape)[terms.shapes]
     energies, freedom = (np.bincount(terms.of_feature, each, count) for each in (energy, determined))
+    # The usual variance of a shape moves too, by what all its terms say together.
+    found, expected = (np.bincount(terms.shapes, each, len(Shape)) for each in (energies / terms.variances, freedom))
+    usual *= ((found + _DAMP) / (expected + _DAMP))[terms.shapes]
     variances = ((energies + pooling * usual) / (freedom + pooling)).clip(1e-6, 1e5)
     return Terms(terms.of_feature, terms.shapes, variances)

@@ -55,6 +55,6 @@ def choose_scale(values: Floats, design: Design | None, dated: bool) -> Scale:
         held_out = (working[positive] - residuals).clip(working[positive].min(), working[positive].max())
         return float(np.abs(scale.back(held_out) - values[positive]).mean())
 
-    # Cases set aside must not be what the linear scale alone could explain.
-    preference = _LOG_PREFERENCE if not strays or skewness(values) > 0.7 else 0.8
+    # Without a long tail, it takes a clear gain to justify setting cases aside.
+    preference = _LOG_PREFERENCE if not strays or skewness(values) > 0.7 else 1.25
     return Scale(True) if preference * error(Scale(True)) < error(Scale(False)) else Scale.linear(values)

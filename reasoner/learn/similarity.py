@@ -10,7 +10,7 @@ from likewise.reasoner.estimate.blend import Blending, boltzmann
 
 # Named cases must carry most of the weight, or the estimate is not an analogy.
 _TYPICAL_SHARE = 0.42
-_PRIOR_CASES = 1.5
+_PRIOR_CASES = 1.0
 _USUAL_MISMATCH = 3.0
 _FIRST = Blending(typical=1.0, strength=0.95)
 
