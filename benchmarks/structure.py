@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -75,15 +76,21 @@ def structured_library(cases: int, families: int, changed: float) -> Iterator[st
                 yield f"(cost c{case}e{entity} {size * rate * generator.lognormvariate(0, 0.05):.2f})"
 
 
-def loaded(cases: int, families: int, changed: float) -> KnowledgeBase:
+def loaded(text: str) -> KnowledgeBase:
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "library.cycl")).write_text("\n".join(structured_library(cases, families, changed)))
+        (path := Path(folder, "library.cycl")).write_text(text)
         return KnowledgeBase().load(path)
+
+
+def survives(kb: KnowledgeBase, probe: str, cases: int) -> list[bool]:
+    """Whether MAC passes on the case that FAC would choose from all, with 3 survivors and with the default."""
+    best, *found = (kb.similar(probe, 1, survivors).similarity[0] for survivors in (cases, 3, SURVIVORS))
+    return [each >= best - 1e-9 for each in found]
 
 
 def recall(cases: int = 400, probes: int = 25) -> None:
     header(
-        f"How often the best of {cases} cases survives MAC",
+        f"How often the best match survives MAC ({cases} generated cases)",
         "library",
         "3 survivors",
         f"{SURVIVORS} survivors (default)",
@@ -93,15 +100,38 @@ def recall(cases: int = 400, probes: int = 25) -> None:
         ("families of 10, 50% changed", 40, 0.5),
         ("unrelated cases", cases, 0),
     ]:
-        kb, hits = loaded(cases, families, changed), []
-        for probe in range(probes):
-            best, *found = (kb.similar(f"c{probe}", 1, survivors).similarity[0] for survivors in (cases, 3, SURVIVORS))
-            hits.append([each >= best - 1e-9 for each in found])
+        kb = loaded("\n".join(structured_library(cases, families, changed)))
+        hits = [survives(kb, f"c{probe}", cases) for probe in range(probes)]
         row(name, *(f"{share:.0%}" for share in np.mean(hits, axis=0)))
 
 
+def recall_of_pairs() -> None:
+    """Each target of the reference pairs of up to 30 facts probes a library of all their bases."""
+    pairs = [pair for line in shared("sme/pairs.jsonl").open() if (pair := json.loads(line))["size"] <= 30]
+    kinds = [
+        ("kind", "function", "Function"),
+        ("commutative", True, "CommutativePredicate"),
+        ("ubiquitous", True, "UbiquitousPredicate"),
+    ]
+    text = {
+        f"(isa {each['name']} {kind})"
+        for pair in pairs
+        for each in pair["vocabulary"]
+        for key, value, kind in kinds
+        if each.get(key) == value
+    }
+
+    def case(name: str, facts: Any) -> str:
+        return f"(in-microtheory {name})" + re.sub(r" ([bt]\d+)", rf" {name}\1", " ".join(map(spelt, facts)))
+
+    library, hits = "".join(sorted(text)) + "".join(case(f"c{at}", pair["base"]) for at, pair in enumerate(pairs)), []
+    for pair in pairs:
+        hits.append(survives(loaded(library + case("probe", pair["target"])), "probe", len(pairs)))
+    row(f"the {len(pairs)} bases of the reference pairs", *(f"{share:.0%}" for share in np.mean(hits, axis=0)))
+
+
 def estimates() -> None:
-    kb = loaded(1000, 40, 0.2)
+    kb = loaded("\n".join(structured_library(1000, 40, 0.2)))
     header("A part's cost, among 1,000 cases of 50 facts", "measure", "result")
     row("first estimate, which learns the model", f"{seconds(partial(kb.estimate, 'cost', case='c0e0')):.2f} s")
     row("later estimates", f"{seconds(partial(kb.estimate, 'cost', case='c0e0'), 5):.2f} s")
@@ -131,3 +161,4 @@ if __name__ == "__main__":
     landmarks()
     estimates()
     recall()
+    recall_of_pairs()

@@ -110,11 +110,15 @@ class KnowledgeBase:
         )
         loaded, sources = read_source(source, options, self.library), self._store.sources
         if loaded.digest not in sources:
-            if loaded.tabular and sources:
-                with naming(source):
+            with naming(source):
+                if loaded.tabular and sources:
                     self._store.require_agreement(loaded.quads)
+                # Gathered first, so that statements which make no library are never stored.
+                library = gather(
+                    dict.fromkeys([*self._store.cases(), *loaded.quads]), loaded.prefixes | self._store.prefixes
+                )
             self._store.add(loaded.digest, loaded.quads, loaded.prefixes)
-            self._forget("library", "reasoner")
+            self.library, self.reasoner, self._carving = library, Reasoner(library, self._partitioner), None
         self.read_options = options if loaded.tabular else self.read_options
         return self
 

@@ -57,7 +57,7 @@ def listed_targets(source: Any, library: Library, quantity: Column, options: Rea
             try:
                 known[name] = library.column(name)
             except LikewiseError:
-                if get_close_matches(folded(name), [folded(c.attribute.name) for c in library.table], cutoff=0.75):
+                if get_close_matches(folded(name), [folded(c.attribute.name) for c in library.table], cutoff=0.85):
                     raise
                 warnings.append(f'The column "{name}" was not used: the known cases do not have it.')
         known = {name: column for name, column in known.items() if column is not quantity}

@@ -54,10 +54,7 @@ class Reasoner:
         self.problem = lru_cache(4)(self._problem)
         self.model = lru_cache(8)(self._model)
         self._landmarks = cache(self._find_landmarks)
-
-    @cached_property
-    def _roles(self) -> list[Column]:
-        return role_columns(self.library)
+        self._roles = role_columns(library)
 
     @cached_property
     def is_part(self) -> Mask:

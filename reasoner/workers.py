@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -21,9 +22,13 @@ def unreported(steps: Iterable[Any], total: int) -> Iterable[Any]:
     return steps
 
 
-def cores() -> int:
-    """How many threads to use: the cores that this process may run on, up to 8."""
-    return min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """Spread jobs that release the GIL over the cores that this process may use, up to 8."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if min(cores, len(jobs)) < 2:
+        return list(map(work, jobs))
+    with ThreadPoolExecutor(min(cores, 8)) as pool:
+        return list(pool.map(work, jobs))
 
 
 @cache

@@ -62,7 +62,7 @@ class Cells:
         # Among other two-letter codes, NA is North America or Namibia.
         codes = sum(bool(re.fullmatch("[A-Z]{2}", text)) for text in texts.values())
         kept = "NA" if codes > max(2, len(values) / 2) else None
-        texts = {at: text for at, text in texts.items() if text == kept or not _UNKNOWN.fullmatch(text)}
+        texts = {at: text for at, text in texts.items() if text == kept or not is_unknown(text)}
         numbers = np.array([value if isinstance(value, float) else np.nan for value in values], float)
         return cls(name, numbers, texts, rows, lines)
 
@@ -108,6 +108,10 @@ class Cells:
         return LikewiseError(f'{where}: "{text}" {problem}')
 
 
+def is_unknown(text: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(text))
+
+
 def spelt(value: str | float) -> str:
     """Return a cell as text; a whole number has no fraction."""
     if isinstance(value, str):
@@ -117,7 +121,7 @@ def spelt(value: str | float) -> str:
 
 def _plain(value: object) -> str | float | None:
     if isinstance(value, str):
-        return " ".join(value.encode(errors="replace").decode().replace("\u200b", "").split())
+        return " ".join(value.encode(errors="replace").decode().replace("\u200b", "").replace("\0", "").split())
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if value is None or value is pd.NA or value is pd.NaT or value != value:

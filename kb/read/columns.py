@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
+
 from likewise.kb.names import data_iri, folded, local_name
-from likewise.kb.read import units
+from likewise.kb.read import dates, units
 from likewise.kb.read.cells import Cells
 from likewise.kb.read.quantities import (
     Conventions,
@@ -20,8 +22,9 @@ from likewise.kb.table import Attribute, Column, Kind, Mask
 # Above this share of numbers, the words in a column stand for unknown values.
 _MOSTLY = 0.75
 _CODE_NAME = re.compile(
-    r"(.* )?(id|uuid|code|zip|zipcode|postcode|postalcode|plz|cep|pincode|fips|sku|isbn|phone)"
-    r"|postal( code)?|rownames|row( ?(number|no))?|record ?(number|no)|unnamed:? \d+"
+    r"(.* )?(id|uuid|zip|zipcode|postcode|postalcode|plz|cep|pincode|fips|sku|isbn)"
+    r"|((.* )?(zip|post|postal|pin|area|country|state|county|region|product|item|type) )?code"
+    r"|postal|phone( number)?|rownames|(row|record|serial|parcel|account) ?(number|no)|unnamed:? \d+"
 )
 _YES_OR_NO = {"true": "yes", "yes": "yes", "y": "yes", "t": "yes", "false": "no", "no": "no", "n": "no", "f": "no"}
 
@@ -33,8 +36,14 @@ def names_a_code(name: str) -> bool:
 
 def inferred_kind(cells: Cells) -> Kind:
     texts = cells.texts.values()
-    if names_a_code(cells.name) or any(re.fullmatch(r"0\d{3,}|\d{5}-\d{3,4}", text) for text in texts):
+    numbers = np.r_[cells.numbers[~np.isnan(cells.numbers)], [float(text) for text in texts if text.isdecimal()]]
+    fractions = (numbers != np.floor(numbers)).any() or any(re.fullmatch(r"\d+[.,]\d*[1-9]", text) for text in texts)
+    if (names_a_code(cells.name) and not fractions) or any(
+        re.fullmatch(r"0\d{3,}|\d{5}-\d{3,4}", text) for text in texts
+    ):
         return "category"
+    if len(numbers) == cells.filled.sum() > 0 and dates.numbers_are_dates(cells.name, numbers):
+        return "date"
     if not texts:
         return "quantity"
     if date_share(cells) >= _MOSTLY:

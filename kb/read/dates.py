@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dateutil import parser
 
+from likewise.kb.table import Floats
 from likewise.kb.terms import decimal_year
 
 _CLOCK = r"(?:[T ,]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)? ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d)?)?"
@@ -59,3 +60,23 @@ def years_in(text: str, order: str | None) -> float | None:
     # A year in two digits is taken as past unless it is close, whatever day it is read on.
     century = 100 if not re.search(r"\d{4}", text) and moment.year > 2040 else 0
     return decimal_year(moment.year - century, *moment.timetuple()[1:6])
+
+
+def numbers_are_dates(name: str, numbers: Floats) -> bool:
+    """Whether a column named as a date holds 20241231 or a spreadsheet's day numbers."""
+    named = re.search(r"(?<![a-z])date|Date|DATE", name)
+    return bool(named) and all(number > 10_000 and years_in_number(number) for number in numbers[:1000].tolist())
+
+
+def years_in_number(number: float) -> float | None:
+    """Read a year, a spreadsheet's day number or a date such as 20241231.
+
+    >>> years_in_number(45475), years_in_number(20240702)
+    (2024.5, 2024.5)
+    """
+    if abs(number) < 10_000:
+        return number
+    if 0 < number < 80_000:
+        return decimal_year(*(datetime(1899, 12, 30) + timedelta(days=number)).timetuple()[:6])
+    digits = f"{number:.0f}"
+    return years_in(f"{digits[:4]}-{digits[4:6]}-{digits[6:]}", None) if len(digits) == 8 else None

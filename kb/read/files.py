@@ -1,6 +1,7 @@
 """A file's bytes and text."""
 
 import gzip
+import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +50,7 @@ class File:
                 text = UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
         except (LookupError, UnicodeError) as error:
             raise LikewiseError(f"It cannot be read as {encoding} ({error}). Give another --encoding.") from None
-        if "\0" in text:
+        # Fixed-width exports pad text with NULs; only other files have these control characters too.
+        if "\0" in text and re.search(r"[\x01-\x08\x0e-\x19]|(\0[^\0]){8}|\A\0*\Z", text[:100_000]):
             raise LikewiseError("It is binary, not text. Export it as CSV, or name its encoding with --encoding.")
-        return text
+        return text.replace("\0", "")

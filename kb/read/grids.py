@@ -25,6 +25,7 @@ def _separator(text: str) -> str:
 
     def regularity(separator: str) -> int:
         widths = Counter(len(row) for row in islice(_rows(text[:100_000], separator), 200) if len(row) > 1)
+        limits.require_within(max(widths, default=0) if separator in text[:200] else 0, limits.COLUMNS, "columns")
         return max(widths.values(), default=0)
 
     # A comma comes last because it also stands inside numbers.
@@ -34,6 +35,7 @@ def _separator(text: str) -> str:
 def read_delimited(text: str) -> Sheet:
     text = re.sub(r"\Asep=.(?=[\r\n])", "", text)
     separator = _separator(text)
+    limits.require_within(text.count(separator) + max(map(text.count, "\r\n")), limits.CELLS, "cells")
     widths = Counter[int]()
 
     def rows() -> Iterator[list[str]]:

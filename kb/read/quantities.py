@@ -68,14 +68,18 @@ def _usual_unit(cells: Cells) -> str | None:
     if not uses:
         return None
     unit = min(uses, key=lambda unit: (-uses[unit], unit))
-    usual = 2 * uses[unit] > cells.counts[cells.filled].sum()
-    return unit if usual or units.is_unit(unit) else None
+    share = uses[unit] / cells.counts[cells.filled].sum()
+    return unit if share > 0.5 or units.currency(unit) or (share > 0.3 and units.is_unit(unit)) else None
 
 
 def _belongs(unit: str | None, main: str | None) -> bool:
+    """Whether a cell's unit makes it a value of the column, though perhaps in a wrong currency or dimension."""
     if unit is None or main is None:
         return unit is None
-    return units.same_unit(unit, main) or (units.is_unit(unit) and units.is_unit(main))
+    if units.same_unit(unit, main) or units.convertible(unit, main):
+        return True
+    # Nearly every single letter is some unit, so a stray one proves nothing.
+    return all(units.currency(each) or (len(each) > 1 and units.is_unit(each)) for each in (unit, main))
 
 
 def _decimal_mark(cells: Cells, conventions: Conventions) -> str:
@@ -138,7 +142,9 @@ def read_dates(cells: Cells, conventions: Conventions) -> Reading:
     if "either" in shown and (order is None or len(clear) == 2):
         problem = "may have the day or the month first. Give --dates day-first or month-first, or write 2024-12-31."
         raise cells.error(position[shown["either"]], problem)
-    values = np.where(np.abs(cells.numbers) < 10_000, cells.numbers, np.nan)
-    for at, text in cells.texts.items():
-        values[at] = float(text) if re.fullmatch(r"\d{4}(\.\d+)?", text) else dates.years_in(text, order) or np.nan
+    values = np.full(len(cells.numbers), np.nan)
+    for at in np.flatnonzero(cells.filled).tolist():
+        text = cells.text(at) or ""
+        bare = re.fullmatch(r"\d{4,8}(\.\d+)?", text)
+        values[at] = (dates.years_in_number(float(text)) if bare else dates.years_in(text, order)) or np.nan
     return Reading(values)

@@ -42,7 +42,10 @@ def parse_json(text: str) -> Any:
             values.append(value)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
-        raise LikewiseError(f"{where}: {error.msg}. Correct the JSON, or export it again.") from None
+        found = " ".join(text[error.pos : error.pos + 20].split()) or "the end of the file"
+        raise LikewiseError(
+            f'{where}: {error.msg.removesuffix(" at")} at "{found}". JSON allows no comments, fences or trailing commas.'
+        ) from None
     except (RecursionError, ValueError):
         raise LikewiseError(f"It has a huge number, or more than {limits.NESTING} levels of nesting.") from None
     return values[0] if len(values) == 1 else values

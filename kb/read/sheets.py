@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from math import isclose
 from typing import Any, Self
 
@@ -12,8 +12,9 @@ import pandas as pd
 from likewise.kb import limits
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded
-from likewise.kb.read.cells import spelt
+from likewise.kb.read.cells import is_unknown, spelt
 from likewise.kb.read.numbers import amount
+from likewise.kb.read.units import currency, is_unit
 
 _SUMMARY = re.compile(
     r"((grand|sub) ?-?)?(totals?|totale|totaal|sum|summe|gesamt|average|avg|mean|median|count|итого|合計|合计)"
@@ -33,6 +34,7 @@ class Sheet:
     lines: Sequence[int]
     decimal: str | None = "point"
     notes: tuple[str, ...] = ()
+    units: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> Self:
@@ -124,6 +126,22 @@ def _is_summary(row: Sequence[object], above: Sequence[Sequence[object]], last: 
     return not words and sparse and _adds_up(row, above)
 
 
+def _units_in(row: Sequence[object], below: Sequence[object], names: Sequence[str]) -> dict[str, str]:
+    """Return the units by column, if `row` is a row of units under the header."""
+    over_numbers = {
+        name: _text(cell).strip("()[]")
+        for name, cell, under in zip(names, row, below, strict=False)
+        if amount(_text(under))
+    }
+    if not _worded(row) or any(amount(text) for text in over_numbers.values()):
+        return {}
+    return {
+        name: currency(text) or text
+        for name, text in over_numbers.items()
+        if text and not is_unknown(text) and is_unit(text)
+    }
+
+
 def sheet_of_rows(rows: Iterable[Sequence[object]], decimal: str | None = "point") -> Sheet:
     """Find the table among rows as saved, leaving out titles, repeated headers, totals and remarks."""
     lines, kept, cells = [], [], 0
@@ -143,10 +161,12 @@ def sheet_of_rows(rows: Iterable[Sequence[object]], decimal: str | None = "point
     end = len(kept)
     while end > start + 1 and _is_remark(kept[end - 1], width, lines[end - 1] > lines[end - 2] + 1):
         end -= 1
+    names = _distinct_names(header)
+    units = _units_in(kept[start + 1], kept[start + 2], names) if end > start + 2 else {}
     heading = [folded(text) for text in _filled(header)]
     body: list[Sequence[Any]] = []
     body_lines, notes = [], []
-    for at in range(start + 1, end):
+    for at in range(start + 1 + bool(units), end):
         row = kept[at]
         if _text(row[0]).casefold() == _text(header[0]).casefold() and list(map(folded, _filled(row))) == heading:
             continue
@@ -162,8 +182,8 @@ def sheet_of_rows(rows: Iterable[Sequence[object]], decimal: str | None = "point
         body_lines.append(lines[at])
     if not body:
         raise LikewiseError("It has a header but no cases. Add a row for each case.")
-    frame = pd.DataFrame(body, columns=_distinct_names(header), dtype=object)
+    frame = pd.DataFrame(body, columns=names, dtype=object)
     unused = [
         name for name, cell in zip(frame, header, strict=True) if not _text(cell) and _is_empty(frame[name].tolist())
     ]
-    return Sheet(frame.drop(columns=unused), body_lines, decimal, tuple(notes[:3]))
+    return Sheet(frame.drop(columns=unused), body_lines, decimal, tuple(notes[:3]), units)

@@ -48,7 +48,7 @@ def read_table(sheet: Sheet, options: ReadOptions, known: Table) -> Table:
     id_name = None if options.id is None else header_named(options.id, sheet)
     ignored = {header_named(name, sheet) for name in options.ignore}
     kinds = {header_named(name, sheet): kind for name, kind in options.kinds.items()}
-    units = {header_named(name, sheet): unit for name, unit in options.units.items()}
+    units = dict(sheet.units) | {header_named(name, sheet): unit for name, unit in options.units.items()}
     cells = _cells(sheet, [name for name in sheet.frame.columns if name not in {*ignored, id_name}], options)
     conventions = _conventions(cells, sheet, options)
     earlier = {folded(column.attribute.name): column for column in known}

@@ -65,6 +65,11 @@ def same_unit(one: str, other: str) -> bool:
     return len(keys) == 1
 
 
+def convertible(unit: str, to: str) -> bool:
+    source, target = _physical(unit), _physical(to)
+    return source is not None and target is not None and bool(source.dimensionality == target.dimensionality)
+
+
 def converted(value: float, unit: str, to: str) -> float:
     """Express `value` in another unit.
 
@@ -75,10 +80,9 @@ def converted(value: float, unit: str, to: str) -> float:
         return value
     if currency(unit) and currency(to):
         raise LikewiseError(f"{unit} and {to} are different currencies. Convert the amounts to one")
-    source, target = _physical(unit), _physical(to)
-    if source is None or target is None or source.dimensionality != target.dimensionality:
+    if not convertible(unit, to):
         raise LikewiseError(f"{unit} cannot be converted to {to}. Give the value in {to}")
-    return float(f"{_registry().Quantity(value, source).to(target).magnitude:.14g}")
+    return float(f"{_registry().Quantity(value, _physical(unit)).to(_physical(to)).magnitude:.14g}")
 
 
 def unit_in_header(name: str) -> str | None:

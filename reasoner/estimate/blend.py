@@ -1,6 +1,6 @@
 """Adjusting analogs and blending them with Boltzmann weights, as ACT-R blends memories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,3 +54,21 @@ def blend(blending: Blending, floor: float, values: Floats, gaps: Floats, typica
         weights[:, :-1].sum(axis=1), 1e-300
     )
     return Blend(weights, adjusted, value, disagreement, usual_mismatch)
+
+
+def trusting_agreement(blending: Blending, blended: Blend, usual_error: float) -> Blending:
+    """Lower the typical case's weight for one target whose analogs agree unusually well.
+
+    Its weight was learned without the mapping. What mapped analogs share beyond the usual error
+    comes of structure that the curves cannot see, and should not be averaged away.
+    """
+    named, typical = blended.weights[0, :-1], blended.weights[0, -1]
+    if len(named) < 3 or not 0 < typical < 1 or not named.sum():
+        return blending
+    offers = blended.adjusted[0, :-1]
+    scatter = float(np.abs(offers - np.median(offers)).mean() * len(offers) / (len(offers) - 1)) ** 2
+    noise = scatter * float(((named / named.sum()) ** 2).sum())
+    share = max(1e-6, noise / (noise + max(usual_error**2 - scatter, 1e-300)))
+    if share >= typical:
+        return blending
+    return replace(blending, typical=blending.typical + float(np.log(share / (1 - share) * named.sum() / typical)))

@@ -1,6 +1,5 @@
 """The scan of retrieve.py, compiled for large batches. It finds the same lenders."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numba
@@ -8,7 +7,7 @@ import numpy as np
 
 from likewise.kb.table import Ints, Mask
 from likewise.reasoner.learn.symbols import Codes
-from likewise.reasoner.workers import cores
+from likewise.reasoner.workers import in_threads
 
 # A tile of lenders stays in the processor's cache while many targets pass over it.
 _TILE = 1024
@@ -24,8 +23,7 @@ def scan(
         return _scan(probes[:, chosen].T.copy(), columns, caps, ordered, far, own[chosen].copy(), groups, count)
 
     # Threads of our own, since Numba's are not safe to fork or to enter twice.
-    with ThreadPoolExecutor(cores()) as pool:
-        return np.concatenate(list(pool.map(block, range(0, len(own), _TARGETS))))
+    return np.concatenate(in_threads(block, range(0, len(own), _TARGETS)))
 
 
 @numba.njit(cache=True, nogil=True)

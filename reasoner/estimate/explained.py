@@ -13,6 +13,7 @@ from likewise.kb.names import folded
 from likewise.kb.structure import Vocabulary
 from likewise.kb.table import Column, Floats, Table
 from likewise.reasoner.estimate.batch import blend_ranking, bounds, doubt
+from likewise.reasoner.estimate.blend import trusting_agreement
 from likewise.reasoner.estimate.interval import require_level
 from likewise.reasoner.estimate.result import Adjustment, Analog, Cell, Estimate
 from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
@@ -77,7 +78,11 @@ def explain(
     mismatch = np.array([mismatch for _, mismatch, *_ in proof["analogs"]], float) - retrieved.penalty * (1 - best)
     ranking = Ranking(rows[None], np.maximum(mismatch, 0)[None])
     own = model.curves.effects(target)[0]
-    blended = blend_ranking(model, np.array([model.curves.typical + own.sum()]), ranking)
+    fitted = np.array([model.curves.typical + own.sum()])
+    blended = blend_ranking(model, fitted, ranking)
+    if retrieved.penalty:
+        trusting = trusting_agreement(model.blending, blended, model.calibration.usual)
+        blended = blend_ranking(replace(model, blending=trusting), fitted, ranking)
     (low,), (high,) = bounds(model, blended, doubt(model, target, codes), ranking, level)
 
     itemiser, cases = _Itemiser(model, target), model.cases.take(rows)

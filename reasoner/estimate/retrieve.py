@@ -8,11 +8,13 @@ import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.learn.symbols import TOP_LEVEL, UNKNOWN, Codes, credit
+from likewise.reasoner.workers import in_threads
 
 # The scan adds 16-bit integers: the greatest mismatch is _TOTAL, and _FAR is unlike any level.
 _TOTAL = 8_000
 _FAR = -16_500
 _SLOPE = 2
+_BLOCK = 400_000
 # Below this many comparisons, loading the compiled scan costs more than it saves.
 _WORTH_COMPILING = 6e8
 
@@ -71,13 +73,16 @@ class Index:
 
     def _distances(self, probes: Codes) -> Codes:
         total = np.zeros((probes.shape[1], len(self.codes)), np.int16)
+        steps = np.empty_like(total)
         for probe, column, cap, ordered in zip(probes, self._columns, self._caps, self.ordered, strict=True):
-            caps = np.where(probe == _FAR, 0, cap).astype(np.int16)[:, None]
             if ordered:
-                steps = probe[:, None] - column
-                total += np.minimum(np.abs(steps, out=steps), caps, out=steps)
+                np.abs(np.subtract(probe[:, None], column, out=steps), out=steps)
+                # NumPy is many times faster with a whole row of caps than with one number.
+                np.minimum(steps, np.full_like(column, cap), out=steps)
             else:
-                total += (probe[:, None] != column) * caps
+                np.multiply(probe[:, None] != column, cap, out=steps)
+            steps[probe == _FAR] = 0
+            total += steps
         return total
 
     def survivors(self, targets: Codes, count: int, groups: Ints | None = None) -> Ints:
@@ -88,14 +93,15 @@ class Index:
             from likewise.reasoner.estimate.compiled_scan import scan
 
             return np.sort(scan(probes, self._columns, self._caps, self.ordered, _FAR, groups, self.groups, count))
-        found, step = np.empty((len(targets), count), np.intp), max(1, 200_000 // size)
-        for start in range(0, len(targets), step):
-            block = slice(start, start + step)
-            distances = self._distances(probes[:, block])
-            distances[groups[block, None] == self.groups] = np.iinfo(np.int16).max - 1
+        step = max(1, _BLOCK // size)
+
+        def nearest(start: int) -> Ints:
+            distances = self._distances(probes[:, start : start + step])
+            distances[groups[start : start + step, None] == self.groups] = np.iinfo(np.int16).max - 1
             keys = distances.astype(np.int64) * size + np.arange(size)
-            found[block] = np.partition(keys, count - 1, axis=1)[:, :count] % size
-        return np.sort(found)
+            return np.sort(np.partition(keys, count - 1, axis=1)[:, :count] % size)
+
+        return np.concatenate(in_threads(nearest, range(0, max(1, len(targets)), step)))
 
     def differences(self, targets: Codes, rows: Ints) -> Floats:
         """Return target by lender by attribute. What a target lacks is no difference."""

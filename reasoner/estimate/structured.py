@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from likewise.kb.library import Library
-from likewise.kb.structure import Expression, nested
+from likewise.kb.structure import Expression
 from likewise.kb.table import Column, Floats, Ints
 from likewise.reasoner.estimate.explained import Retrieved
 from likewise.reasoner.learn.model import Model
@@ -17,10 +17,11 @@ from likewise.reasoner.learn.symbols import UNKNOWN, Codes, Levels
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.prolog.terms import Term, fact_terms, vocabulary_term
 
-SURVIVORS = 24
+SURVIVORS = 32
 # The mismatch, in units of activation, of a case that shares no structure with the target.
 _PENALTY = 8.0
 _ATTRIBUTE_SHARE = 0.5
+_TRICKLE_DOWN = 8
 
 
 class Descriptions:
@@ -28,6 +29,8 @@ class Descriptions:
 
     def __init__(self, library: Library) -> None:
         self.library, self.structure = library, library.structure
+        if self.structure.facts:
+            self.resemblance(0)  # Builds the index now, so that no question waits for it.
 
     def _members(self, whole: int) -> list[int]:
         return [whole, *self.structure.parts.get(whole, ())]
@@ -44,40 +47,54 @@ class Descriptions:
         )
         return [*self.structure.facts.get(whole, ()), *categories]
 
-    def _content(self, facts: Iterable[Expression]) -> Counter[object]:
-        """Count predicates, and also which predicate stands under which.
+    def _content(self, facts: Iterable[Expression]) -> dict[object, float]:
+        """Return a case's content: the shape of each expression, weighted by what its match would score.
 
-        The second kind makes the vector less blind to structure at little cost.
+        A shape is an expression without its entities. Two expressions match only if their shapes
+        do, so the shapes that two cases share bound their score far better than their predicates.
         """
-        counts = Counter[object]()
-        for inner in {inner for fact in facts for inner in nested(fact)}:
-            if inner[0] not in self.structure.vocabulary.ubiquitous:
-                counts[inner[0]] += 1
-                ordered = inner[0] not in self.structure.vocabulary.commutative
-                for at, argument in enumerate(inner[1:]):
-                    if isinstance(argument, tuple):
-                        function = argument[0] in self.structure.vocabulary.functions
-                        counts[inner[0], at * ordered, None if function else argument[0]] += 2
-        return counts
+        vocabulary, seen = self.structure.vocabulary, Counter[object]()
+        shapes: dict[Expression, tuple[object, float]] = {}
+        content: dict[object, float] = {}
+
+        def shape(term: "Expression | str") -> tuple[object, float]:
+            if isinstance(term, str):
+                return None, 1
+            if term not in shapes:
+                inner = [shape(argument) for argument in term[1:]]
+                arguments = [each for each, _ in inner]
+                own = term[0], tuple(sorted(arguments, key=repr) if term[0] in vocabulary.commutative else arguments)
+                gain = 1 + _TRICKLE_DOWN * sum(each for _, each in inner)
+                shapes[term] = ("function", own[1]) if term[0] in vocabulary.functions else own, gain
+                if term[0] not in vocabulary.ubiquitous:
+                    # Each repeat is a dimension of its own, so that a dot product counts the fewer.
+                    seen[own] += 1
+                    content[own, seen[own]] = gain
+            return shapes[term]
+
+        for fact in facts:
+            shape(fact)
+        return content
 
     @cached_property
-    def _vectors(self) -> csr_array:
-        """A unit content vector for each row; those of parts are empty."""
+    def _index(self) -> tuple[csr_array, Floats]:
+        """A content vector for each row, and its squared length; those of parts are empty."""
         dimensions: dict[object, int] = {}
         entries = [
-            (whole, dimensions.setdefault(key, len(dimensions)), count)
+            (whole, dimensions.setdefault(key, len(dimensions)), gain)
             for whole in range(self.library.table.size)
             if whole not in self.structure.holders
-            for key, count in self._content(self.facts(whole)).items()
+            for key, gain in self._content(self.facts(whole)).items()
         ]
-        rows, columns, counts = np.array(entries, np.intp).reshape(-1, 3).T
-        lengths = np.sqrt(np.bincount(rows, counts))
-        shape = self.library.table.size, max(1, len(dimensions))
-        return csr_array((np.sqrt(counts) / lengths[rows], (rows, columns)), shape=shape)
+        rows, columns, gains = np.array(entries, float).reshape(-1, 3).T
+        size = self.library.table.size, max(1, len(dimensions))
+        vectors = csr_array((np.sqrt(gains), (rows.astype(int), columns.astype(int))), shape=size)
+        return vectors, np.asarray(vectors.power(2).sum(axis=1), float)
 
     def resemblance(self, whole: int) -> Floats:
-        """Return the dot product of one case's content vector with every row's."""
-        products: Floats = self._vectors @ self._vectors[[whole]].toarray()[0]
+        """Return each row's content-vector product with one case, normalised as SME's scores are."""
+        vectors, sizes = self._index
+        products: Floats = 2 * (vectors @ vectors[[whole]].toarray()[0]) / np.maximum(1, sizes + sizes[whole])
         return products.round(9)
 
     def most_similar(self, whole: int, wanted: int, survivors: int) -> list[tuple[int, float]]:
@@ -130,8 +147,7 @@ class Descriptions:
             return Term("case", names[entities[0][0]], described, fact_terms(facts, grades))
 
         survivors = [
-            (whole, np.flatnonzero(wholes == whole).tolist())
-            for whole in nearest[: max(SURVIVORS, model.analogs * (model.analogs > 32))]
+            (whole, np.flatnonzero(wholes == whole).tolist()) for whole in nearest[: max(SURVIVORS, model.analogs)]
         ]
         cases = [case(whole, [(int(lenders[at]), model.index.codes[at]) for at in found]) for whole, found in survivors]
         positions = {names[lenders[at]]: at for _, found in survivors for at in found}

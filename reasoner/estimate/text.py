@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from likewise.reasoner.estimate.result import Adjustment, Analog, Estimate
 
 WIDTH = 80
+_HEIGHT = 23
 _LEADING = 3
 _LEADING_IF_ALL_FIT = 5
 _REASONS = 3
@@ -20,10 +21,11 @@ _REASONS = 3
 
 def explanation(estimate: "Estimate") -> str:
     grid = _Grid(estimate)
-    parts = [_headline(estimate, grid.amount), "", *grid.lines(), *_reasons(grid.leading)]
-    if estimate.warnings:
-        parts += ["", *(wrapped(f"Warning: {warning}") for warning in estimate.warnings)]
-    return "\n".join(parts)
+    warnings = ["", *(wrapped(f"Warning: {warning}") for warning in estimate.warnings)] if estimate.warnings else []
+    top, reasons = [_headline(estimate, grid.amount), "", *grid.lines()], list(_reasons(grid.leading))
+    while len(reasons) > 2 and "\n".join([*top, *reasons, *warnings]).count("\n") >= _HEIGHT:
+        reasons.pop()
+    return "\n".join([*top, *reasons, *warnings])
 
 
 def wrapped(text: str, indent: str = "  ") -> str:

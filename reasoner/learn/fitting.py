@@ -6,7 +6,6 @@ than one fit, and each fold's own curves give errors that their fit has not seen
 
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -20,7 +19,7 @@ from likewise.reasoner.learn.bases import Shape, Shapes
 from likewise.reasoner.learn.curves import Curves, Layout
 from likewise.reasoner.learn.ridge import Ridge, Terms, fit_ridge
 from likewise.reasoner.learn.symbols import Symbols
-from likewise.reasoner.workers import cores
+from likewise.reasoner.workers import in_threads
 
 _PAIRS = 20
 _PAIRED_ATTRIBUTES = 10
@@ -111,8 +110,8 @@ def fit_curves(design: Design, values: Floats, folds: Ints) -> Fitted:
     centre, size = float(values.mean()), float(values.std()) or 1.0
     standard = (values - centre) / size
     others = [np.flatnonzero(folds != fold) for fold in range(folds.max() + 1)]
-    with ThreadPoolExecutor(cores() if design.own.size > _WORTH_THREADS else 1) as pool:
-        fits = list(pool.map(partial(_fit_fold, design, standard), others))
+    fit_fold = partial(_fit_fold, design, standard)
+    fits = in_threads(fit_fold, others) if design.own.size > _WORTH_THREADS else list(map(fit_fold, others))
     spreads = size * np.mean([fit.spreads for fit in fits], axis=0)
     average = _curves(design, fits, centre, size)
     centres = average.effects(design.table).mean(axis=0)

@@ -11,7 +11,7 @@ from likewise.kb.names import data_iri, with_suffix
 from likewise.kb.structure import Expression
 from likewise.kb.table import Attribute, Column, Floats, Ints
 
-_MOST_ROLES = 16
+_MOST_ROLES = 8
 _ORDINALS = ("1st", "2nd", "3rd")
 
 
@@ -77,14 +77,11 @@ def _renamed(attribute: Attribute, name: str) -> Attribute:
 
 
 def telling_roles(roles: list[Column], rows: Ints, values: Floats) -> tuple[Column, ...]:
-    """Keep the few roles most correlated with the quantity, and of those only what beats chance."""
+    """Keep the few roles that are most correlated with the quantity."""
     known = ~np.isnan(values)
     ranks = np.unique(values[known], return_inverse=True)[1].astype(float)
-
-    def correlation(column: Column) -> float:
-        counts = column.values[rows][known]
-        return round(abs(float(np.corrcoef(counts, ranks)[0, 1])), 9) if np.ptp(counts) and np.ptp(ranks) else 0.0
-
-    scored = sorted(((correlation(role), role) for role in roles if known.any()), key=lambda pair: -pair[0])
-    chance = min(0.5, 2.5 / np.sqrt(max(1, known.sum())))
-    return tuple(role.take(rows) for strength, role in scored[:_MOST_ROLES] if strength > chance)
+    if not len(ranks) or not np.ptp(ranks):
+        return ()
+    varied = [role for role in roles if np.ptp(role.values[rows[known]])]
+    varied.sort(key=lambda role: -round(abs(float(np.corrcoef(role.values[rows[known]], ranks)[0, 1])), 9))
+    return tuple(role.take(rows) for role in varied[:_MOST_ROLES])

@@ -44,7 +44,9 @@ def encode(value: Any) -> str:
 
 def _escape(found: re.Match[str]) -> str:
     code = ord(found[0])
-    return f"\\x{0xFFFD if 0xD800 <= code < 0xE000 else code:x}\\"
+    # SWI-Prolog refuses surrogates, and takes some unassigned characters of plane 13 for them.
+    refused = 0xD800 <= code < 0xE000 or 0xD8000 <= code < 0xE0000
+    return f"\\x{0xFFFD if refused else code:x}\\"
 
 
 def expression_term(fact: "Expression | str", grades: Mapping[Expression, Term]) -> Term | str:

@@ -1,0 +1,103 @@
+import contextlib
+import io
+import json
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+
+from likewise.cli import main
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def likewise(monkeypatch):
+    """Run the command in this process, from the project's root."""
+    monkeypatch.chdir(ROOT)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["likewise", *map(str, arguments)])
+        out, err = io.StringIO(), io.StringIO()
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as ended:
+            main()
+        return Run(ended.value.code or 0, out.getvalue(), err.getvalue())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("The reference data in ../shared is absent.")
+    return folder
+
+
+@pytest.fixture
+def sales():
+    generator, count = np.random.default_rng(0), 120
+    frame = pd.DataFrame(
+        {
+            "sale": [f"S{number}" for number in range(count)],
+            "town": generator.choice(["Ames", "Boone", "São Paulo"], count),
+            "area": generator.uniform(60, 300, count).round(1),
+            "age": generator.integers(0, 80, count),
+        }
+    )
+    rate = frame.town.map({"Ames": 1500, "Boone": 1100, "São Paulo": 2000})
+    return frame.assign(price=(frame.area * rate * 0.995**frame.age * generator.lognormal(0, 0.04, count)).round(-2))
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text, bytes or a DataFrame to a file, and return its path."""
+
+    def save(content, name="cases.csv"):
+        text = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+        (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def recomputes():
+    """Check an estimate's JSON as a reader with a calculator would."""
+
+    def check(result):
+        log, analogs = result["scale"] == "log", result["analogs"]
+        for analog in analogs:
+            effects = [adjustment["effect"] for adjustment in analog["adjustments"]]
+            adjusted = analog["value"] * np.prod(effects) if log else analog["value"] + sum(effects)
+            assert adjusted == pytest.approx(analog["adjusted"], rel=1e-9, abs=1e-9 * max(1, abs(analog["value"])))
+        weights, values = (np.array([analog[key] for analog in analogs]) for key in ("weight", "adjusted"))
+        assert weights.min() >= 0
+        assert weights.sum() == pytest.approx(1, abs=1e-12)
+        assert result["combine"] == "mean"
+        assert (np.exp(weights @ np.log(values)) if log else weights @ values) == pytest.approx(
+            result["value"], rel=1e-9, abs=1e-9
+        )
+        assert result["low"] <= result["value"] <= result["high"]
+        json.dumps(result, allow_nan=False)
+
+    return check
