@@ -108,18 +108,10 @@ def recall(cases: int = 400, probes: int = 25) -> None:
 def recall_of_pairs() -> None:
     """Each target of the reference pairs of up to 30 facts probes a library of all their bases."""
     pairs = [pair for line in shared("sme/pairs.jsonl").open() if (pair := json.loads(line))["size"] <= 30]
-    kinds = [
-        ("kind", "function", "Function"),
-        ("commutative", True, "CommutativePredicate"),
-        ("ubiquitous", True, "UbiquitousPredicate"),
-    ]
-    text = {
-        f"(isa {each['name']} {kind})"
-        for pair in pairs
-        for each in pair["vocabulary"]
-        for key, value, kind in kinds
-        if each.get(key) == value
-    }
+    entries = [entry for pair in pairs for entry in pair["vocabulary"]]
+    text = {f"(isa {entry['name']} Function)" for entry in entries if entry["kind"] == "function"}
+    for kind in ("commutative", "ubiquitous"):
+        text |= {f"(isa {entry['name']} {kind.title()}Predicate)" for entry in entries if entry.get(kind)}
 
     def case(name: str, facts: Any) -> str:
         return f"(in-microtheory {name})" + re.sub(r" ([bt]\d+)", rf" {name}\1", " ".join(map(spelt, facts)))

@@ -1,8 +1,10 @@
 """The triple store: cases, what was learned from them, and a record of their sources."""
 
+import gc
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,18 @@ _ONTOLOGY_GRAPH = node("https://w3id.org/likewise/graph/ontology")
 _SOURCES_GRAPH = node("https://w3id.org/likewise/graph/sources")
 _MARKER = "likewise.json"
 _PREFIX = node("http://www.w3.org/ns/shacl#prefix")
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pause the cycle collector, which otherwise doubles the time to handle a million statements."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 class Store:

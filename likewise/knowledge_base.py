@@ -17,7 +17,7 @@ from likewise.kb.gather import gather
 from likewise.kb.library import Library
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sources import naming, read_source
-from likewise.kb.store import Store
+from likewise.kb.store import Store, in_bulk
 from likewise.kb.structure import Expression
 from likewise.kb.table import Column
 from likewise.kb.write import write_graph
@@ -70,6 +70,7 @@ class KnowledgeBase:
             vars(self).pop(name, None)
 
     @cached_property
+    @in_bulk()
     def library(self) -> Library:
         """The cases, as columns and structure."""
         return gather(self._store.cases(), self._store.prefixes)
@@ -78,6 +79,7 @@ class KnowledgeBase:
     def reasoner(self) -> Reasoner:
         return Reasoner(self.library, self._partitioner)
 
+    @in_bulk()
     def load(
         self,
         source: Any,
@@ -137,6 +139,7 @@ class KnowledgeBase:
             "notes": list(library.notes),
         }
 
+    @in_bulk()
     def carve(self, partitioner: Partitioner | None = None) -> Carving:
         """Learn partitions, qprops, clusters and landmarks, and write them into the graph.
 

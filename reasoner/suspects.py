@@ -9,6 +9,7 @@ from likewise.reasoner.learn.cases import association
 from likewise.reasoner.learn.qprops import rank_correlation
 
 _GIVEAWAY = 0.97
+_NEARLY = 0.95
 _FEWEST = 12
 _REMEDY = "If that would not be known in advance, leave it out with --ignore."
 
@@ -41,7 +42,10 @@ def _is_id(column: Column) -> bool:
 def _tracks(column: Column, values: Floats) -> bool:
     if column.known.sum() < _FEWEST:
         return False
-    if column.attribute.numeric and abs(rank_correlation(column.values, values)) >= _GIVEAWAY:
+    correlation = abs(rank_correlation(column.values, values)) if column.attribute.numeric else 0
+    if correlation >= _GIVEAWAY or (
+        correlation >= _NEARLY and _proportional(column.values[column.known], values[column.known])
+    ):
         return True
     groups, sizes = np.unique(column.values[column.known], return_counts=True)
     if not 2 <= len(groups) <= column.known.sum() / 4:
@@ -50,6 +54,14 @@ def _tracks(column: Column, values: Floats) -> bool:
     in_order = column.values[column.known][np.argsort(values[column.known], kind="stable")]
     banded = len(groups) > 2 and sizes.min() > 1 and np.count_nonzero(np.diff(in_order)) == len(groups) - 1
     return banded or (not column.attribute.numeric and association(column, values) >= _GIVEAWAY)
+
+
+def _proportional(one: Floats, other: Floats) -> bool:
+    """Whether one is about the same multiple of the other in most cases, as a fee or a total is."""
+    if min(one.min(), other.min()) <= 0:
+        return False
+    ratios, sizes = (np.median(np.abs(logs - np.median(logs))) for logs in (np.log(one / other), np.log(other)))
+    return bool(ratios < 0.15 * sizes)
 
 
 def _formula(columns: list[Column], values: Floats) -> list[Column]:

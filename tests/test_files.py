@@ -74,8 +74,8 @@ SAVED_OTHERWISE = {
     "wrapped.json": json.dumps({"count": 5, "data": RECORDS}),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)),
     "list.yaml": yaml.safe_dump(RECORDS),
-    "weka.arff": "% sales\n@relation r\n@attribute sale string\n@attribute town {Köln,Ames}\n@attribute area real\n@attribute price numeric\n@data\n"
-    + BODY,
+    "weka.arff": "% sales\n@relation r\n@attribute sale string\n@attribute town {Köln,Ames}\n"
+    "@attribute area real\n@attribute price numeric\n@data\n" + BODY,
 }
 
 
@@ -214,7 +214,7 @@ def test_flags_and_an_ontology_correct_the_reading(saved):
     assert column([1, -1, 3], unknown="-1")["cells"] == [1, None, 3]
     assert column(["01/02/2024"], dates="month-first")["cells"] == [2024 + 1 / 366]
     assert cells(saved("a;b\n1.250;x\n"), decimal="comma")["a"] == [1250]
-    assert cells(saved("a\nТверь\n".encode("cp1251")), encoding="cp1251")["a"] == ["Тверь"]
+    assert cells(saved("a\nШуя\n".encode("cp1251")), encoding="cp1251")["a"] == ["Шуя"]
     assert cells(saved(workbook(A=ROWS, B=[["x"], [1]]), "two.xlsx"), sheet="b") == {"x": [1]}
     kb = KnowledgeBase().load(saved('(isa area Category) (unit price "€")', "ontology.cycl")).load(saved(CLEAN))
     read = kb.describe()["attributes"]

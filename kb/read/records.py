@@ -44,7 +44,7 @@ def parse_json(text: str) -> Any:
         where = f"line {error.lineno}, column {error.colno}"
         found = " ".join(text[error.pos : error.pos + 20].split()) or "the end of the file"
         raise LikewiseError(
-            f'{where}: {error.msg.removesuffix(" at")} at "{found}". JSON allows no comments, fences or trailing commas.'
+            f'{where}: {error.msg.removesuffix(" at")} at "{found}". JSON has no comments or trailing commas.'
         ) from None
     except (RecursionError, ValueError):
         raise LikewiseError(f"It has a huge number, or more than {limits.NESTING} levels of nesting.") from None

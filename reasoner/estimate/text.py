@@ -93,7 +93,13 @@ class _Grid:
     def analog_rows(self, analog: "Analog", most: int) -> Iterator[tuple[str, ...]]:
         first, *more = self.adjustments(analog, most)
         known = shown(self.estimate.attribute, analog.value, None if analog.case else self.decimals, unit=False)
-        yield _name(analog), f"{analog.weight:.1%}", known, *first, self.amount(analog.adjusted)
+        yield (
+            _name(analog),
+            f"{analog.weight:.1%}",
+            known,
+            *first,
+            self.amount(analog.adjusted) if analog.adjustments else known,
+        )
         yield from (("", "", "", *line, "") for line in more)
 
     def lines(self) -> Iterator[str]:

@@ -139,6 +139,8 @@ class Words:
         share = slots.occupancy(size + 2)
         offsets = np.eye(size + 2)[:, [*range(size), *([size + 1] if share[-1] else [])]]
         offsets[size, :size] = -share[:size] / share[size]
+        # Text fills many slots at once; together they may do no more than one category could.
+        offsets /= np.sqrt(max(1, (share[:size] * (1 - share[:size])).sum()))
         return Shapes([(Shape.OFFSET, offsets)], offsets[:, : min(pair_rank + 2, max(1, size - 1))])
 
 

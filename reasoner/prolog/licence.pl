@@ -58,7 +58,7 @@ add_share(Weight, agreement(Score, _, _, _), Sum0, Sum) :-
 %   A reason is shared(Fact) or alike(Likeness, Label, Tie).
 reasons(Attributes, Agreements-Relations, Reasons) :-
     sort(1, @>=, Agreements, Strongest),
-    findall(Reason, limit(3, ( member(Agreement, Strongest), reason(Attributes, Agreement, Reason) )), Alike),
+    findall(Reason, limit(3, ( telling(Strongest, Agreement), reason(Attributes, Agreement, Reason) )), Alike),
     (   last(Relations, Deepest)
     ->  Reasons = [shared(Deepest)|Alike]
     ;   Alike == [], Strongest = [agreement(_, Number, _, _)|_]
@@ -66,6 +66,12 @@ reasons(Attributes, Agreements-Relations, Reasons) :-
         Reasons = [alike(nearest, Label, Tie)]
     ;   Reasons = Alike
     ).
+
+telling(Strongest, Agreement) :-
+    Strongest = [agreement(Best, _, _, _)|_],
+    member(Agreement, Strongest),
+    arg(1, Agreement, Score),
+    Score >= Best / 12.
 
 reason(Attributes, agreement(_, Number, Theirs, Ours), alike(Likeness, Label, Tie)) :-
     arg(Number, Attributes, attribute(Label, _, Scale, Tie)),
