@@ -17,7 +17,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 benchmarks: prolog $(VENV)/.installed-benchmarks
-	for name in accuracy steps intervals speed structure paper messy; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in accuracy steps intervals speed structure paper messy graphs knowledge; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 prolog:
 	@sh scripts/install-prolog.sh

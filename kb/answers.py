@@ -1,5 +1,6 @@
 """A query's results as Python values."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -19,9 +20,13 @@ def materialised(results: Any) -> "pd.DataFrame | bool | rdflib.Graph":
     if isinstance(results, ox.QuerySolutions):
         names = [variable.value for variable in results.variables]
         return pd.DataFrame([[_plain(term) for term in solution] for solution in results], columns=names)
+    return as_rdflib(results)
+
+
+def as_rdflib(triples: Iterable[ox.Triple]) -> "rdflib.Graph":
     import rdflib
 
-    return rdflib.Graph().parse(data=ox.serialize(results, format=ox.RdfFormat.N_TRIPLES), format="nt")
+    return rdflib.Graph().parse(data=ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES), format="nt")
 
 
 def _plain(term: Any) -> Any:

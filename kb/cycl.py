@@ -23,7 +23,18 @@ Fact = tuple[Term, ...]
 
 SUFFIXES = (".cycl", ".cyc", ".krf", ".meld", ".kif")
 
-_CORE = (LW.qprop, LW.qprop_minus, LW.cause, LW.implies, LW.unit, LW.plural, LW.Quantity, LW.Category, LW.Case)
+_CORE = (
+    LW.qprop,
+    LW.qprop_minus,
+    LW.cause,
+    LW.implies,
+    LW.unit,
+    LW.plural,
+    LW.Quantity,
+    LW.Category,
+    LW.Case,
+    LW.determines,
+)
 _PREDICATE_KINDS = (LW.Function, LW.CommutativePredicate, LW.UbiquitousPredicate)
 _RESERVED = {"isa": TYPE, "genls": SUBCLASS_OF, "prettyString": LABEL}
 _RESERVED |= {local_name(iri): iri for iri in (*_CORE, *_PREDICATE_KINDS, *LEVEL_FUNCTIONS)}
@@ -32,6 +43,7 @@ _MICROTHEORY, _TYPED, _TAGGED = (
     node(data_iri(name)) for name in ("in-microtheory", "TypedLiteralFn", "LanguageLiteralFn")
 )
 _NO_MICROTHEORY = node(data_iri("BaseKB"))
+_MOST_TERMS = 100_000
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _TOKEN = re.compile(
     r'(?P<skip>\s+|;.*)|(?P<open>\()|(?P<close>\))|(?P<string>"(?:[^"\\]|\\[\s\S])*+")'
@@ -177,15 +189,15 @@ def _facts(triples: list[tuple[Any, Any, Any]]) -> list[Fact]:
     sizes: dict[NamedNode, tuple[Term, int]] = {}
 
     def term(value: Any, depth: int) -> tuple[Term, int]:
-        limits.require_within(depth, limits.NESTING, "levels of nested expressions")
         said = details.get(value, {})
-        if LW.predicate not in said:
+        # What is cyclic or explosive was not written from CycL, and stays a plain node.
+        if LW.predicate not in said or depth > limits.NESTING:
             return value, 1
         if value not in sizes:
             arguments = [said[key] for at in range(1, len(said)) if (key := f"{RDF}_{at}") in said]
             inner = [term(part, depth + 1) for part in (said[LW.predicate], *arguments)]
             sizes[value] = tuple(part for part, _ in inner), sum(size for _, size in inner)
-            limits.require_within(sizes[value][1], limits.NESTED_VALUES, "terms in one expression")
+            sizes[value] = sizes[value] if sizes[value][1] < _MOST_TERMS else (value, 1)
         return sizes[value]
 
     facts: list[Any] = []

@@ -10,13 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from likewise.kb.authored import Authored, key
 from likewise.kb.cycl import Fact, facts_in, spell
-from likewise.kb.library import Library, StatedQprop
+from likewise.kb.errors import LikewiseError
+from likewise.kb.graph import Graph
+from likewise.kb.library import Library
+from likewise.kb.measurements import flatten_measurements
 from likewise.kb.names import folded, local_name, public_name, with_suffix
 from likewise.kb.read.cells import Cells
 from likewise.kb.read.columns import names_a_code, read_column
 from likewise.kb.read.quantities import Conventions
 from likewise.kb.read.tables import KIND_CLASSES
+from likewise.kb.read.units import unit_named
 from likewise.kb.structure import (
     Expression,
     Structure,
@@ -28,11 +33,23 @@ from likewise.kb.structure import (
 )
 from likewise.kb.table import Attribute, Column, Kind, Table
 from likewise.kb.terms import DATE_TYPES, Literal, NamedNode, Quad, number_in
-from likewise.ontologies.vocabulary import LABEL, LEVEL_FUNCTIONS, LEVELS, LW, PREFIXES, SUBCLASS_OF, TYPE, XSD
+from likewise.ontologies.vocabulary import (
+    BROADER,
+    DATA,
+    LABEL,
+    LEVEL_FUNCTIONS,
+    LEVELS,
+    LW,
+    PREFIXES,
+    SUBCLASS_OF,
+    TYPE,
+    XSD,
+)
 
-_SCHEMA = tuple(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov"))
+_SCHEMA = (*(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov")), "http://qudt.org/schema/")
 _OF_CASES = (LW.Case, LW.Microtheory, PREFIXES["owl"] + "NamedIndividual", PREFIXES["owl"] + "Thing")
-_QPROPS = {"qprop": True, "qprop-": False}
+_NAMING = ("name", "prefLabel", "title")
+_QUDT_UNITS = ("http://qudt.org/schema/qudt/unit", "http://qudt.org/schema/qudt/hasUnit")
 _MOST_FLAGS = 60
 
 Pairs = list[tuple[str, Any]]
@@ -53,31 +70,38 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
             if theory:
                 theories[triple[1][0]].add(theory)
 
-    labels = _labels(said[LABEL])
+    flattened = flatten_measurements(said)
+    said = defaultdict(list, flattened.said)
+    said[LW.note] += ((iri, Literal(note)) for iri, note in flattened.notes.items())
+    said[LW.unit] += ((iri, Literal(unit)) for iri, unit in flattened.units.items() if unit)
+    names = [
+        pair for iri, pairs in said.items() if local_name(iri) in _NAMING and not iri.startswith(DATA) for pair in pairs
+    ]
+    labels = _labels(names) | _labels(said[LABEL])
     types = [(subject, kind) for subject, kind in said[TYPE] if isinstance(kind, NamedNode)]
     data = {predicate: pairs for predicate, pairs in said.items() if not predicate.startswith(_SCHEMA)}
-    iris = _case_iris(data, types, said[SUBCLASS_OF])
-    rows = {iri: row for row, iri in enumerate(iris)}
+    described = {iri: row for row, iri in enumerate(_case_iris(data, types, said[SUBCLASS_OF] + said[BROADER]))}
     declarations = [fact for s, kind in types if declares_predicate(fact := (NamedNode(TYPE), NamedNode(s), kind))]
-    structure, data = _structure(data, compound, declarations, theories, rows)
+    structure, data = _structure(data, compound, declarations, theories, described)
+    linked = {end for pairs in _links(data).values() for start, end in pairs if start in described}
+    iris = (*described, *sorted(linked - described.keys()))
+    rows = {iri: row for row, iri in enumerate(iris)}
     classes = _classes(types, said[SUBCLASS_OF], rows)
     attributes = _declared_attributes(said, types)
     columns = _Columns(rows, labels, attributes)
     found = [column for predicate, pairs in data.items() for column in columns.of_property(predicate, pairs)]
     memberships = [(iris[row], NamedNode(kind)) for kind, members in classes.items() for row in members]
+    direct = [(s, kind) for s, kind in types if kind.value in classes]
     if memberships:
-        direct = [(s, kind) for s, kind in types if kind.value in classes]
         single = len({subject for subject, _ in direct}) == len(direct)
         found += columns.of_property(TYPE, direct if single else memberships)
     found += columns.of_levels(said[TYPE])
-    # A column that a table declared but left empty is still an attribute.
-    found += (
-        Column(attribute, np.full(len(iris), np.nan))
-        for iri, attribute in attributes.items()
-        if iri not in said and iris and attribute.kind != "link"
-    )
+    # A column that a table left empty is still an attribute.
+    empty = (s for s, kind in types if kind.value == LW.Attribute and s not in said and s in attributes)
+    found += (Column(attributes[iri], np.full(len(iris), np.nan)) for iri in empty)
     return Library(
         iris=iris,
+        described=len(described),
         table=Table(len(iris), _distinctly_named(found)),
         labels=labels,
         prefixes=prefixes,
@@ -85,10 +109,13 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
         declared={
             folded(local_name(iri)): (None if a.kind == "link" else a.kind, a.unit) for iri, a in attributes.items()
         },
-        qprops=frozenset(_stated_qprops(said, [fact for _, fact in compound])),
+        authored=Authored.of(
+            said, (stated for _, fact in compound if isinstance(stated := expression(fact), tuple)), labels
+        ),
         structure=structure,
+        graph=Graph.of(rows, _links(data | {TYPE: direct})),
         notes=tuple(sorted(note.value for subject, note in said[LW.note] if subject == LW.Case)),
-        noun=_noun(said[LW.plural], classes, labels, len(iris) - len(structure.holders)),
+        noun=_noun(said[LW.plural], classes, labels, len(described) - len(structure.holders)),
     )
 
 
@@ -101,6 +128,11 @@ def _as_triple(fact: Any) -> tuple[str, tuple[str, Any]] | None:
     return (
         (predicate, (fact[1].value, fact[2])) if predicate == TYPE or isinstance(fact[2], Literal | NamedNode) else None
     )
+
+
+def _links(data: Mapping[str, Pairs]) -> dict[str, list[tuple[str, str]]]:
+    found = {p: [(s, o.value) for s, o in pairs if isinstance(o, NamedNode)] for p, pairs in data.items()}
+    return {predicate: pairs for predicate, pairs in found.items() if pairs}
 
 
 def _labels(pairs: Pairs) -> dict[str, str]:
@@ -118,7 +150,11 @@ def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs) -> tu
     described = {subject for pairs in data.values() for subject, _ in pairs}
     tabled = {subject for subject, kind in types if kind.value in _OF_CASES[:2]}
     schema = {s for s, kind in types if kind.value.startswith(_SCHEMA) and kind.value not in _OF_CASES}
-    schema |= {kind.value for _, kind in types} | {subject for subject, _ in subclasses} | data.keys()
+    schema |= (
+        {kind.value for _, kind in types}
+        | {end for subject, wide in subclasses for end in (subject, wide.value)} - described
+        | data.keys()
+    )
     typed = {subject for subject, _ in types}
     # A thing that only one other links to may be its part, however little is said of it.
     uses = Counter(v.value for pairs in data.values() for _, v in pairs if isinstance(v, NamedNode))
@@ -134,10 +170,7 @@ def _structure(
     rows: Mapping[str, int],
 ) -> tuple[Structure, dict[str, Pairs]]:
     """Find parts and facts. Also returns the data without the links that lie within a case."""
-    links = {}
-    for predicate, pairs in data.items():
-        if all(isinstance(value, NamedNode) and value.value in rows and s in rows for s, value in pairs):
-            links[predicate] = [(rows[subject], rows[value.value]) for subject, value in pairs]
+    links = {p: [(rows.get(s, -1), rows.get(o, -1)) for s, o in pairs] for p, pairs in _links(data).items()}
     holders = find_holders(links)
     for iri, (theory, *others) in theories.items():
         if not others and iri != theory and iri in rows and rows[iri] not in holders:
@@ -186,28 +219,34 @@ def _classes(types: Pairs, subclasses: Pairs, rows: Mapping[str, int]) -> dict[s
 
 
 def _declared_attributes(said: Mapping[str, Pairs], types: Pairs) -> dict[str, Attribute]:
-    """Return what is stated about attributes. The kind is `link` where none is stated."""
-    kind_of: dict[str, Any] = {iri: kind for kind, iri in KIND_CLASSES.items()}
-    kinds = {
-        s: kind_of[kind.value]
-        for s, kind in sorted(types, key=lambda pair: pair[1].value, reverse=True)
-        if kind.value in kind_of
+    """Return what is stated about each property, or another of its name. The kind is `link` where none is stated."""
+    # A table calls any numbers a quantity, so an author's other word for them comes last, and wins.
+    kinds: dict[str, Any] = {
+        key(s): kind for kind, iri in KIND_CLASSES.items() for s, stated in types if stated.value == iri
     }
-    units = {subject: str(unit.value) for subject, unit in sorted(said[LW.unit], key=str)}
+    units = {
+        key(s): unit_named(unit.value)
+        for predicate in (*_QUDT_UNITS, LW.unit)
+        for s, unit in sorted(said.get(predicate, ()), key=str)
+    }
+    # The unit in which a table's values were stored outranks one stated for a namesake.
+    own_units = {s: unit_named(unit.value) for s, unit in sorted(said[LW.unit], key=str)}
     commas = {subject for subject, mark in said[LW.decimalMark] if mark.value == ","}
     notes = defaultdict(list)
     for subject, note in said[LW.note]:
         notes[subject].append(str(note.value))
+    named = {s for s, kind in types if kind.value in KIND_CLASSES.values()} | own_units.keys() | said.keys()
     return {
         iri: Attribute(
             local_name(iri),
-            kinds.get(iri, "link"),
+            kinds.get(key(iri), "link"),
             iri,
-            units.get(iri),
+            own_units.get(iri) or units.get(key(iri)),
             tuple(sorted(notes[iri])),
             decimal_comma=iri in commas,
         )
-        for iri in sorted({*kinds, *units})
+        for iri in sorted(named)
+        if key(iri) in kinds or key(iri) in units
     }
 
 
@@ -258,7 +297,18 @@ class _Columns:
         if stated in ("category", "text"):
             return Column.of_names(attribute, self._by_row(texts))
         cells = Cells.of(attribute.name, pd.Series(self._by_row(texts), dtype=object), [0] * len(self.rows))
-        column = read_column(cells, Conventions(), stated, attribute.unit)
+        try:
+            column = read_column(cells, Conventions(), stated, attribute.unit)
+        except LikewiseError as error:
+            # Stored statements must always make a library, so that a mistake in them can be corrected.
+            return Column.of_names(
+                replace(
+                    attribute,
+                    kind="category",
+                    notes=(f"it is read as names, since {str(error).partition(': ')[2].rstrip('.')}",),
+                ),
+                self._by_row(texts),
+            )
         return replace(column, attribute=replace(column.attribute, iri=attribute.iri))
 
     def _links(self, attribute: Attribute, pairs: list[tuple[int, Any]]) -> list[Column]:
@@ -268,7 +318,8 @@ class _Columns:
         names = {iri: name if uses[folded(name)] == 1 else f"{name} <{iri}>" for iri, name in wanted.items()}
         texts = sorted({(row, names[value.value]) for row, value in pairs if isinstance(value, NamedNode)})
         if len({row for row, _ in texts}) < len(texts):
-            return self._flags(attribute, texts)
+            # Links to many different things are the graph's to follow.
+            return self._flags(attribute, texts) if len(targets) <= _MOST_FLAGS else []
         column = Column.of_names(attribute, self._by_row(texts))
         iri_of = {name: iri for iri, name in names.items()}
         return [replace(column, iris=tuple(iri_of[label] for label in column.labels))]
@@ -280,7 +331,7 @@ class _Columns:
             holders[text].append(row)
         common = sorted((text for text in holders if len(holders[text]) > 1), key=lambda t: (-len(holders[t]), t))
         blank = np.full(len(self.rows), np.nan)
-        blank[[row for row, _ in texts]] = 0
+        blank[[row for text in common[:_MOST_FLAGS] for row in holders[text]]] = 0
         columns = []
         for text in common[:_MOST_FLAGS]:
             values = blank.copy()
@@ -321,18 +372,6 @@ def _distinctly_named(columns: Sequence[Column]) -> tuple[Column, ...]:
         for column in columns
     )
     return tuple(sorted(named, key=lambda column: (folded(column.attribute.name), column.attribute.iri)))
-
-
-def _stated_qprops(said: Mapping[str, Pairs], compound: Sequence[Fact]) -> Iterator[StatedQprop]:
-    """Yield qprops, whether stated of quantities at large or of one case's quantities."""
-    for predicate, pairs in said.items():
-        if local_name(predicate) in _QPROPS:
-            for quantity, influence in pairs:
-                yield StatedQprop(local_name(quantity), local_name(influence.value), _QPROPS[local_name(predicate)])
-    for stated in map(expression, compound):
-        if stated[0] in _QPROPS and len(stated) > 2:
-            quantity, influence = (local_name(a) if isinstance(a, str) else str(a[0]) for a in stated[1:3])
-            yield StatedQprop(quantity, influence, _QPROPS[str(stated[0])])
 
 
 def _noun(plurals: Pairs, classes: Mapping[str, list[int]], labels: Mapping[str, str], cases: int) -> str:

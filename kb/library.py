@@ -1,22 +1,16 @@
 """The cases in a store, as columns and structure."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
+from likewise.kb.authored import Authored
 from likewise.kb.errors import LikewiseError
+from likewise.kb.graph import Graph
 from likewise.kb.names import folded, local_name, public_name, resolve
 from likewise.kb.structure import Structure
-from likewise.kb.table import Column, Table
-
-
-class StatedQprop(NamedTuple):
-    """An author's word that one attribute rises or falls with another, by their names."""
-
-    quantity: str
-    influence: str
-    rises: bool
+from likewise.kb.table import Column, Ints, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +19,8 @@ class Library:
 
     Parameters
     ----------
+    described : int
+        How many rows are cases or parts. Those after them are things that are only linked to.
     classes : mapping
         For each class, the rows that belong to it, directly or through a subclass.
     declared : mapping
@@ -34,13 +30,15 @@ class Library:
     """
 
     iris: tuple[str, ...] = ()
+    described: int = 0
     table: Table = field(default_factory=lambda: Table(0))
     labels: Mapping[str, str] = field(default_factory=dict)
     prefixes: Mapping[str, str] = field(default_factory=dict)
     classes: Mapping[str, list[int]] = field(default_factory=dict)
     declared: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
-    qprops: frozenset[StatedQprop] = frozenset()
+    authored: Authored = field(default_factory=Authored)
     structure: Structure = field(default_factory=Structure)
+    graph: Graph = field(default_factory=Graph)
     noun: str = "all cases"
     notes: tuple[str, ...] = ()
 
@@ -55,12 +53,12 @@ class Library:
     def label(self, iri: str) -> str:
         return self.labels.get(iri) or local_name(iri)
 
-    def row(self, case: object) -> int:
-        """Return the row of the case that a user names."""
+    def row(self, case: object, likely: Callable[[], Ints] | None = None) -> int:
+        """Return the row of the case that a user names. Where several share the name, one of the `likely` rows."""
         if str(case) in self.rows:
             return self.rows[str(case)]
         try:
-            return resolve("case", case, self.iris, self.labels, self.prefixes)
+            return resolve("case", case, self.iris, self.labels, self.prefixes, likely)
         except LikewiseError:
             for column in self.table:
                 if folded(str(case)) in map(folded, column.labels) and len(column.labels) > self.table.size / 2:
@@ -98,8 +96,3 @@ class Library:
         hidden = replace(self, table=Table(self.table.size, columns))
         vars(hidden).update(names=self.names, rows=self.rows)
         return hidden
-
-    def stated_influences(self, quantity: Column) -> dict[str, bool]:
-        """Map the folded name of each stated influence on `quantity` to whether it raises it."""
-        name = folded(local_name(quantity.attribute.iri))
-        return {folded(q.influence): q.rises for q in sorted(self.qprops) if folded(q.quantity) == name}

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from hashlib import sha256
 from urllib.parse import quote, unquote
 
@@ -61,6 +61,7 @@ def resolve(
     iris: Sequence[str],
     labels: Mapping[str, str],
     prefixes: Mapping[str, str],
+    likely: Callable[[], Iterable[int]] | None = None,
 ) -> int:
     """Return the position in `iris` of the thing that an id, name, label or IRI means."""
     text = str(name).strip()
@@ -71,16 +72,19 @@ def resolve(
     spellings = [local_name(iri) for iri in iris]
     wanted = folded(text)
     loosely = (
-        lambda at: spellings[at] == text,
-        lambda at: folded(spellings[at]) == wanted,
-        lambda at: folded(labels.get(iris[at], "")) == wanted != "",
+        lambda at: text in (spellings[at], labels.get(iris[at])),
+        lambda at: wanted in (folded(spellings[at]), folded(labels.get(iris[at], "")) or None),
         lambda at: folded(re.sub(r"[(\[].*[)\]]$", "", spellings[at])) == wanted,
     )
     for means in loosely:
         found = list(filter(means, range(len(iris))))
+        if len(found) > 1 and likely:
+            found = sorted(set(found) & set(likely())) or found
         if len(found) == 1:
             return found[0]
         if found:
             choices = " or ".join(public_name(iris[at]) for at in found[:4])
             raise LikewiseError(f'The {what} "{text}" is ambiguous: it may be {choices}. Give it in full.')
-    raise unknown_name(what, text, spellings)
+    raise unknown_name(
+        what, public_name(text), (labels.get(iri) or spelling for iri, spelling in zip(iris, spellings, strict=True))
+    )

@@ -1,25 +1,25 @@
-"""The triple store: cases, what was learned from them, and a record of their sources."""
+"""The triple store: cases, what was learned from them, saved estimates, and a record of changes."""
 
 import gc
 import json
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyoxigraph as ox
 
 from likewise.kb.errors import LikewiseError
-from likewise.kb.names import public_name
+from likewise.kb.names import digest, public_name
 from likewise.kb.terms import Quad, node
-from likewise.ontologies import ontology_path
-from likewise.ontologies.vocabulary import DATA, LW, PREFIXES, TYPE
+from likewise.ontologies.vocabulary import DATA, LW, PREFIXES, TYPE, USED
 
 FORMAT = 1
-LEARNED_GRAPH = node("https://w3id.org/likewise/graph/learned")
-_ONTOLOGY_GRAPH = node("https://w3id.org/likewise/graph/ontology")
-_SOURCES_GRAPH = node("https://w3id.org/likewise/graph/sources")
+_GRAPHS = "https://w3id.org/likewise/graph/"
+LEARNED_GRAPH, ESTIMATES_GRAPH = node(_GRAPHS + "learned"), node(_GRAPHS + "estimates")
+_SOURCES_GRAPH = node(_GRAPHS + "sources")
+_SOURCES = "https://w3id.org/likewise/source/"
 _MARKER = "likewise.json"
 _PREFIX = node("http://www.w3.org/ns/shacl#prefix")
 
@@ -36,14 +36,19 @@ def in_bulk() -> Iterator[None]:
             gc.enable()
 
 
+def in_graph(statements: Iterable[Quad], graph: Any) -> Iterator[Quad]:
+    return (Quad(each.subject, each.predicate, each.object, graph) for each in statements)
+
+
 class Store:
-    """Quads in memory, or in a folder that one process owns."""
+    """Quads in memory, or in a folder that one process owns. Every write is one transaction."""
 
     def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
         self._open: ox.Store | None = ox.Store() if folder is None else _open_folder(folder)
 
     @property
-    def _quads(self) -> ox.Store:
+    def quads(self) -> ox.Store:
         if self._open is None:
             raise LikewiseError("This knowledge base is closed. Open it again to use it.")
         return self._open
@@ -51,107 +56,121 @@ class Store:
     def close(self) -> None:
         self._open = None
 
-    def _objects(self, predicate: ox.NamedNode) -> list[Quad]:
-        return sorted(self._quads.quads_for_pattern(None, predicate, None, _SOURCES_GRAPH), key=str)
+    @contextmanager
+    def _writing(self) -> Iterator[ox.Store]:
+        try:
+            yield self.quads
+        except OSError as error:
+            raise LikewiseError(
+                f"{self.folder} cannot be written ({error}). Nothing was changed. Is the disk full?"
+            ) from None
+        # The change is already safe in the log; flushing only makes the next opening quicker.
+        with suppress(OSError):
+            self.quads.flush()
+
+    def _records(self, predicate: ox.NamedNode) -> list[Any]:
+        return sorted(self.quads.quads_for_pattern(None, predicate, None, _SOURCES_GRAPH), key=str)
 
     @property
     def sources(self) -> list[str]:
-        """The digests of all that was loaded."""
-        return [_text(quad.subject).rpartition("/")[2] for quad in self._objects(node(TYPE))]
+        """The digests of all that was loaded, and of each change since."""
+        return [quad.subject.value.removeprefix(_SOURCES) for quad in self._records(node(TYPE))]
+
+    @property
+    def state(self) -> str:
+        """An IRI that changes whenever the cases do."""
+        return _SOURCES + digest(self.sources)
 
     @property
     def prefixes(self) -> dict[str, str]:
         """The standard prefixes, and those that loaded files declared."""
-        return {_text(quad.object): _text(quad.subject) for quad in self._objects(_PREFIX)} | PREFIXES
+        return {quad.object.value: quad.subject.value for quad in self._records(_PREFIX)} | PREFIXES
+
+    def _source_record(self, source: str) -> list[Quad]:
+        return [
+            Quad(node(_SOURCES + each), node(TYPE), node(LW.Source), _SOURCES_GRAPH)
+            for each in (source, digest(self.sources, source))
+        ]
 
     def add(self, source: str, quads: Iterable[Quad], prefixes: Mapping[str, str]) -> None:
-        """Add all of a source's statements, or none."""
-        subject = node(f"https://w3id.org/likewise/source/{source}")
-        record = [Quad(subject, node(TYPE), node(LW.Source), _SOURCES_GRAPH)]
-        taken = self.prefixes
-        record += [
-            Quad(node(namespace), _PREFIX, ox.Literal(prefix), _SOURCES_GRAPH)
-            for prefix, namespace in prefixes.items()
-            if prefix not in taken
-        ]
-        self._quads.extend([*quads, *record])
-        self._quads.flush()
+        """Add all of a source's statements, or none. `prefixes` is read after them."""
+        record, taken = self._source_record(source), self.prefixes
 
-    def require_agreement(self, quads: Iterable[Quad]) -> None:
+        def declared() -> Iterator[Quad]:
+            for prefix in prefixes.keys() - taken.keys():
+                yield Quad(node(prefixes[prefix]), _PREFIX, ox.Literal(prefix), _SOURCES_GRAPH)
+
+        with self._writing() as store:
+            store.extend(chain(quads, record, declared()))
+
+    def change(self, removed: Collection[Quad], added: Collection[Quad]) -> None:
+        """Remove and add statements together."""
+        if any(quad.graph_name != ESTIMATES_GRAPH for quad in (*removed, *added)):
+            added = [*added, *self._source_record(digest(sorted(map(str, removed)), sorted(map(str, added))))]
+        with self._writing() as store:
+            store.update(f"DELETE DATA {{ {_spelt(removed)} }}; INSERT DATA {{ {_spelt(added)} }}")
+
+    def matching(
+        self, subject: str | None = None, predicate: str | None = None, target: str | None = None
+    ) -> list[Any]:
+        """Return the statements of cases and saved estimates that fit a pattern of IRIs."""
+        pattern: list[Any] = [None if iri is None else ox.NamedNode(iri) for iri in (subject, predicate, target)]
+        return [
+            quad
+            for quad in self.quads.quads_for_pattern(*pattern)
+            if quad.graph_name not in (LEARNED_GRAPH, _SOURCES_GRAPH)
+        ]
+
+    def pairs(self, predicate: str) -> list[tuple[str, str]]:
+        """Return the subject and value of every statement with a predicate, learned ones too."""
+        found: Any = self.quads.quads_for_pattern(None, node(predicate), None)
+        return [(quad.subject.value, quad.object.value) for quad in found]
+
+    def require_agreement(self, quads: Iterable[Any]) -> None:
         """Refuse a table that gives a loaded case a second, different value."""
         for quad in quads:
             if quad.predicate.value.startswith(DATA):
-                known = self._quads.quads_for_pattern(quad.subject, quad.predicate, None, ox.DefaultGraph())
-                if (earlier := next(known, None)) and quad not in self._quads:
-                    case, name = public_name(_text(quad.subject)), public_name(quad.predicate.value)
+                earlier: Any = next(
+                    self.quads.quads_for_pattern(quad.subject, quad.predicate, None, ox.DefaultGraph()), None
+                )
+                if earlier and quad not in self.quads:
+                    case, name = public_name(quad.subject.value), public_name(quad.predicate.value)
                     raise LikewiseError(
-                        f'Case "{case}" already has {name} {_text(earlier.object)}, not {_text(quad.object)}. '
-                        "Give new cases new ids, or load the corrected table into a new knowledge base."
+                        f'Case "{case}" already has {name} {earlier.object.value}, not {quad.object.value}. '
+                        "Give new cases new ids, or change this one with `likewise correct`."
                     )
 
-    def _case_graphs(self) -> list[Any]:
-        reserved = (LEARNED_GRAPH, _ONTOLOGY_GRAPH, _SOURCES_GRAPH)
-        return [ox.DefaultGraph(), *(name for name in self._quads.named_graphs() if name not in reserved)]
+    def case_graphs(self) -> list[Any]:
+        reserved = (LEARNED_GRAPH, ESTIMATES_GRAPH, _SOURCES_GRAPH)
+        return [ox.DefaultGraph(), *(name for name in self.quads.named_graphs() if name not in reserved)]
+
+    def graph(self, name: Any) -> Iterator[Quad]:
+        return self.quads.quads_for_pattern(None, None, None, name)
 
     def cases(self) -> Iterator[Quad]:
-        """Yield all that was loaded, and nothing that was learned."""
-        for graph in self._case_graphs():
-            yield from self._quads.quads_for_pattern(None, None, None, graph)
+        """Yield all that was loaded, and nothing that was learned or estimated."""
+        return chain.from_iterable(map(self.graph, self.case_graphs()))
 
-    def holds_run(self, run: str) -> bool:
-        return Quad(node(run), node(TYPE), node(LW.Carving), LEARNED_GRAPH) in self._quads
+    def current_run(self) -> str | None:
+        """Return the run in the learned graph, if it was carved from the cases as they are now."""
+        runs: Any = self.quads.quads_for_pattern(None, node(USED), node(self.state), LEARNED_GRAPH)
+        return next((quad.subject.value for quad in runs), None)
 
     def replace_learned(self, statements: Iterable[Quad]) -> None:
-        """Replace the learned graph. A run that is cut short leaves it empty, never partial."""
-        self._quads.remove_graph(LEARNED_GRAPH)
-        self._quads.extend(Quad(s.subject, s.predicate, s.object, LEARNED_GRAPH) for s in statements)
-        self._quads.flush()
-
-    def check(self, sparql: str) -> None:
-        """Refuse a query that does not parse, or that would call another server."""
-        problem = _syntax_error(_disarmed(sparql, "service"), self._disarmed_prefixes("service"))
-        if problem is None:
-            return
-        calls = re.search(r"(?i)service\s*(silent\s*)?[<?$]|service\s+(silent\s+)?[\w-]*:", sparql)
-        if calls:
-            raise LikewiseError("The query uses SERVICE, but Likewise calls no other server. Load that data first.")
-        raise LikewiseError(f"The query is not a valid SELECT, ASK, CONSTRUCT or DESCRIBE: {problem[:200]}")
-
-    def _disarmed_prefixes(self, keyword: str) -> dict[str, str]:
-        return {_disarmed(prefix, keyword): namespace for prefix, namespace in self.prefixes.items()}
-
-    def query(self, sparql: str, bindings: Mapping[str, str]) -> Any:
-        """Run a query over cases and learned assertions, unless it names its own graphs with FROM."""
-        self.check(sparql)
-        if not self._quads.contains_named_graph(_ONTOLOGY_GRAPH) and self.sources:
-            self._quads.load(path=ontology_path("core"), format=ox.RdfFormat.TURTLE, to_graph=_ONTOLOGY_GRAPH)
-        names_graphs = _syntax_error(_disarmed(sparql, "from"), self._disarmed_prefixes("from"))
-        try:
-            return self._quads.query(
-                sparql,
-                prefixes=self.prefixes,
-                default_graph=None if names_graphs else [*self._case_graphs(), LEARNED_GRAPH],
-                substitutions={ox.Variable(name): ox.NamedNode(iri) for name, iri in bindings.items()},
-            )
-        except (SyntaxError, ValueError, RuntimeError) as error:
-            raise LikewiseError(f"The query cannot be run: {error}") from None
+        """A run that is cut short leaves no learned graph, never part of one; the next query carves again."""
+        quads = list(in_graph(statements, LEARNED_GRAPH))
+        with self._writing() as store:
+            store.remove_graph(LEARNED_GRAPH)
+            store.extend(quads)
 
 
-def _text(term: Any) -> str:
-    return str(term.value)
-
-
-def _disarmed(sparql: str, keyword: str) -> str:
-    """Misspell a word everywhere. The result parses unless the word was used as a keyword."""
-    return re.sub(f"(?i){keyword}", lambda found: found[0][:-1] + "é", sparql)
-
-
-def _syntax_error(sparql: str, prefixes: dict[str, str]) -> str | None:
-    try:
-        ox.Store().query(sparql, prefixes=prefixes)
-    except (SyntaxError, ValueError, RuntimeError) as error:
-        return " ".join(str(error).split())
-    return None
+def _spelt(quads: Iterable[Quad]) -> str:
+    return "\n".join(
+        f"{quad.triple} ."
+        if isinstance(quad.graph_name, ox.DefaultGraph)
+        else f"GRAPH {quad.graph_name} {{ {quad.triple} }}"
+        for quad in quads
+    )
 
 
 def is_knowledge_base(folder: Path) -> bool:
@@ -161,10 +180,12 @@ def is_knowledge_base(folder: Path) -> bool:
 def _open_folder(folder: Path) -> ox.Store:
     try:
         if not is_knowledge_base(folder):
-            if folder.exists() and any(folder.iterdir()):
+            draft = folder / f".{_MARKER}"
+            if folder.exists() and set(folder.iterdir()) - {draft}:
                 raise LikewiseError(f"{folder} is not a knowledge base, and is not empty. Name a new folder.")
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / _MARKER).write_text(json.dumps({"format": FORMAT}) + "\n", encoding="utf-8")
+            draft.write_text(json.dumps({"format": FORMAT}) + "\n", encoding="utf-8")
+            draft.replace(folder / _MARKER)
         version = json.loads((folder / _MARKER).read_bytes())["format"]
         if version != FORMAT:
             raise LikewiseError(f"{folder} has format {version}; this release reads {FORMAT}. Upgrade Likewise.")

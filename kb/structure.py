@@ -134,22 +134,27 @@ def vocabulary_of(declarations: Iterable[Fact], facts: Iterable[Expression]) -> 
 
 
 def find_holders(links: Mapping[str, Sequence[tuple[int, int]]]) -> dict[int, tuple[int, str]]:
-    """Find the parts among rows, given each predicate's links from one row to another.
+    """Find the parts among rows, given each predicate's links from row to row; -1 is no row.
 
     A predicate leads to parts if no two things share one of its objects, unless it only
-    chains things in a row, as `succeededBy` does.
+    chains things in a row, as `succeededBy` does. Where more links run between cases than
+    within them, the library is one graph, and nothing is a part.
     """
     held = defaultdict(list)
     for predicate, pairs in sorted(links.items()):
         subjects, objects = {s for s, _ in pairs}, {o for _, o in pairs}
         chain = len(subjects) == len(pairs) and bool(subjects & objects)
-        if len(objects) == len(pairs) and not chain:
+        if len(objects) == len(pairs) and not chain and -1 not in subjects | objects:
             for subject, part in pairs:
                 held[subject].append((part, local_name(predicate)))
     inner = {part for parts in held.values() for part, _ in parts}
     trees = [_tree(root, held) for root in sorted(held.keys() - inner)]
     claims = Counter(part for tree in trees for part in tree)
-    return {part: how for tree in trees if all(claims[p] == 1 for p in tree) for part, how in tree.items()}
+    holders = {part: how for tree in trees if all(claims[p] == 1 for p in tree) for part, how in tree.items()}
+    whole, sources = Structure(holders).whole, {s for pairs in links.values() for s, o in pairs if o >= 0}
+    # A link to a thing that links to nothing, such as an airport, only describes its subject.
+    between = sum(whole(s) != whole(o) and (o in sources or o in holders) for pairs in links.values() for s, o in pairs)
+    return {} if between > len(holders) / 2 else holders
 
 
 def _tree(root: int, held: Mapping[int, list[tuple[int, str]]]) -> dict[int, tuple[int, str]]:

@@ -29,6 +29,10 @@ class Attribute:
         What a user should know about how the values were read.
     flag : bool
         Whether it only marks one of several values that a case may have, with yes or no.
+    order : tuple of str
+        For an ordered category, the names for which its values 0, 1, 2… stand.
+    within : str, optional
+        The IRI of the attribute that this one restates, as a taxonomy's group or a total does.
     """
 
     name: str
@@ -39,6 +43,8 @@ class Attribute:
     about: str | None = None
     flag: bool = False
     decimal_comma: bool = False
+    order: tuple[str, ...] = ()
+    within: str | None = None
 
     @property
     def numeric(self) -> bool:
@@ -86,7 +92,8 @@ class Column:
         value = float(self.values[row])
         if isnan(value):
             return None
-        return value if self.attribute.numeric else self.labels[int(value)]
+        names = self.attribute.order or self.labels
+        return value if self.attribute.numeric and not names else names[int(value)]
 
     def take(self, rows: Ints | slice) -> "Column":
         return Column(self.attribute, self.values[rows], self.labels, self.iris)

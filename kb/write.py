@@ -14,6 +14,7 @@ from likewise.kb import cycl
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.numbers import amount
 from likewise.kb.read.rdf import FORMATS
+from likewise.kb.store import ESTIMATES_GRAPH
 from likewise.kb.terms import Quad
 
 
@@ -79,7 +80,12 @@ def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) 
     """Write RDF or CycL, as the suffix says."""
     suffix, ordered = path.suffix.lower(), sorted(quads, key=str)
     if suffix not in (*FORMATS, *cycl.SUFFIXES):
-        raise LikewiseError(f"{path}: cases are exported as {', '.join([*FORMATS, *cycl.SUFFIXES])}. Use one of those.")
+        raise LikewiseError(
+            f"{path}: cases are exported as {', '.join(['.csv', '.xlsx', *FORMATS, *cycl.SUFFIXES])}. Use one of those."
+        )
+    if suffix not in FORMATS or not FORMATS[suffix].supports_datasets:
+        # Saved estimates are told apart by their own terms, so they need no graph of their own.
+        ordered = [Quad(q.subject, q.predicate, q.object) if q.graph_name == ESTIMATES_GRAPH else q for q in ordered]
     grouped = any(isinstance(quad.graph_name, ox.NamedNode) for quad in ordered)
     if grouped and suffix in FORMATS and not FORMATS[suffix].supports_datasets:
         raise LikewiseError(f"{path}: this format would lose the named graphs. Use .trig, .nq, .jsonld or .cycl.")

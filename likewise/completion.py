@@ -1,69 +1,68 @@
-"""A table with its gaps filled, laid out as the user had it."""
+"""Tables to hand back: a user's own with its gaps filled, a list of estimates, or a library's cases."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from likewise.kb.display import decimals_for
+from likewise.kb.errors import LikewiseError
+from likewise.kb.library import Library
 from likewise.kb.names import folded
+from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sources import read_sheet
 from likewise.kb.read.tables import header_named, read_ids
+from likewise.kb.read.units import unit_in_header
 from likewise.kb.table import Attribute, Column
 from likewise.kb.terms import iso_date
 
-if TYPE_CHECKING:
-    from likewise.knowledge_base import KnowledgeBase
+Filled = Mapping[str, pd.DataFrame]
 
 
-def completed(kb: "KnowledgeBase", source: str, filled: Mapping[str, pd.DataFrame], typed: bool) -> pd.DataFrame:
-    """Put estimates into the gaps, and add columns of bounds and leading analogs.
+def completed(library: Library, source: str, options: ReadOptions, filled: Filled, typed: bool) -> pd.DataFrame:
+    """Put estimates into the gaps of a flat table, with columns of bounds and leading analogs.
 
-    If `typed`, quantities that were read without a unit become numbers, for a workbook.
+    For any other source, list the estimates. If `typed`, quantities that were read without a
+    unit become numbers, for a workbook.
     """
-    library = kb.library
-    frame, names = _as_saved(kb, source)
+    sheet = None if library.structure.holders else read_sheet(source, options)
+    names = (
+        []
+        if sheet is None
+        else read_ids(sheet, header_named(options.id, sheet))
+        if options.id
+        else [str(row + 1) for row in range(len(sheet.frame))]
+    )
+    if sheet is None or not all(name in library.rows for name in names):
+        listed = [
+            (row["case"], name, *_cells(library.quantity(name).attribute, row))
+            for name, found in filled.items()
+            for row in found.to_dict("records")
+        ]
+        return pd.DataFrame(listed, columns=["case", "quantity", "value", "low", "high", "analogs"], dtype=object)
+    frame, rows = (
+        sheet.frame.reset_index(drop=True).astype(object),
+        np.array([library.rows[name] for name in names], np.intp),
+    )
     headers = {folded(name): name for name in frame.columns}
-    rows = np.array([library.rows[name] for name in names], np.intp)
     for column in library.table:
         header = headers.get(folded(column.attribute.name))
         if typed and header and column.attribute.kind == "quantity" and not column.attribute.unit:
             frame[header] = frame[header].where(~column.known[rows], column.values[rows])
     for name, found in filled.items():
-        attribute, header = library.quantity(name).attribute, headers.get(folded(name), name)
+        attribute, header = library.quantity(name).attribute, headers[folded(name)]
         estimates = {row["case"]: _cells(attribute, row) for row in found.to_dict("records")}
         cells = [
-            estimates.get(case, (known, None, None, None))
-            for case, known in zip(names, frame.get(header, [None] * len(names)), strict=True)
+            estimates.get(case, (known, None, None, None)) for case, known in zip(names, frame[header], strict=True)
         ]
-        values, *extras = (pd.Series(each, dtype=object) for each in zip(*cells, strict=True))
-        frame[header] = values
+        frame[header], *extras = (pd.Series(each, dtype=object) for each in zip(*cells, strict=True))
         for suffix, extra in zip(("low", "high", "analogs"), extras, strict=True):
             added = f"{header}_{suffix}"
             while added in frame:
                 added += "_estimated"
             frame[added] = extra
     return frame
-
-
-def _as_saved(kb: "KnowledgeBase", source: str) -> tuple[pd.DataFrame, list[str]]:
-    """Return the source's own cells if it is a flat table, and otherwise the library's, with each row's case."""
-    library, options = kb.library, kb.read_options
-    sheet = None if library.structure.holders else read_sheet(source, options)
-    if sheet is not None:
-        numbered = [str(row + 1) for row in range(len(sheet.frame))]
-        names = read_ids(sheet, header_named(options.id, sheet)) if options.id else numbered
-        if all(name in library.rows for name in names):
-            return sheet.frame.reset_index(drop=True).astype(object), names
-    columns = {column.attribute.name: _plain(column) for column in library.table}
-    key = "case" if "case" not in columns else "case_name"
-    return pd.DataFrame({key: library.names, **columns}, dtype=object), list(library.names)
-
-
-def _plain(column: Column) -> list[Any]:
-    cells = (column.cell(row) for row in range(len(column.values)))
-    return [iso_date(cell) if column.attribute.kind == "date" and isinstance(cell, float) else cell for cell in cells]
 
 
 def _cells(attribute: Attribute, row: Mapping[Any, Any]) -> tuple[Any, ...]:
@@ -73,3 +72,26 @@ def _cells(attribute: Attribute, row: Mapping[Any, Any]) -> tuple[Any, ...]:
         return iso_date(value) if attribute.kind == "date" else round(value, decimals) if decimals > 0 else round(value)
 
     return *(cell(row[part]) for part in ("value", "low", "high")), ", ".join(row["analogs"])
+
+
+def as_frame(library: Library) -> pd.DataFrame:
+    """Return flat cases as a table that reads back the same. Each value carries its unit."""
+    several = any(column.attribute.flag for column in library.table)
+    if (
+        library.structure.facts
+        or several
+        or len(set(library.graph.relations) - {c.attribute.iri for c in library.table})
+    ):
+        raise LikewiseError("A table would lose these cases' parts, relations or lists. Export them as .ttl or .cycl.")
+    columns = {column.attribute.name: _plain(column, library.described) for column in library.table}
+    key = "case" if "case" not in map(folded, columns) else "case_name"
+    return pd.DataFrame({key: library.names[: library.described], **columns}, dtype=object)
+
+
+def _plain(column: Column, count: int) -> list[Any]:
+    attribute, cells = column.attribute, (column.cell(row) for row in range(count))
+    if attribute.kind == "date":
+        return [cell and iso_date(float(cell), clock=True) for cell in cells]
+    if attribute.unit and unit_in_header(attribute.name) != attribute.unit:
+        return [None if cell is None else f"{cell!r} {attribute.unit}" for cell in cells]
+    return list(cells)

@@ -21,7 +21,7 @@ from likewise.reasoner.estimate.explained import Name, explain
 from likewise.reasoner.estimate.result import Estimate
 from likewise.reasoner.learn.learning import FEWEST_CASES, Background, learn
 from likewise.reasoner.learn.model import Model
-from likewise.reasoner.questions import learner
+from likewise.reasoner.problem import learner
 from likewise.reasoner.voting import vote
 
 
@@ -117,7 +117,9 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         def name(row: int) -> Name:
             return Name(str(self.case_names_[row]), str(self.case_names_[row]))
 
-        return [explain(self.model_, targets.take(np.array([row])), level, name) for row in range(targets.size)]
+        return [
+            explain(self.model_, targets.take(np.array([row])), level, name).estimate for row in range(targets.size)
+        ]
 
 
 class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  # type: ignore[misc]

@@ -1,45 +1,40 @@
 """The knowledge base: cases in, estimates and answers out."""
 
+import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from likewise import targets
-from likewise.kb.answers import materialised
-from likewise.kb.errors import LikewiseError
-from likewise.kb.gather import gather
-from likewise.kb.library import Library
-from likewise.kb.read.options import ReadOptions
-from likewise.kb.read.sources import naming, read_source
-from likewise.kb.store import Store, in_bulk
+from likewise import querying, targets
+from likewise.case_store import CaseStore, Names, several
+from likewise.kb import sparql as engine
+from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.names import local_name, public_name
+from likewise.kb.store import ESTIMATES_GRAPH, in_bulk, in_graph
 from likewise.kb.structure import Expression
-from likewise.kb.table import Column
+from likewise.kb.terms import Quad, link, state
 from likewise.kb.write import write_graph
+from likewise.ontologies.vocabulary import ESTIMATES, LW, TYPE
 from likewise.queries import named_queries
-from likewise.reasoner import evaluation, filling
+from likewise.reasoner import auditing, evaluation, filling, records
+from likewise.reasoner.asking import Asking, Question
+from likewise.reasoner.estimate.interval import require_level
 from likewise.reasoner.estimate.result import Estimate
 from likewise.reasoner.estimate.structured import SURVIVORS
 from likewise.reasoner.learn.assertions import assertions, run_of
 from likewise.reasoner.learn.carve import Carving, carve
 from likewise.reasoner.learn.generalise import enriched
-from likewise.reasoner.learn.partitions import Partitioner, k_means
-from likewise.reasoner.questions import Reasoner, learner
+from likewise.reasoner.learn.partitions import Partitioner
+from likewise.reasoner.rules import Rules
 from likewise.reasoner.workers import Progress, unreported
 
-Names = str | Iterable[str]
 
-
-def _several(names: Names | None) -> tuple[str, ...]:
-    return () if names is None else (names,) if isinstance(names, str) else tuple(map(str, names))
-
-
-class KnowledgeBase:
+class KnowledgeBase(CaseStore):
     """Cases as RDF, with what is learned from them. It is durable if given a `folder`.
 
     >>> with KnowledgeBase() as kb:
@@ -48,96 +43,12 @@ class KnowledgeBase:
     True
     """
 
-    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self._store = Store(None if folder is None else Path(folder))
-        self._partitioner: Partitioner = k_means
-        self.read_options = ReadOptions()
-        self._carving: Carving | None = None
+    rules: Rules | None = None
 
-    def __enter__(self) -> Self:
+    def use_rules(self, path: str | os.PathLike[str] | None) -> Self:
+        """Apply a file of Prolog rules to later estimates, in place of any earlier file."""
+        self.rules = None if path is None else Rules.at(Path(path))
         return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._store.close()
-        self._forget("library", "reasoner")
-
-    def _forget(self, *derived: str) -> None:
-        self._carving = None
-        for name in derived:
-            vars(self).pop(name, None)
-
-    @cached_property
-    @in_bulk()
-    def library(self) -> Library:
-        """The cases, as columns and structure."""
-        return gather(self._store.cases(), self._store.prefixes)
-
-    @cached_property
-    def reasoner(self) -> Reasoner:
-        return Reasoner(self.library, self._partitioner)
-
-    @in_bulk()
-    def load(
-        self,
-        source: Any,
-        id: str | None = None,
-        ignore: Names | None = None,
-        *,
-        kinds: Mapping[str, str] | None = None,
-        units: Mapping[str, str] | None = None,
-        unknown: Names | None = None,
-        sheet: str | None = None,
-        encoding: str | None = None,
-        decimal: str | None = None,
-        dates: str | None = None,
-    ) -> Self:
-        """Add the cases in a file, `example:NAME`, DataFrame or rdflib Graph.
-
-        Loading the same content again adds nothing, and a source that fails adds nothing.
-        docs/files.md describes the options.
-        """
-        options = ReadOptions(
-            id,
-            _several(ignore),
-            dict(kinds or {}),
-            dict(units or {}),
-            _several(unknown),
-            sheet,
-            encoding,
-            decimal,
-            dates,
-        )
-        loaded, sources = read_source(source, options, self.library), self._store.sources
-        if loaded.digest not in sources:
-            with naming(source):
-                if loaded.tabular and sources:
-                    self._store.require_agreement(loaded.quads)
-                # Gathered first, so that statements which make no library are never stored.
-                library = gather(
-                    dict.fromkeys([*self._store.cases(), *loaded.quads]), loaded.prefixes | self._store.prefixes
-                )
-            self._store.add(loaded.digest, loaded.quads, loaded.prefixes)
-            self.library, self.reasoner, self._carving = library, Reasoner(library, self._partitioner), None
-        self.read_options = options if loaded.tabular else self.read_options
-        return self
-
-    def export(self, path: str | os.PathLike[str]) -> None:
-        """Write the cases, without what was learned, as RDF or CycL text; the suffix chooses."""
-        write_graph(self._store.cases(), self._store.prefixes, Path(path))
-
-    def describe(self) -> dict[str, Any]:
-        """Return the number of cases, and how each attribute was read."""
-        library, parts = self.library, len(self.library.structure.holders)
-        attributes = {column.attribute.name: _described(column) for column in library.table}
-        return {
-            "cases": len(library.iris) - parts,
-            "parts": parts,
-            "attributes": attributes,
-            "notes": list(library.notes),
-        }
 
     @in_bulk()
     def carve(self, partitioner: Partitioner | None = None) -> Carving:
@@ -148,32 +59,53 @@ class KnowledgeBase:
         """
         if partitioner not in (None, self._partitioner):
             self._partitioner = partitioner
-            self._forget("reasoner")
+            self._forget()
         if self._carving is None:
-            carving = carve(self.library, self._partitioner)
-            run = run_of(carving, self._store.sources)
-            if self.library.iris and not self._store.holds_run(run):
-                self._store.replace_learned(assertions(carving, self.library, run))
+            carving, source = carve(self.library, self._partitioner), self._store.state
+            run = run_of(carving, source)
+            if self._store.sources and self._store.current_run() != run:
+                self._store.replace_learned(assertions(carving, self.library, run, source))
             self._carving = carving
         return self._carving
 
     def query(self, sparql: str, **bindings: str) -> Any:
-        """Run SPARQL, or a shipped query by name, over the cases and what was learned from them.
+        """Run SPARQL, or a shipped query by name, over cases, learned assertions and saved estimates.
 
         SELECT gives a DataFrame, ASK a bool and CONSTRUCT an rdflib Graph. Each keyword binds
-        a variable of that name to the case, quantity or IRI that it names.
+        a variable of that name to the thing that it names.
         """
         sparql = named_queries().get(sparql, sparql)
-        self._store.check(sparql)
-        self.carve()
-        return materialised(
-            self._store.query(sparql, {name: self._iri(name, value) for name, value in bindings.items()})
-        )
+        engine.check(sparql, self._store)
+        if self._store.current_run() is None:
+            self.carve()
+        iris = {name: querying.iri_for(self, self._store, name, str(value)) for name, value in bindings.items()}
+        return engine.query(self._store, sparql, iris, querying.functions(self))
 
-    def _iri(self, variable: str, name: str) -> str:
-        if variable == "quantity":
-            return self.library.quantity(name).attribute.iri
-        return self.library.iris[self.library.row(name)] if variable == "case" else name
+    def update(self, sparql: str) -> tuple[int, int]:
+        """Run a SPARQL update, all or nothing. Returns how many statements it removed and added."""
+        engine.check(sparql, self._store, update=True)
+        if "where" in sparql.lower() and self._store.current_run() is None:
+            self.carve()
+        removed, added = engine.changes(self._store, sparql, querying.functions(self))
+        if removed or added:
+            self._change(removed, added)
+        return len(removed), len(added)
+
+    def _row(self, case: object, quantity: str) -> int:
+        """Of several things with one name, the one that has or lacks the quantity is meant."""
+
+        def likely() -> Any:
+            column = self.library.quantity(quantity)
+            return np.r_[np.flatnonzero(column.known), self.reasoner.lacking(column)]
+
+        return self.library.row(case, likely)
+
+    def _question(
+        self, quantity: str, level: float, analogs: int | None, strategy: str, pin: Names = (), drop: Names = ()
+    ) -> Question:
+        require_level(level)
+        pinned, dropped = (tuple(self._row(case, quantity) for case in several(cases)) for cases in (pin, drop))
+        return Question(str(quantity), -1, level, analogs, strategy, self.rules, pinned, dropped)
 
     def estimate(
         self,
@@ -183,18 +115,24 @@ class KnowledgeBase:
         level: float = 0.9,
         analogs: int | None = None,
         strategy: str = "default",
+        *,
+        pin: Names = (),
+        drop: Names = (),
     ) -> Estimate:
         """Estimate a quantity for a new case described by `given`, or for a loaded `case`.
 
         A loaded case's own value is hidden, along with all that could be learned from it.
+        The cases in `pin` count as much as the best analog, and those in `drop` are not used.
         """
-        column = self.library.quantity(quantity)
+        question = self._question(quantity, level, analogs, strategy, pin, drop)
+        attribute = Asking(self.reasoner, question).attribute
         if (given is None) == (case is None):
             raise LikewiseError("Say what to estimate: either a known case, or what is given of a new one.")
         if given is None:
-            return self.reasoner.estimate_case(column, self.library.row(case), level, analogs, strategy)
-        target = targets.given_target(given, self.library, column, self.read_options)
-        return self._estimates(column, target, level, analogs, strategy, unreported)[0]
+            return Asking(self.reasoner, replace(question, subject=self._row(case, quantity))).estimate()
+        return self._estimates(
+            question, targets.given_target(given, self.library, attribute, self.read_options), unreported
+        )[0]
 
     def estimate_each(
         self,
@@ -203,27 +141,31 @@ class KnowledgeBase:
         level: float = 0.9,
         analogs: int | None = None,
         strategy: str = "default",
+        *,
+        pin: Names = (),
+        drop: Names = (),
         progress: Progress = unreported,
     ) -> list[Estimate]:
         """Estimate a quantity for each row of a table of new cases."""
-        column = self.library.quantity(quantity)
-        listed = targets.listed_targets(queries, self.library, column, self.read_options)
-        return self._estimates(column, listed, level, analogs, strategy, progress)
+        question = self._question(quantity, level, analogs, strategy, pin, drop)
+        listed = targets.listed_targets(
+            queries, self.library, Asking(self.reasoner, question).attribute, self.read_options
+        )
+        return self._estimates(question, listed, progress)
 
-    def _estimates(
-        self,
-        quantity: Column,
-        listed: targets.Targets,
-        level: float,
-        analogs: int | None,
-        strategy: str,
-        progress: Progress,
-    ) -> list[Estimate]:
+    def _estimates(self, question: Question, listed: targets.Targets, progress: Progress) -> list[Estimate]:
         found = []
         for name, target in progress(listed, listed.table.size):
-            estimate = self.reasoner.estimate_given(quantity, target, level, analogs, strategy)
+            estimate = Asking(self.reasoner, replace(question, subject=target)).estimate()
             found.append(replace(estimate, case=name, label=name, warnings=(*estimate.warnings, *listed.warnings)))
         return found
+
+    def why_not(self, estimate: Estimate, case: object) -> str:
+        """Give the rule or the differences that kept a case out of an estimate."""
+        asking = Asking(self.reasoner, estimate.question) if estimate.question else None
+        if asking is None or (isinstance(asking.question.subject, int) and asking.estimate() != estimate):
+            raise LikewiseError("The cases have changed since that estimate was made. Estimate again, and then ask.")
+        return asking.why_not(self._row(case, estimate.quantity))
 
     def fill(
         self,
@@ -234,23 +176,97 @@ class KnowledgeBase:
         strategy: str = "default",
         *,
         leading: bool = False,
+        save: bool = False,
         scheduler: str | None = None,
         progress: Progress = unreported,
     ) -> pd.DataFrame:
         """Return case, value, low and high for `cases`, or for all that lack the quantity.
 
-        With `leading`, a further column lists each estimate's leading analogs.
+        With `leading`, a further column lists each estimate's leading analogs. With `save`, the
+        estimates also go to the graph of saved estimates, where none is taken for a known value.
         """
         library, column = self.library, self.library.quantity(quantity)
-        chosen = (
-            None if cases is None else [library.row(case) for case in ([cases] if isinstance(cases, str) else cases)]
+        rows = (
+            self.reasoner.lacking(column)
+            if cases is None
+            else np.array([self._row(case, quantity) for case in several(cases)], np.intp)
         )
-        rows = self.reasoner.lacking(column) if chosen is None else np.array(chosen, np.intp)
-        found = filling.fill(self.reasoner, column, rows, level, analogs, strategy, scheduler, progress)
+        found = filling.fill(
+            self.reasoner, self._question(quantity, level, analogs, strategy), rows, scheduler, progress
+        )
         frame = pd.DataFrame(
             [(library.names[row], *rest) for row, *rest in found], columns=["case", "value", "low", "high", "analogs"]
         )
+        if save:
+            self._keep(self._records({quantity: frame}, level))
         return frame if leading else frame.drop(columns="analogs")
+
+    def _records(self, filled: Mapping[str, pd.DataFrame], level: float) -> Iterator[tuple[str, list[Quad]]]:
+        library, source = self.library, self._store.state
+        for quantity, frame in filled.items():
+            attribute = library.quantity(quantity).attribute
+            for case, *rest in frame.itertuples(index=False):
+                yield records.filled_record(
+                    filling.Filled(library.rows[case], *rest), attribute, level, library, source
+                )
+
+    def export_filled(self, filled: Mapping[str, pd.DataFrame], level: float, path: str | os.PathLike[str]) -> None:
+        """Write what `fill(leading=True)` gave for each quantity as RDF, with provenance."""
+        quads = (quad for _, record in self._records(filled, level) for quad in record)
+        write_graph(in_graph(quads, ESTIMATES_GRAPH), self._store.prefixes, Path(path))
+
+    def _keep(self, estimates: Iterable[tuple[str, list[Quad]]]) -> None:
+        new = (quad for name, quads in estimates if not self._store.matching(ESTIMATES + name) for quad in quads)
+        self._store.change((), list(in_graph(new, ESTIMATES_GRAPH)))
+
+    def save(self, estimate: Estimate) -> str:
+        """Keep an estimate and its proof in the graph, and return its name."""
+        record = records.estimate_record(estimate, self.library, self._store.state)
+        self._keep([record])
+        return record[0]
+
+    def record_outcome(self, estimate: str, value: object, id: object = None) -> str:
+        """Record the true value of a saved estimate. It becomes a known value, of a new case `id` if need be.
+
+        Returns the case.
+        """
+        iri = ESTIMATES + local_name(estimate)
+        said = {quad.predicate.value: quad.object.value for quad in self._store.matching(iri)}
+        if LW.quantity not in said:
+            saved = self._store.matching(None, TYPE, LW.Estimate)
+            raise unknown_name("saved estimate", estimate, (local_name(quad.subject.value) for quad in saved))
+        if LW.outcome in said:
+            raise LikewiseError(f"{estimate} already has the outcome {said[LW.outcome]}.")
+        column = self.library.quantity(said[LW.quantity])
+        name, outcome = (
+            column.attribute.name,
+            targets.read_given({column.attribute.name: value}, self.library, self.read_options).columns[0].cell(0),
+        )
+        if outcome is None:
+            raise LikewiseError("The outcome is empty. Give the value that turned out to be true.")
+        removed: list[Quad] = []
+        if LW.case in said:
+            row = self.library.row(said[LW.case])
+            case, (removed, added) = self.library.names[row], self._corrections(said[LW.case], {name: outcome})
+            if column.cell(row) not in (None, outcome):
+                raise LikewiseError(
+                    f'Case "{case}" already has {name} {column.cell(row):g}. Correct that first, if it is wrong.'
+                )
+        else:
+            case, added = self._new_case(json.loads(said[LW.proof])["target"] | {name: outcome}, id)
+            added += in_graph([link(iri, LW.case, added[0].subject.value)], ESTIMATES_GRAPH)  # type: ignore[union-attr]
+        self._change(set(removed) - set(added), [*added, *in_graph([state(iri, LW.outcome, outcome)], ESTIMATES_GRAPH)])
+        return case
+
+    def track_record(self) -> pd.DataFrame:
+        """Return each saved estimate that has an outcome, with its error and whether its range held."""
+        frame: pd.DataFrame = engine.query(self._store, named_queries()["track-record"], {}, {})
+        return frame.assign(
+            **{
+                name: frame[name].map(public_name if name == "case" else local_name)
+                for name in ("estimate", "case", "quantity")
+            }
+        )
 
     def evaluate(
         self,
@@ -266,14 +282,11 @@ class KnowledgeBase:
         progress: Progress = unreported,
     ) -> evaluation.Evaluation:
         """Cross-validate: at random, with each `group` held out whole, or in `time` order."""
-        column = self.library.quantity(quantity)
-        problem = self.reasoner.problem(column, self.reasoner.of_parts(column), None)
-        grouping, timing = (
-            None if name is None else self.library.column(name).take(problem.rows) for name in (group, time)
-        )
+        problems = self.reasoner.problems(self.library.quantity(quantity))
+        grouping, timing = (None if name is None else self.library.column(name) for name in (group, time))
         result = evaluation.evaluate(
-            problem,
-            learner(strategy),
+            problems,
+            strategy,
             analogs=analogs,
             level=level,
             folds=folds,
@@ -282,13 +295,29 @@ class KnowledgeBase:
             scheduler=scheduler,
             progress=progress,
         )
-        return replace(result, warnings=(*result.warnings, *self.reasoner.notes(self.library.table.columns)))
+        unruled = ("Rules are not applied in an evaluation.",) if self.rules else ()
+        return replace(result, warnings=(*result.warnings, *unruled, *self.reasoner.notes(self.library.table.columns)))
+
+    def audit(self, quantity: str, explain: int = 0, progress: Progress = unreported) -> pd.DataFrame:
+        """Rank known values by how far they lie from an estimate made without them.
+
+        A `surprise` of 1 is the end of the 90% range. The first `explain` rows also get an `estimate`
+        made with that one value hidden.
+        """
+        found = auditing.audit(self.reasoner.problems(self.library.quantity(quantity)), progress)
+        surprise = auditing.surprise(*found[1:])
+        frame = pd.DataFrame(found._asdict() | {"surprise": surprise, "suspect": surprise >= auditing.SUSPECT})
+        frame.insert(0, "case", [self.library.names[row] for row in frame.pop("rows")])
+        frame = frame.sort_values(["surprise", "case"], ascending=[False, True], ignore_index=True)
+        leading = [
+            self.estimate(quantity, case=case) for case in progress(frame.case[:explain], min(explain, len(frame)))
+        ]
+        return frame.assign(estimate=pd.Series(leading, dtype=object)) if explain else frame
 
     def facts(self, case: object) -> list[Expression]:
         """Return a case as `match` takes it: its relations, categories and levels."""
-        return enriched(
-            self.library, [self.library.structure.whole(self.library.row(case))], self.library.table, self._partitioner
-        )[0][0]
+        whole = self.library.structure.whole(self.library.row(case))
+        return enriched(self.library, [whole], self.library.table, self._partitioner)[0][0]
 
     def similar(self, case: object, count: int = 3, survivors: int = SURVIVORS) -> pd.DataFrame:
         """Return the cases most like one in structure, by MAC/FAC, with their similarity.
@@ -300,15 +329,3 @@ class KnowledgeBase:
         return pd.DataFrame(
             [(self.library.names[row], similarity) for row, similarity in found], columns=["case", "similarity"]
         )
-
-
-def _described(column: Column) -> dict[str, Any]:
-    attribute, known = column.attribute, column.values[column.known]
-    summary: dict[str, Any] = {"kind": attribute.kind, "known": len(known), "unit": attribute.unit}
-    if not attribute.numeric:
-        counts = np.bincount(known.astype(int))
-        commonest = [column.labels[at] for at in np.argsort(-counts, kind="stable")[:5]]
-        summary |= {"distinct": len(column.labels), "commonest": commonest}
-    elif len(known):
-        summary |= {"min": float(known.min()), "median": float(np.median(known)), "max": float(known.max())}
-    return summary | {"notes": list(attribute.notes)}

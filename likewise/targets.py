@@ -15,7 +15,7 @@ from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.read.tables import read_ids, read_targets
-from likewise.kb.table import Column, Table
+from likewise.kb.table import Attribute, Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +35,23 @@ def _targets(table: Table, names: list[str | None], warnings: list[str]) -> Targ
     return Targets(Table(table.size, tuple(c for c in table if c.known.any())), names, warnings + notes)
 
 
-def given_target(given: Mapping[str, Any], library: Library, quantity: Column, options: ReadOptions) -> Targets:
+def read_given(given: Mapping[str, Any], library: Library, options: ReadOptions) -> Table:
+    """Read one case's values of known attributes. A value that cannot be read is an error."""
     if not isinstance(given, Mapping | pd.Series):
-        raise LikewiseError('`given` is not a mapping. Write it as {"area": 140}.')
-    known = {str(name): library.column(name) for name in given.keys()}  # noqa: SIM118
-    if quantity in known.values():
-        raise LikewiseError(f'"{quantity.attribute.name}" is the quantity to estimate, so it cannot be given too.')
-    frame = pd.DataFrame({str(name): pd.Series([value], dtype=object) for name, value in given.items()}, index=[0])
-    return _targets(read_targets(Sheet(frame, [0]), known, options, strict=True), [None], [])
+        raise LikewiseError('The values are not a mapping. Write them as {"area": 140}.')
+    cells = {str(name): pd.Series([value], dtype=object) for name, value in given.items()}
+    known = {name: library.column(name) for name in cells}
+    return read_targets(Sheet(pd.DataFrame(cells, index=[0]), [0]), known, options, strict=True)
 
 
-def listed_targets(source: Any, library: Library, quantity: Column, options: ReadOptions) -> Targets:
+def given_target(given: Mapping[str, Any], library: Library, quantity: Attribute, options: ReadOptions) -> Targets:
+    table = read_given(given, library, options)
+    if any(column.attribute.iri == quantity.iri for column in table):
+        raise LikewiseError(f'"{quantity.name}" is the quantity to estimate, so it cannot be given too.')
+    return _targets(table, [None], [])
+
+
+def listed_targets(source: Any, library: Library, quantity: Attribute, options: ReadOptions) -> Targets:
     """Read a table of targets. Its id column, ignored columns and the quantity itself are passed over."""
     with naming(source):
         sheet = read_sheet(source, replace(options, sheet=None))
@@ -60,7 +66,7 @@ def listed_targets(source: Any, library: Library, quantity: Column, options: Rea
                 if get_close_matches(folded(name), [folded(c.attribute.name) for c in library.table], cutoff=0.85):
                     raise
                 warnings.append(f'The column "{name}" was not used: the known cases do not have it.')
-        known = {name: column for name, column in known.items() if column is not quantity}
+        known = {name: column for name, column in known.items() if column.attribute.iri != quantity.iri}
         if not known:
             raise LikewiseError(
                 f"None of its columns ({', '.join(sheet.frame.columns[:8])}) is an attribute of the known cases."

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+DOMAINS = ("basketball", "countries", "houses", "software")
+
 
 def ontology_path(name: str) -> Path:
     """Return the file of a shipped ontology, such as `core` or `basketball`."""

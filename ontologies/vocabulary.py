@@ -5,6 +5,7 @@ NAMESPACE = "https://w3id.org/likewise#"
 PREFIXES = {
     "lw": NAMESPACE,
     "data": "https://w3id.org/likewise/data#",
+    "estimate": "https://w3id.org/likewise/estimate#",
     "learned": "https://w3id.org/likewise/learned#",
     "owl": "http://www.w3.org/2002/07/owl#",
     "prov": "http://www.w3.org/ns/prov#",
@@ -18,6 +19,10 @@ DATA, LEARNED, OWL, RDF, XSD = (PREFIXES[name] for name in ("data", "learned", "
 TYPE = RDF + "type"
 LABEL = PREFIXES["rdfs"] + "label"
 SUBCLASS_OF = PREFIXES["rdfs"] + "subClassOf"
+BROADER = PREFIXES["skos"] + "broader"
+ESTIMATES = PREFIXES["estimate"]
+USED = PREFIXES["prov"] + "used"
+DERIVED_FROM = PREFIXES["prov"] + "wasDerivedFrom"
 GENERATED_BY = PREFIXES["prov"] + "wasGeneratedBy"
 
 
@@ -77,6 +82,23 @@ class LW:
     Carving = NAMESPACE + "Carving"
     method = NAMESPACE + "method"
     Source = NAMESPACE + "Source"
+    NeverUsed = NAMESPACE + "NeverUsed"
+    order = NAMESPACE + "order"
+    levels = NAMESPACE + "levels"
+    comparedWithin = NAMESPACE + "comparedWithin"
+    determines = NAMESPACE + "determines"
+    neverUses = NAMESPACE + "neverUses"
+    case = NAMESPACE + "case"
+    level = NAMESPACE + "level"
+    weight = NAMESPACE + "weight"
+    reason = NAMESPACE + "reason"
+    rule = NAMESPACE + "rule"
+    proof = NAMESPACE + "proof"
+    outcome = NAMESPACE + "outcome"
+    estimate = NAMESPACE + "estimate"
+    estimateLow = NAMESPACE + "estimateLow"
+    estimateHigh = NAMESPACE + "estimateHigh"
+    similarity = NAMESPACE + "similarity"
 
 
 LEVELS = ("Low", "Medium", "High")

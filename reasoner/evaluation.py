@@ -1,18 +1,19 @@
 """Cross-validating analogy on a library, beside the median and a regression."""
 
-from dataclasses import asdict, dataclass, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
-from likewise.reasoner.estimate.batch import predict
 from likewise.reasoner.estimate.interval import require_level
-from likewise.reasoner.learn.cases import informative
-from likewise.reasoner.learn.learning import FEWEST_CASES, lenders
+from likewise.reasoner.learn.cases import informative, strongest
+from likewise.reasoner.learn.learning import FEWEST_CASES, MOST_ATTRIBUTES, lenders
 from likewise.reasoner.learn.partitions import Warp, skewness
-from likewise.reasoner.questions import Learner, Problem
+from likewise.reasoner.problem import Problem
 from likewise.reasoner.suspects import suspect_columns
 from likewise.reasoner.workers import Progress, run
 
@@ -88,7 +89,7 @@ def regression(table: Table, values: Floats, train: Ints, test: Ints) -> Floats:
 
     log = values[train].min() > 0 and skewness(values[train]) > 0.7
     features, rows = [np.zeros(len(train) + len(test))], np.r_[train, test]
-    for column in table.like(informative(table.take(train))):
+    for column in table.like(strongest(informative(table.take(train)), values[train], MOST_ATTRIBUTES)):
         seen = column.values[train][column.known[train]]
         if column.attribute.numeric:
             warp = Warp.of(seen) if log else Warp()
@@ -103,19 +104,18 @@ def regression(table: Table, values: Floats, train: Ints, test: Ints) -> Floats:
     return np.exp(bounded) if log else bounded
 
 
-def _fold(shared: tuple[Problem, Learner, int | None, float], split: tuple[Ints, Ints]) -> Floats:
-    (problem, learn, analogs, level), (train, test) = shared, split
-    groups, values = problem.background.groups, problem.quantity.values
-    background = replace(problem.background, groups=None if groups is None else groups[train])
-    model = learn(problem.table.take(train), problem.quantity.take(train), analogs, background)
-    ours = predict(model, problem.table.take(test), level)
+def _fold(shared: tuple[list[Problem], str, int | None, float], job: tuple[int, Ints, Ints]) -> Floats:
+    (problems, strategy, analogs, level), (at, train, test) = shared, job
+    problem = problems[at]
+    blind, values = problem.knowing_only(train), problem.quantity.values
+    ours = blind.predict(blind.fit(analogs, strategy), test, level)
     median = np.full(len(test), np.median(values[train]))
     return np.array([values[test], *ours[:4], median, regression(problem.table, values, train, test)])
 
 
 def evaluate(
-    problem: Problem,
-    learn: Learner,
+    problems: Sequence[tuple[Problem, Ints]],
+    strategy: str,
     *,
     analogs: int | None,
     level: float,
@@ -132,19 +132,25 @@ def evaluate(
         raise LikewiseError("Folds are either grouped or in time order. Give --group or --time, not both.")
     if time is not None and not time.attribute.numeric:
         raise LikewiseError(f'"{time.attribute.name}" is not a date or a number, so it gives no time order.')
-    rows = lenders(problem.table, problem.quantity, analogs)
-    usable = time is None or time.known[rows].any()
-    splits = [
-        (a, b)
-        for a, b in (_splits(problem, rows, folds, group, time) if usable else [])
-        if len(a) >= FEWEST_CASES and len(b)
-    ]
-    if not splits:
+    jobs = []
+    for at, (problem, positions) in enumerate(problems):
+        rows = lenders(problem.table, problem.quantity, analogs)
+        grouping, timing = (column and column.take(problem.rows) for column in (group, time))
+        if timing is None or timing.known[rows].any():
+            asked = (
+                (train, test[np.isin(test, positions)])
+                for train, test in _splits(problem, rows, folds, grouping, timing)
+            )
+            jobs += [(at, train, test) for train, test in asked if len(train) >= FEWEST_CASES and len(test)]
+    if not jobs:
         raise LikewiseError(
             f"Too few cases or groups to evaluate: each fold needs {FEWEST_CASES} others to learn from."
         )
-    results = progress(run(_fold, (problem, learn, analogs, level), splits, scheduler), len(splits))
+    results = progress(
+        run(_fold, ([each for each, _ in problems], strategy, analogs, level), jobs, scheduler), len(jobs)
+    )
     truth, value, low, high, named, median, line = np.hstack(list(results))
+    problem = max(problems, key=lambda pair: len(pair[1]))[0]
     mae, ordered = float(np.abs(value - truth).mean()), np.sort(truth)
     # The mean error of guessing another case's value at random.
     guessing = 2 * ordered @ (2 * np.arange(len(truth)) - len(truth) + 1) / max(1, len(truth) * (len(truth) - 1))
@@ -155,7 +161,7 @@ def evaluate(
     return Evaluation(
         attribute=problem.quantity.attribute,
         cases=len(truth),
-        folds=f"{len(splits)} folds {way}",
+        folds=f"{max(Counter(at for at, *_ in jobs).values())} folds {way}",
         mae=mae,
         baselines={"median": float(np.abs(median - truth).mean()), "regression": float(np.abs(line - truth).mean())},
         standardised_accuracy=float(1 - mae / guessing) if np.ptp(truth) else None,
@@ -169,5 +175,7 @@ def evaluate(
         median_ratio=None if ratios is None else float(np.median(ratios)),
         cod=None if ratios is None else float(100 * np.abs(ratios - np.median(ratios)).mean() / np.median(ratios)),
         prd=None if ratios is None else float(ratios.mean() / (value.sum() / truth.sum())),
-        warnings=tuple(suspect_columns(problem.table, problem.quantity, rows[:20_000])),
+        warnings=tuple(
+            suspect_columns(problem.table, problem.quantity, lenders(problem.table, problem.quantity, None)[:20_000])
+        ),
     )

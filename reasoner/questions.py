@@ -1,48 +1,40 @@
-"""Questions about one library, with the models that answer them."""
+"""A library, with the problems and models that questions about it need."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.authored import key
+from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
-from likewise.kb.table import Column, Ints, Mask, Table
-from likewise.reasoner.estimate.explained import Name, explain, retrieve_flat
-from likewise.reasoner.estimate.result import Estimate
+from likewise.kb.table import Attribute, Column, Ints, Mask, Table
+from likewise.ontologies.vocabulary import TYPE
+from likewise.reasoner.estimate.explained import Name
 from likewise.reasoner.estimate.structured import Descriptions
+from likewise.reasoner.graph.model import GraphModel
 from likewise.reasoner.learn.generalise import Cluster, find_clusters
-from likewise.reasoner.learn.landmarks import find_landmarks, kinds_in
-from likewise.reasoner.learn.learning import Background, learn
+from likewise.reasoner.learn.landmarks import find_landmarks, kinds_in, stated_landmarks
+from likewise.reasoner.learn.learning import Background
 from likewise.reasoner.learn.model import Model
-from likewise.reasoner.learn.paper import learn_paper
 from likewise.reasoner.learn.partitions import Partitioner
 from likewise.reasoner.learn.surroundings import role_columns, surroundings, telling_roles
 from likewise.reasoner.learn.symbols import Landmark
-from likewise.reasoner.prolog.bridge import PROLOG
+from likewise.reasoner.problem import Problem
 
-Learner = Callable[[Table, Column, int | None, Background], Model]
-STRATEGIES: dict[str, Learner] = {"default": learn, "paper": learn_paper}
-
-
-def learner(strategy: str) -> Learner:
-    if strategy not in STRATEGIES:
-        raise unknown_name("strategy", strategy, STRATEGIES)
-    return STRATEGIES[strategy]
+_FEWEST_IN_CLASS = 15
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Problem:
-    """What there is to learn a quantity from. `rows` gives the library's row for each of the table's."""
+class Setting(NamedTuple):
+    """What to learn from: parts or whole cases, without one row's value, within a class, without some attributes."""
 
-    rows: Ints
-    table: Table
-    quantity: Column
-    background: Background
-
-    def position(self, rows: Ints | int) -> Ints:
-        return np.searchsorted(self.rows, np.atleast_1d(rows))
+    parts: bool
+    hidden: int | None = None
+    sort: str | None = None
+    unused: frozenset[str] = frozenset()
 
 
 class Reasoner:
@@ -54,6 +46,8 @@ class Reasoner:
         self.problem = lru_cache(4)(self._problem)
         self.model = lru_cache(8)(self._model)
         self._landmarks = cache(self._find_landmarks)
+        self._linked, self._class_counts = cache(self._is_linked), cache(self._count_classes)
+        self._copies = lru_cache(16)(self._find_copies)
         self._roles = role_columns(library)
 
     @cached_property
@@ -64,36 +58,139 @@ class Reasoner:
         """Whether only parts have this quantity."""
         return bool(quantity.known.any() and self.is_part[quantity.known].all())
 
-    def _evidence(self, library: Library, quantity: Column) -> Table:
-        iri = quantity.attribute.iri
-        return Table(
-            library.table.size, tuple(c for c in library.table if iri not in (c.attribute.iri, c.attribute.about))
-        )
+    def evidence(self, table: Table, quantity: Attribute) -> Table:
+        """Return what may be used of `table` to estimate a quantity, with what the ontology adds to it."""
+        authored = self.library.authored
+
+        def usable(cases: Table) -> Table:
+            kept = (
+                c
+                for c in cases
+                if quantity.iri not in (c.attribute.iri, c.attribute.about) and authored.may_use(c.attribute, quantity)
+            )
+            return Table(cases.size, tuple(kept))
+
+        return authored.enriched(authored.determined(usable(table), usable(self.library.table)))
 
     def _find_landmarks(self, quantity: Column) -> dict[str, list[Landmark]]:
         """Find landmarks without the quantity, so that they owe nothing to a hidden value."""
-        table = self._evidence(self.library, quantity)
-        clusters: Callable[[], list[Cluster]] = cache(partial(find_clusters, self.library, table, self.partitioner))
-        return find_landmarks([c for c in table if c.attribute.numeric], kinds_in(self.library, table), clusters)
-
-    def _problem(self, quantity: Column, parts: bool, hidden: int | None = None) -> Problem:
-        """Parts are learned from parts, and whole cases from whole cases."""
-        library = self.library if hidden is None else self.library.hiding(quantity, hidden)
-        rows = np.flatnonzero(self.is_part == parts)
-        known = library.table[quantity.attribute.iri].take(rows)
-        derived = (*surroundings(library, rows), *telling_roles(self._roles, rows, known.values))
-        table = Table(len(rows), (*self._evidence(library, quantity).take(rows), *derived))
-        groups = np.array([library.structure.whole(row) for row in rows.tolist()]) if parts else None
-        background = Background(
-            library.stated_influences(quantity), self._landmarks(quantity), groups, self.partitioner
+        library = self.library
+        table = self.evidence(library.table, quantity.attribute)
+        clusters: Callable[[], list[Cluster]] = cache(partial(find_clusters, library, table, self.partitioner))
+        learned = (
+            {}
+            if self._linked(quantity)
+            else find_landmarks([c for c in table if c.attribute.numeric], kinds_in(library, table), clusters)
         )
-        return Problem(rows, table, known, background)
+        return learned | stated_landmarks(library)
+
+    def _is_linked(self, quantity: Column) -> bool:
+        """Whether the cases with this quantity have links that no column of the table stands for."""
+        library, graph = self.library, self.library.graph
+        if library.structure.holders or not graph.relations:
+            return False
+        columns = {
+            TYPE,
+            *(
+                column.attribute.iri.rpartition("/")[0] if column.attribute.flag else column.attribute.iri
+                for column in library.table
+            ),
+        }
+        tabled = np.repeat([relation in columns for relation in graph.relations], 2) & (
+            np.arange(graph.step_count) % 2 == 0
+        )
+        own = np.isin(graph.starts, np.flatnonzero(quantity.known))
+        return bool((~tabled[graph.steps[own]] | (graph.ends[own] < library.described)).any())
+
+    def _find_copies(self, quantity: Column, hidden: int | None) -> list[Column]:
+        """Return the columns of a graph that mostly repeat the quantity, as a latest census does a population."""
+        known = (quantity if hidden is None else quantity.without(hidden)).known
+        shared = ((c, known & c.known) for c in self.library.table if c.attribute.numeric and c is not quantity)
+        return [c for c, both in shared if both.sum() >= 5 and (c.values == quantity.values)[both].mean() > 0.5]
+
+    def setting(self, quantity: Column, row: int) -> Setting:
+        """Return what to learn from, to estimate one row.
+
+        In a graph, a case is compared with those of its own class if there are enough: a mountain
+        with mountains. A copy of the quantity is used only if the case has it, and lacks the original.
+        """
+        hidden = None if quantity.cell(row) is None else row
+        if not self._linked(quantity):
+            return Setting(bool(self.is_part[row]), hidden)
+        copies = (c.attribute.iri for c in self._copies(quantity, hidden) if hidden is not None or c.cell(row) is None)
+        return Setting(False, hidden, self._sort(quantity, row), frozenset(copies))
+
+    def _sort(self, quantity: Column, row: int) -> str | None:
+        counts = self._class_counts(quantity) if self._linked(quantity) else {}
+        count, sort = max(((counts.get(each, 0), each) for each in self._own_classes.get(row, ())), default=(0, ""))
+        return sort if count - (quantity.cell(row) is not None) >= _FEWEST_IN_CLASS else None
+
+    def _settings(self, quantity: Column) -> dict[Setting, list[int]]:
+        """Group the rows that know a quantity by how they would be estimated, were no value of theirs hidden."""
+        groups, parts = defaultdict(list), self.of_parts(quantity)
+        copies = (
+            frozenset(c.attribute.iri for c in self._copies(quantity, None)) if self._linked(quantity) else frozenset()
+        )
+        for row in np.flatnonzero(quantity.known & (self.is_part == parts)).tolist():
+            groups[Setting(parts, None, self._sort(quantity, row), copies)].append(row)
+        return dict(groups) or {Setting(parts): []}
+
+    @cached_property
+    def _own_classes(self) -> dict[int, list[str]]:
+        graph, classes = self.library.graph, defaultdict(list)
+        typing = graph.steps == (2 * graph.relations.index(TYPE) if TYPE in graph.relations else -1)
+        for row, kind in zip(graph.starts[typing].tolist(), graph.ends[typing].tolist(), strict=True):
+            classes[row].append(graph.nodes[kind])
+        return classes
+
+    def _count_classes(self, quantity: Column) -> dict[str, int]:
+        known = quantity.known
+        return {iri: int(known[members].sum()) for iri, members in self.library.classes.items()}
+
+    def _problem(self, quantity: Column, setting: Setting) -> Problem:
+        parts, hidden, sort, unused = setting
+        library, attribute = (
+            self.library if hidden is None else self.library.hiding(quantity, hidden),
+            quantity.attribute,
+        )
+        rows = np.flatnonzero(self.is_part == parts) if sort is None else np.array(library.classes[sort], np.intp)
+        known, evidence = library.table[attribute.iri].take(rows), self.evidence(library.table, attribute)
+        evidence = Table(evidence.size, tuple(c for c in evidence if c.attribute.iri not in unused))
+        around = (c for c in surroundings(library, rows) if library.authored.may_use(c.attribute, attribute))
+        table = Table(len(rows), (*evidence.take(rows), *around, *telling_roles(self._roles, rows, known.values)))
+        background = Background(
+            stated=library.authored.influences.get(key(attribute.iri), {}),
+            landmarks=self._landmarks(quantity),
+            groups=np.array([library.structure.whole(row) for row in rows.tolist()]) if parts else None,
+            partitioner=self.partitioner,
+            levels=library.authored.levels,
+        )
+        if not self._linked(quantity):
+            return Problem(rows, table, known, background)
+        graph = library.graph.without(
+            lambda relation: not library.authored.may_use(Attribute("", "link", relation), attribute)
+        )
+        return Problem(
+            rows,
+            table,
+            known,
+            background,
+            graph,
+            (library.table[attribute.iri], *(c for c in evidence if c.attribute.numeric)),
+        )
+
+    def problems(self, quantity: Column) -> list[tuple[Problem, Ints]]:
+        """Return each problem that a quantity's known values belong to, with their positions in it."""
+        found = ((self.problem(quantity, setting), rows) for setting, rows in self._settings(quantity).items())
+        return [(problem, problem.position(np.array(rows))) for problem, rows in found]
 
     def _model(
-        self, problem: Problem, analogs: int | None, strategy: str, using: frozenset[str] | None = None
-    ) -> Model:
-        columns = tuple(column for column in problem.table if using is None or column.attribute.iri in using)
-        return learner(strategy)(Table(problem.table.size, columns), problem.quantity, analogs, problem.background)
+        self, problem: Problem, analogs: int | None, strategy: str, using: frozenset[str] | None
+    ) -> Model | GraphModel:
+        if using is not None:
+            columns = tuple(column for column in problem.table if column.attribute.iri in using)
+            problem = replace(problem, table=Table(problem.table.size, columns), graph=None)
+        return problem.fit(analogs, strategy)
 
     def name(self, row: int) -> Name:
         library = self.library
@@ -115,54 +212,28 @@ class Reasoner:
 
     def lacking(self, quantity: Column) -> Ints:
         """Return the rows that lack the quantity, among those of a sort that has it."""
-        library, sorts = self.library, [list[str]() for _ in self.library.iris]
-        for row, (_, role) in library.structure.holders.items():
-            sorts[row].append(role)
-        for iri, members in library.classes.items():
-            for row in members:
-                sorts[row].append(iri)
-        keys = [{(row in library.structure.holders, sort) for sort in found or [""]} for row, found in enumerate(sorts)]
-        having = set().union(*(keys[row] for row in np.flatnonzero(quantity.known)))
-        return np.array([row for row in np.flatnonzero(~quantity.known) if keys[row] & having], np.intp)
-
-    def estimate_case(self, quantity: Column, row: int, level: float, analogs: int | None, strategy: str) -> Estimate:
-        PROLOG.start()
-        row, structure = self.subject(quantity, row), self.library.structure
-        known = quantity.cell(row)
-        problem = self.problem(quantity, bool(self.is_part[row]), None if known is None else row)
-        model = self.model(problem, analogs, strategy)
-        retrieve = (
-            partial(self.descriptions.retrieve, row, problem.rows) if structure.is_structured(row) else retrieve_flat
-        )
-        target = problem.table.take(problem.position(row)).like(model.cases)
-        estimate = explain(
-            model, target, level, lambda at: self.name(int(problem.rows[at])), self.library.noun, retrieve
-        )
-        name, notes = self.name(row), self.notes([quantity, *model.cases])
-        return replace(
-            estimate,
-            case=name.case,
-            label=name.label,
-            known=None if known is None else float(known),
-            warnings=(*estimate.warnings, *notes),
-        )
-
-    def estimate_given(
-        self, quantity: Column, target: Table, level: float, analogs: int | None, strategy: str
-    ) -> Estimate:
-        """Estimate a new case. The model uses only the attributes that `target` has columns for."""
-        PROLOG.start()
-        problem = self.problem(quantity, self.of_parts(quantity), None)
-        model = self.model(problem, analogs, strategy, frozenset(column.attribute.iri for column in target))
-        estimate = explain(model, target, level, lambda at: self.name(int(problem.rows[at])), self.library.noun)
-        used = {column.attribute.iri for column in model.cases}
-        idle = [
-            f"{column.attribute.name} was not used: it does not tell the known cases apart."
-            for column in target
-            if column.attribute.iri not in used and column.known.any()
+        library, graph = self.library, self.library.graph
+        fitting, sorted_rows = np.zeros(library.table.size, bool), self.is_part.copy()
+        roles = {
+            role: [row for row, (_, own) in library.structure.holders.items() if own == role]
+            for role in library.structure.roles
+        }
+        for members in (*roles.values(), *library.classes.values()):
+            sorted_rows[members] = True
+            for parts in (True, False):
+                alike = np.array(members, np.intp)[self.is_part[members] == parts]
+                fitting[alike] |= quantity.known[alike].any()
+        unsorted = ~sorted_rows & (np.arange(library.table.size) < library.described)
+        fitting |= unsorted & (quantity.known & ~self.is_part).any()
+        # A thing that is only linked to is of the sort of those that are linked to in the same way.
+        ways = graph.steps[np.isin(graph.starts, np.flatnonzero(quantity.known))]
+        bare = graph.starts[
+            np.isin(graph.steps, ways) & (graph.starts >= library.described) & (graph.starts < library.table.size)
         ]
-        return replace(estimate, warnings=(*estimate.warnings, *idle, *self.notes([quantity, *model.cases])))
+        fitting[bare[~sorted_rows[bare]]] = True
+        return np.flatnonzero(fitting & ~quantity.known)
 
     def notes(self, columns: Collection[Column]) -> list[str]:
         """Return what the user should know of how these columns were read."""
-        return [*self.library.notes, *(f"{c.attribute.name}: {note}." for c in columns for note in c.attribute.notes)]
+        notes = (f"{c.attribute.name}: {note}." for c in columns for note in c.attribute.notes)
+        return list(dict.fromkeys([*self.library.notes, *notes]))

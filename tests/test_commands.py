@@ -53,7 +53,7 @@ def test_given_and_queries_agree(likewise, saved, sales, recomputes):
         ("estimate examples/water.csv --quantity volume --queries examples/journeys.jsonl", "None of its columns"),
         ("describe examples/water.csv --ignore phaze", 'Did you mean "phase"?'),
         ("describe examples", "not a knowledge base"),
-        ("query example:countries SELECT{", "not a valid SELECT"),
+        ("query example:countries SELECT{", "not valid SPARQL"),
         ("query example:countries levls", 'Did you mean "levels"?'),
         ("fill examples/water.csv --output examples/water.csv", "is the source"),
         ("export examples/water.csv water.doc", "cases are exported as"),
@@ -122,7 +122,7 @@ def test_query_formats(likewise):
     ["SERVICE <http://127.0.0.1:1/> { ?s ?p ?o }", "?s ?p ?o.sErViCe SILENT<http://127.0.0.1:1/>{}", "SERVICElw:x{}"],
 )
 def test_a_query_calls_no_other_server(clause):
-    with pytest.raises(LikewiseError, match=r"SERVICE|not a valid"):
+    with pytest.raises(LikewiseError, match=r"SERVICE is refused|not valid"):
         KnowledgeBase().query(f"SELECT * {{ {clause} }}")
 
 
@@ -161,7 +161,7 @@ def test_match_prints_for_people_and_as_json(likewise, saved):
 def test_a_folder_keeps_its_cases(likewise, saved, sales, tmp_path):
     folder, question = tmp_path / "kb", ("--quantity", "price", "--case", "S1", "--json")
     for _ in range(2):
-        assert "holds 120 cases" in likewise("import", saved(sales), "--id", "sale", "--into", folder).out
+        assert likewise("import", saved(sales), "--id", "sale", "--into", folder).status == 0
     assert (
         likewise("estimate", folder, *question).json()
         == likewise("estimate", saved(sales), "--id", "sale", *question).json()

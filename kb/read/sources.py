@@ -1,7 +1,8 @@
 """Choosing the reader for a source, and stating what it read as RDF."""
 
+import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -16,6 +17,7 @@ from likewise.kb.library import Library
 from likewise.kb.names import data_iri, digest, folded, public_name, resolve
 from likewise.kb.read import grids, rdf, records
 from likewise.kb.read.cells import spelt
+from likewise.kb.read.endpoint import is_endpoint, read_endpoint
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.files import File
 from likewise.kb.read.options import ReadOptions
@@ -33,11 +35,12 @@ _RECORDS = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
 class Loaded:
     """What a source states, and a digest of its content.
 
-    If `tabular`, each attribute of a case has one value, which a later source must not contradict.
+    If `tabular`, `quads` is a list, and each attribute of a case has one value, which a later
+    source must not contradict. Otherwise the source may still turn out bad as `quads` is taken.
     """
 
     digest: str
-    quads: list[Quad]
+    quads: Iterable[Quad]
     prefixes: dict[str, str] = field(default_factory=dict)
     tabular: bool = False
 
@@ -54,8 +57,8 @@ def naming(source: object) -> Iterator[None]:
         raise LikewiseError(f"{source}{joint}{error}") from None
 
 
-def read_source(source: Any, options: ReadOptions, library: Library) -> Loaded:
-    """Read a path, `example:NAME`, DataFrame or rdflib Graph as an addition to `library`."""
+def read_source(source: Any, options: ReadOptions, library: Callable[[], Library]) -> Loaded:
+    """Read a source as an addition to the library, which only tables need to see."""
     if name := example_named(source):
         stated = EXAMPLES[name].options
         options = replace(options, id=options.id or stated.id, units={**stated.units, **options.units})
@@ -66,10 +69,16 @@ def read_source(source: Any, options: ReadOptions, library: Library) -> Loaded:
             options = replace(options, id=str(source.index.name))
         sheet = Sheet.of_frame(source)
         content = digest(options, sha256(sheet.frame.to_csv().encode(errors="replace")).hexdigest())
-        return Loaded(content, _table_statements(sheet, options, library), tabular=True)
+        return Loaded(content, _table_statements(sheet, options, library()), tabular=True)
+    if is_endpoint(source):
+        fetched = list(read_endpoint(source))
+        content = digest(options, sorted(map(str, fetched)))
+        return _graph(content, list(rdf.named_blanks(fetched, content)), {}, options)
     if isinstance(source, str | os.PathLike):
-        with naming(source):
-            return _read_file(File.at(Path(source)), options, library)
+        return _read_file(File.at(Path(source)), options, library)
+    if type(source).__module__.startswith("owlready2"):
+        source.save(saved := io.BytesIO(), format="ntriples")
+        return _read_file(File(saved.getvalue(), ".nt"), options, library)
     import rdflib
 
     if not isinstance(source, rdflib.Graph):
@@ -78,7 +87,7 @@ def read_source(source: Any, options: ReadOptions, library: Library) -> Loaded:
     return _graph(content, *rdf.read_graph(source, content), options)
 
 
-def _read_file(file: File, options: ReadOptions, library: Library) -> Loaded:
+def _read_file(file: File, options: ReadOptions, library: Callable[[], Library]) -> Loaded:
     content = digest(options, sha256(file.data).hexdigest())
     if file.suffix in rdf.FORMATS:
         return _graph(content, *rdf.read_rdf(file.text(options.encoding), file.suffix, content), options)
@@ -88,8 +97,8 @@ def _read_file(file: File, options: ReadOptions, library: Library) -> Loaded:
         document = _document(file, options)
         if isinstance(document, dict) and "@context" in document:
             return _read_file(replace(file, suffix=".jsonld"), options, library)
-        return Loaded(content, _record_statements(document, options, library), tabular=True)
-    return Loaded(content, _table_statements(*_sheet(file, options), library), tabular=True)
+        return Loaded(content, _record_statements(document, options, library()), tabular=True)
+    return Loaded(content, _table_statements(*_sheet(file, options), library()), tabular=True)
 
 
 def _document(file: File, options: ReadOptions) -> Any:
@@ -117,17 +126,18 @@ def read_sheet(source: str | os.PathLike[str] | pd.DataFrame, options: ReadOptio
         source = EXAMPLES[name].frame()
     if isinstance(source, pd.DataFrame):
         return Sheet.of_frame(source)
-    if Path(source).is_dir():
+    if is_endpoint(source) or Path(source).is_dir():
         return None
     file = File.at(Path(source))
     return None if file.suffix in (*rdf.FORMATS, *cycl.SUFFIXES) else _sheet(file, options)[0]
 
 
-def _graph(content: str, quads: list[Quad], prefixes: dict[str, str], options: ReadOptions) -> Loaded:
-    if not quads:
+def _graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], options: ReadOptions) -> Loaded:
+    if quads == []:
         raise LikewiseError("It states no facts. Name a source that holds cases.")
     if not (options.ignore or options.kinds or options.units):
         return Loaded(content, quads, prefixes)
+    quads = list(quads)
     predicates = sorted({quad.predicate.value for quad in quads})
 
     def named(name: str) -> str:

@@ -95,7 +95,7 @@ def read_targets(sheet: Sheet, known: Mapping[str, Column], options: ReadOptions
     return Table(len(sheet.frame), tuple(columns))
 
 
-def _literal(column: Column, value: float) -> Node:
+def literal_of(column: Column, value: float) -> Node:
     if column.attribute.numeric:
         return date_literal(value) if column.attribute.kind == "date" else Literal(value)
     return Literal(column.labels[int(value)])
@@ -106,6 +106,8 @@ def statements(table: Table, subjects: Sequence[NamedNode]) -> Iterator[Quad]:
     for column in table:
         attribute = column.attribute
         yield link(attribute.iri, TYPE, KIND_CLASSES.get(attribute.kind, LW.Attribute))
+        if not column.known.any():
+            yield link(attribute.iri, TYPE, LW.Attribute)
         yield state(attribute.iri, LABEL, attribute.name)
         yield from (state(attribute.iri, LW.note, note) for note in attribute.notes)
         if attribute.unit:
@@ -114,6 +116,6 @@ def statements(table: Table, subjects: Sequence[NamedNode]) -> Iterator[Quad]:
             yield state(attribute.iri, LW.decimalMark, ",")
         predicate, rows = node(attribute.iri), np.flatnonzero(column.known)
         distinct, positions = np.unique(column.values[rows], return_inverse=True)
-        literals = [_literal(column, value) for value in distinct.tolist()]
+        literals = [literal_of(column, value) for value in distinct.tolist()]
         for row, position in zip(rows.tolist(), positions.tolist(), strict=True):
             yield Quad(subjects[row], predicate, literals[position])

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from likewise.kb.errors import LikewiseError
+from likewise.kb.names import local_name
 
 _CURRENCY_CODES = "AUD BRL CAD CHF CNY CZK DKK HKD HUF IDR ILS KRW MXN NOK NZD PLN RUB SEK SGD THB TRY ZAR"
 _CURRENCIES = {
@@ -22,6 +23,14 @@ _SPELLINGS = {
     **dict.fromkeys(("sqft", "sq ft", "sf", "ft2", "square feet"), "ft**2"),
     **dict.fromkeys(("sqm", "sq m", "m2"), "m**2"),
     **{"kms": "km", "yrs": "year", "hrs": "hour", "bhp": "hp", "mpg": "mile/gallon", "kmpl": "km/liter"},
+}
+# QUDT's names and UN/CEFACT's codes.
+_CODES = {
+    **{"M": "m", "KiloM": "km", "CentiM": "cm", "MilliM": "mm", "FT": "ft", "IN": "in", "MI": "mi", "HA": "ha"},
+    **{"M2": "m2", "KiloM2": "km2", "FT2": "ft2", "MI2": "mi2", "M3": "m3", "GM": "g", "KiloGM": "kg", "LB": "lb"},
+    **{"TONNE": "tonne", "SEC": "s", "MIN": "min", "HR": "hour", "DAY": "day", "YR": "year", "PERCENT": "%"},
+    **{"DEG_C": "°C", "DEG_F": "°F", "KiloW": "kW", "MTR": "m", "KMT": "km", "CMT": "cm", "FOT": "ft"},
+    **{"MTK": "m2", "KMK": "km2", "FTK": "ft2", "KGM": "kg", "GRM": "g", "LBR": "lb"},
 }
 _SUFFIX_IN_HEADER = re.compile(
     r"[(\[]\s*([^()\[\]]+?)\s*[)\]]$|[_ ](sqft|sqm|m2|km2|km|cm|mm|kg|lbs?|ft|usd|eur)$", re.I
@@ -53,6 +62,12 @@ def _physical(text: str) -> Any:
             except Exception:  # Pint raises errors of many unrelated types.
                 continue
     return None
+
+
+def unit_named(text: str) -> str:
+    """Return the unit that a literal or an IRI, such as QUDT's, names."""
+    name = local_name(text) if "://" in text else text
+    return currency(name) or _CODES.get(name, name)
 
 
 def is_unit(text: str) -> bool:

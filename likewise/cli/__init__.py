@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from likewise.cli import estimating, inspecting, matching, storing
+from likewise.cli import authoring, estimating, inspecting, matching, storing
 from likewise.kb.display import printable
 from likewise.kb.errors import LikewiseError
 
@@ -23,10 +23,16 @@ for command in (
     inspecting.carve,
     inspecting.query,
     matching.match,
+    estimating.audit,
     storing.export,
+    storing.add,
+    storing.correct,
+    storing.remove,
+    storing.outcome,
 ):
     app.command()(command)
 app.command("import")(storing.import_)
+app.add_typer(authoring.app, name="ontology")
 
 
 def main() -> None:

@@ -1,29 +1,35 @@
-"""The commands that estimate: `estimate`, `evaluate` and `fill`."""
+"""The commands that estimate: `estimate`, `evaluate`, `fill` and `audit`."""
 
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
-from likewise.cli.sources import Source, pairs, with_source
+from likewise.cli.sources import Source, durable, pairs, refuse_overwriting, with_source
 from likewise.completion import completed
 from likewise.kb.display import decimals_for, number, printable, shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.examples import EXAMPLES, example_named
+from likewise.kb.read.rdf import FORMATS
 from likewise.kb.write import csv_text, require_table_path, write_table
+from likewise.reasoner.auditing import SUSPECT
 from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.estimate.text import wrapped
+from likewise.reasoner.estimate.text import WIDTH, wrapped
 from likewise.reasoner.evaluation import Evaluation
+from likewise.reasoner.learn.learning import FEWEST_CASES
 from likewise.reasoner.prolog.bridge import PROLOG
+from likewise.reasoner.workers import unreported
 
 Quantity = Annotated[str, typer.Option(metavar="NAME", help="What to estimate.")]
 Level = Annotated[float, typer.Option(help="The share of true values that the range should hold.")]
 Analogs = Annotated[int | None, typer.Option(metavar="N", help="How many cases lend their value.  [default: 32]")]
 Strategy = Annotated[str, typer.Option(metavar="NAME", help="default, or paper: one analog and no adjustment.")]
+RulesFile = Annotated[str | None, typer.Option("--rules", metavar="FILE", help="Your rules, in Prolog.")]
+Save = Annotated[bool, typer.Option("--save", help="Keep the result in the knowledge base, with its provenance.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 
@@ -39,20 +45,46 @@ def estimate(
     level: Level = 0.9,
     analogs: Analogs = None,
     strategy: Strategy = "default",
+    rules: RulesFile = None,
+    pin: Annotated[list[str] | None, typer.Option(metavar="ID", help="Use this case as an analog.")] = None,
+    drop: Annotated[list[str] | None, typer.Option(metavar="ID", help="Do not use this case.")] = None,
+    why_not: Annotated[list[str] | None, typer.Option(metavar="ID", help="Say why this case was not used.")] = None,
+    save: Save = False,
     as_json: AsJson = False,
 ) -> None:
     """Estimate a quantity, and show the calculation."""
     if sum(way is not None for way in (case, given, queries)) != 1:
         raise LikewiseError("Say what to estimate with exactly one of --case, --given and --queries.")
     PROLOG.start()
-    with source.open() as kb:
-        if queries is not None:
-            estimates = kb.estimate_each(quantity, queries, level, analogs, strategy, progress)
-            return say_json([each.to_dict() for each in estimates]) if as_json else _say_estimates(estimates)
-        result = kb.estimate(quantity, (given and pairs(given, "--given")) or None, case, level, analogs, strategy)
+    with (durable(source.source) if save else source.open()).use_rules(rules) as kb:
+        asked: dict[str, Any] = {
+            "level": level,
+            "analogs": analogs,
+            "strategy": strategy,
+            "pin": pin or (),
+            "drop": drop or (),
+        }
+        if queries is None:
+            estimates = [kb.estimate(quantity, pairs(given, "--given") if given else None, case, **asked)]
+        else:
+            estimates = kb.estimate_each(quantity, queries, **asked, progress=progress)
+        answers = [[kb.why_not(each, other) for other in why_not or ()] for each in estimates]
+        names = [kb.save(each) if save else None for each in estimates]
     if as_json:
-        return say_json(result.to_dict())
-    say(result.explain())
+        extras = [
+            {key: value for key, value in (("why_not", whys), ("saved", name)) if value}
+            for whys, name in zip(answers, names, strict=True)
+        ]
+        results = [each.to_dict() | extra for each, extra in zip(estimates, extras, strict=True)]
+        return say_json(results if queries else results[0])
+    if queries:
+        _say_estimates(estimates)
+    else:
+        say(estimates[0].explain())
+    for answer in (answer for whys in answers for answer in whys):
+        say("\n" + wrapped(answer))
+    if save:
+        say("\n" + wrapped(f"Saved as {', '.join(filter(None, names))}."))
     if example := example_named(source.source):
         say(f"Data: {EXAMPLES[example].credit}.")
     return None
@@ -142,34 +174,86 @@ def fill(
         list[str] | None, typer.Option(metavar="NAME", help="What to fill.  [default: every quantity]")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "--out", "-o", metavar="FILE", help="A .csv or .xlsx file.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "--out",
+            "-o",
+            metavar="FILE",
+            help="A .csv or .xlsx file; or RDF, such as .ttl, with provenance.",
+        ),
     ] = None,
     level: Level = 0.9,
     analogs: Analogs = None,
     strategy: Strategy = "default",
+    rules: RulesFile = None,
+    save: Save = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Complete a table's gaps, with bounds and leading analogs. Prints CSV unless given --output."""
+    """Fill the gaps of a table or graph, with bounds and leading analogs. By default it prints CSV."""
+    as_rdf = output is not None and output.suffix.lower() in FORMATS
     if output is not None:
-        require_table_path(output)
-        if output.exists() and Path(source.source).exists() and output.samefile(source.source):
-            raise LikewiseError(
-                f"{output} is the source, where estimates would pass for known values. Name another file."
-            )
-    with source.open() as kb:
+        refuse_overwriting(source, output)
+        if not as_rdf:
+            require_table_path(output)
+    with (durable(source.source) if save else source.open()).use_rules(rules) as kb:
+        library = kb.library
         gappy = [
-            c.attribute.name for c in kb.library.table if c.attribute.numeric and 3 <= c.known.sum() < len(c.values)
+            c.attribute.name
+            for c in library.table
+            if c.attribute.numeric and c.known.sum() >= FEWEST_CASES and len(kb.reasoner.lacking(c))
         ]
-        names = [kb.library.quantity(name).attribute.name for name in quantity or gappy]
+        names = [library.quantity(name).attribute.name for name in quantity or gappy]
+        # One bar at a time: over the quantities if there are several, or else within the one.
+        within = progress if len(names) == 1 else unreported
         filled = {
-            name: kb.fill(name, None, level, analogs, strategy, leading=True, scheduler=scheduler, progress=progress)
-            for name in names
+            name: kb.fill(
+                name, None, level, analogs, strategy, leading=True, save=save, scheduler=scheduler, progress=within
+            )
+            for name in progress(names, len(names))
         }
-        table = completed(kb, source.source, filled, typed=output is not None and output.suffix.lower() == ".xlsx")
-        comma = any(column.attribute.decimal_comma for column in kb.library.table)
-    if output is None:
-        say(csv_text(table, comma).removesuffix("\n"))
-    else:
-        write_table(table, output, comma)
+        comma = any(column.attribute.decimal_comma for column in library.table)
+        if output is not None and as_rdf:
+            kb.export_filled(filled, level, output)
+        elif output is not None:
+            write_table(
+                completed(library, source.source, kb.read_options, filled, output.suffix.lower() == ".xlsx"),
+                output,
+                comma,
+            )
+        elif not save:
+            say(
+                csv_text(completed(library, source.source, kb.read_options, filled, typed=False), comma).removesuffix(
+                    "\n"
+                )
+            )
     counts = ", ".join(f"{len(found):,} of {name}" for name, found in filled.items() if len(found))
     print(printable(f"Filled {counts}." if counts else "There were no gaps to fill."), file=sys.stderr)
+
+
+@with_source
+def audit(
+    source: Source,
+    quantity: Quantity,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many values to show and explain.")] = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Rank known values by how far they lie outside an estimate made without them."""
+    with source.open() as kb:
+        found = kb.audit(quantity, top, progress)
+    if as_json:
+        return say_json(
+            [
+                row | {"estimate": row["estimate"].to_dict() if at < top else None}
+                for at, row in enumerate(found.to_dict("records"))
+            ]
+        )
+    say(f"{found.suspect.sum():,} of {len(found):,} values lie over {SUSPECT:g} times as far out as their 90% range.")
+    for rank, row in enumerate(found[:top].to_dict("records"), 1):
+        known = shown(row["estimate"].attribute, row["known"])
+        say(
+            f"\n{'─' * WIDTH}\n"
+            + wrapped(f"{rank}. {row['estimate'].label} has {known}: {row['surprise']:.1f} times as far out.")
+        )
+        say(row["estimate"].explain())
+    return None

@@ -1,6 +1,7 @@
 """The commands that show what a source holds: `describe`, `carve` and `query`."""
 
 import json
+import re
 from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
@@ -10,14 +11,15 @@ import pandas as pd
 import typer
 
 from likewise.cli.output import AsJson, say, say_json, say_notes, say_table
-from likewise.cli.sources import Source, pairs, with_source
+from likewise.cli.sources import Source, durable, pairs, with_source
 from likewise.kb.answers import as_turtle
 from likewise.kb.display import shown
-from likewise.kb.errors import unknown_name
+from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.library import Library
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.files import File
 from likewise.kb.read.sources import naming
+from likewise.kb.sparql import is_update
 from likewise.kb.structure import spelt
 from likewise.kb.table import Attribute
 from likewise.kb.write import csv_text
@@ -25,6 +27,7 @@ from likewise.queries import named_queries
 from likewise.reasoner.estimate.text import wrapped
 from likewise.reasoner.learn.carve import Carved, Carving
 
+_FORMATS = ("table", "csv", "json", "turtle")
 _CONTEXTS_SHOWN = 6
 _CLUSTERS_SHOWN = 5
 
@@ -85,7 +88,13 @@ def carve(
 
 
 def _say_quantity(attribute: Attribute, partitions: list[Carved], carving: Carving, most: int) -> None:
-    rows = [[f"{attribute.name}{f' ({attribute.unit})' if attribute.unit else ''}", "Low", "Medium", "High"]]
+    names = partitions[0].partition.names
+    rows = [
+        [
+            f"{attribute.name}{f' ({attribute.unit})' if attribute.unit else ''}",
+            *(names if len(names) == 3 else (names[0], "Medium", names[1])),
+        ]
+    ]
     for carved in sorted(partitions, key=lambda carved: -len(carved.context.rows))[:most]:
         cuts = [shown(attribute, cut, unit=False) for cut in carved.partition.cuts]
         sizes = [f"({len(members):,})" for members in carved.members]
@@ -146,22 +155,39 @@ def _carving_dict(carving: Carving, library: Library) -> dict[str, Any]:
 @with_source
 def query(
     source: Source,
-    sparql: Annotated[str, typer.Argument(help=f"SPARQL, a .rq file, or one of: {', '.join(named_queries())}.")],
-    bind: Annotated[
-        list[str] | None, typer.Option(metavar="VARIABLE=NAME", help="Fix a variable, such as case.")
+    sparql: Annotated[
+        str | None, typer.Argument(help="A query, an update, a .rq file or a name. Without it, the names are listed.")
     ] = None,
-    format: Annotated[str, typer.Option(help="table, csv or json.")] = "table",
+    bind: Annotated[
+        list[str] | None, typer.Option(metavar="VARIABLE=NAME", help="Fix a parameter, such as case.")
+    ] = None,
+    format: Annotated[str, typer.Option(help="table, csv, json or turtle.")] = "table",
 ) -> None:
-    """Ask a SPARQL question of the cases and of what was learned from them."""
-    if format not in ("table", "csv", "json"):
-        raise unknown_name("format", format, ("table", "csv", "json"))
-    if sparql.endswith((".rq", ".sparql")):
+    """Query or update cases, learned assertions and saved estimates in SPARQL."""
+    if format not in _FORMATS:
+        raise unknown_name("format", format, _FORMATS)
+    if sparql is None:
+        for name, text in named_queries().items():
+            question, parameters = (line.partition(":")[2].strip() for line in text.splitlines()[:2])
+            say(wrapped(f"{name:13} {question} ({parameters})", " " * 14))
+        return
+    if sparql.endswith((".rq", ".ru", ".sparql")):
         with naming(sparql):
             sparql = File.at(Path(sparql)).text(None)
-    elif sparql.isidentifier() and sparql not in named_queries():
+    elif re.fullmatch(r"[\w-]+", sparql) and sparql not in named_queries():
         raise unknown_name("named query", sparql, named_queries())
+    if is_update(sparql):
+        with durable(source.source) as kb:
+            say("Removed {:,} statements and added {:,}.".format(*kb.update(sparql)))
+        return
     with source.open() as kb:
-        answer, prefixes = kb.query(sparql, **pairs(bind, "--bind")), dict(kb.library.prefixes)
+        answer, prefixes = kb.query(sparql, **pairs(bind, "--bind")), kb.prefixes
+    if format == "turtle" and isinstance(answer, pd.DataFrame | bool):
+        raise LikewiseError("Only CONSTRUCT and DESCRIBE give Turtle. Choose another --format.")
+    if format in ("csv", "json") and not isinstance(answer, pd.DataFrame | bool):
+        answer = pd.DataFrame(
+            sorted(tuple(map(str, triple)) for triple in answer), columns=["subject", "predicate", "object"]
+        )
     if isinstance(answer, bool):
         say(json.dumps(answer))
     elif not isinstance(answer, pd.DataFrame):

@@ -12,6 +12,7 @@ import typer
 from likewise.kb.errors import LikewiseError
 from likewise.kb.store import is_knowledge_base
 from likewise.knowledge_base import KnowledgeBase
+from likewise.ontologies import DOMAINS, ontology_path
 
 _COLUMN = "COLUMN"
 
@@ -33,7 +34,9 @@ def pairs(texts: Iterable[str] | None, flag: str) -> dict[str, str]:
 class Source:
     """A source, and how to read it."""
 
-    source: Annotated[str, typer.Argument(help="A file, a knowledge-base folder, example:houses or example:countries.")]
+    source: Annotated[
+        str, typer.Argument(help="A file, knowledge-base folder, SPARQL endpoint, example:houses or example:countries.")
+    ] = ""
     id: Annotated[str | None, typer.Option("--id", metavar=_COLUMN, help="The column that names the cases.")] = None
     ignore: Annotated[list[str] | None, typer.Option(metavar=_COLUMN, help="Leave a column out.")] = None
     kind: Annotated[list[str] | None, typer.Option(metavar="COLUMN=KIND", help="quantity, category, date or text.")] = (
@@ -47,17 +50,24 @@ class Source:
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The file's encoding, such as cp1251.")] = None
     decimal: Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark: point or comma.")] = None
     dates: Annotated[str | None, typer.Option(metavar="ORDER", help="day-first or month-first.")] = None
-    ontology: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Stated qprops, kinds and units.")] = None
+    ontology: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE", help="What you know of the attributes; or houses, countries, basketball or software."
+        ),
+    ] = None
 
     def load_into(self, kb: KnowledgeBase) -> KnowledgeBase:
+        if not self.source:
+            raise LikewiseError("Name a source: a file, a knowledge-base folder or example:houses.")
         for file in self.ontology or ():
-            kb.load(file)
+            kb.load(ontology_file(file))
         kinds, units = pairs(self.kind, "--kind"), pairs(self.unit, "--unit")
         reading = {"sheet": self.sheet, "encoding": self.encoding, "decimal": self.decimal, "dates": self.dates}
         return kb.load(self.source, self.id, self.ignore, kinds=kinds, units=units, unknown=self.unknown, **reading)
 
     def open(self) -> KnowledgeBase:
-        if not Path(self.source).is_dir():
+        if not self.source or not Path(self.source).is_dir():
             return self.load_into(KnowledgeBase())
         if not is_knowledge_base(Path(self.source)):
             raise LikewiseError(f"{self.source} is a folder, but not a knowledge base. Name a file in it.")
@@ -66,6 +76,25 @@ class Source:
                 f"{self.source} was read when it was imported. Give options such as --ignore to `import`."
             )
         return KnowledgeBase(self.source)
+
+
+def ontology_file(name: str) -> Path:
+    """Return the file that is named, or else the shipped ontology of that name."""
+    return ontology_path(name) if name in DOMAINS and not Path(name).is_file() else Path(name)
+
+
+def durable(folder: str) -> KnowledgeBase:
+    """Open a knowledge base in order to change it."""
+    if not is_knowledge_base(Path(folder)):
+        raise LikewiseError(
+            f"{folder} is not a knowledge base, so nothing can be kept in it. Make one with `likewise import`."
+        )
+    return KnowledgeBase(folder)
+
+
+def refuse_overwriting(source: Source, file: Path) -> None:
+    if file.exists() and Path(source.source).exists() and file.samefile(source.source):
+        raise LikewiseError(f"{file} is the source. Name another file.")
 
 
 def with_source(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,28 +1,71 @@
-"""The commands that move cases between files and a knowledge base: `import` and `export`."""
+"""The commands that keep a knowledge base: `import`, `export`, `add`, `correct`, `remove` and `outcome`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from likewise.cli.output import say
-from likewise.cli.sources import Source, with_source
-from likewise.kb.display import printable
-from likewise.kb.errors import LikewiseError
+from likewise.cli.output import say, say_table
+from likewise.cli.sources import Source, durable, pairs, refuse_overwriting, with_source
+from likewise.kb.display import number, printable
 from likewise.knowledge_base import KnowledgeBase
+
+Folder = Annotated[str, typer.Argument(help="A knowledge-base folder.")]
+Case = Annotated[str, typer.Argument(help="The case's id.")]
+Values = Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]
 
 
 @with_source
 def import_(source: Source, into: Annotated[Path, typer.Option(metavar="FOLDER", help="The knowledge base.")]) -> None:
     """Add a source's cases to a durable knowledge base."""
     with KnowledgeBase(into) as kb:
-        say(printable(f"{into} holds {source.load_into(kb).describe()['cases']:,} cases."))
+        source.load_into(kb)
+    say(printable(f"{source.source} is in {into}."))
 
 
 @with_source
-def export(source: Source, file: Annotated[Path, typer.Argument(help="Such as cases.ttl or cases.cycl.")]) -> None:
-    """Write the cases as RDF or CycL text."""
-    if file.exists() and Path(source.source).exists() and file.samefile(source.source):
-        raise LikewiseError(f"{file} is the source. Name another file.")
+def export(
+    source: Source, file: Annotated[Path, typer.Argument(help="Such as cases.ttl, .nq, .jsonld, .cycl or .csv.")]
+) -> None:
+    """Write the cases as RDF, CycL text or a table."""
+    refuse_overwriting(source, file)
     with source.open() as kb:
         kb.export(file)
+
+
+def add(folder: Folder, values: Values, id: Annotated[str | None, typer.Option("--id", help="Its id.")] = None) -> None:
+    """Add one case to a knowledge base."""
+    with durable(folder) as kb:
+        say(printable(f"Added case {kb.add(pairs(values, 'The value'), id)}."))
+
+
+def correct(folder: Folder, case: Case, values: Values) -> None:
+    """Change a case's values. An empty value makes it unknown."""
+    with durable(folder) as kb:
+        kb.correct(case, pairs(values, "The value"))
+    say(printable(f"Corrected case {case}."))
+
+
+def remove(folder: Folder, case: Case) -> None:
+    """Remove a case, with its parts and the links to it."""
+    with durable(folder) as kb:
+        kb.remove(case)
+    say(printable(f"Removed case {case}."))
+
+
+def outcome(
+    folder: Folder,
+    estimate: Annotated[str | None, typer.Argument(help="The name that --save printed.")] = None,
+    value: Annotated[str, typer.Argument(help="What turned out to be true.")] = "",
+    id: Annotated[str | None, typer.Option("--id", help="The id for the case, if it is new.")] = None,
+) -> None:
+    """Record how a saved estimate turned out, and show the track record."""
+    with durable(folder) as kb:
+        if estimate is not None:
+            say(printable(f"Case {kb.record_outcome(estimate, value, id)} now has that value.") + "\n")
+        record = kb.track_record()
+    rows = [["Quantity", "Outcomes", "Mean absolute error", "Mean error", "Within range"]]
+    for name, each in record.groupby("quantity"):
+        errors = (number(float(error)) for error in (each.error.abs().mean(), each.error.mean()))
+        rows.append([str(name), str(len(each)), *errors, f"{each.covered.mean():.0%}"])
+    say_table(rows if len(record) else [["No outcome has been recorded yet."]], right=(1, 2, 3, 4))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.table import Floats, Ints, Table
+from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.estimate.blend import Blend, blend
 from likewise.reasoner.estimate.interval import require_level
 from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
@@ -39,13 +39,27 @@ def predict(
     return Predictions.joined(list(progress(run(_predict, (model, level), chunks, scheduler), len(chunks))))
 
 
-@one_blas_thread()
-def _predict(shared: tuple[Model, float], targets: Table) -> Predictions:
-    model, level = shared
+class Weighed(NamedTuple):
+    ranking: Ranking
+    blended: Blend
+    expected_errors: Floats
+
+
+def weigh(model: Model, targets: Table) -> Weighed:
+    """Choose, adjust and blend each target's analogs."""
     codes = model.codes(targets)
     ranking = model.index.ranking(codes, survivors_for(model.analogs), model.analogs)
     blended = blend_ranking(model, model.curves.fitted(targets), ranking)
-    low, high = bounds(model, blended, doubt(model, targets, codes), ranking, level)
+    return Weighed(ranking, blended, model.calibration.expected_errors(blended, doubt(model, targets, codes)))
+
+
+@one_blas_thread()
+def _predict(shared: tuple[Model, float], targets: Table) -> Predictions:
+    model, level = shared
+    ranking, blended, expected_errors = weigh(model, targets)
+    low, high = range_around(
+        model, blended.value, model.calibration.multiple(level) * expected_errors, ranking.alone, level
+    )
     leading = np.where(np.isfinite(ranking.mismatch), model.rows[ranking.rows], -1)[:, :LEADING]
     return Predictions(model.scale.back(blended.value), low, high, 1 - blended.weights[:, -1], leading)
 
@@ -68,13 +82,12 @@ def doubt(model: Model, targets: Table, codes: Codes) -> Floats:
     return variance
 
 
-def bounds(model: Model, blended: Blend, doubts: Floats, ranking: Ranking, level: float) -> tuple[Floats, Floats]:
-    reach = model.calibration.multiple(level) * model.calibration.expected_errors(blended, doubts)
-    value = model.scale.back(blended.value)
-    least = 0 if np.isfinite(model.scale.floor) else -np.inf
-    low, high = np.maximum(model.scale.back(blended.value - reach), least), model.scale.back(blended.value + reach)
+def range_around(model: Model, centre: Floats, reach: Floats, alone: Mask, level: float) -> tuple[Floats, Floats]:
+    """Turn a reach on the working scale into bounds. `alone` marks targets that have no analog."""
+    value, least = model.scale.back(centre), 0 if np.isfinite(model.scale.floor) else -np.inf
+    low, high = np.maximum(model.scale.back(centre - reach), least), model.scale.back(centre + reach)
     # With no analog, the known values themselves are the only honest range.
-    if (alone := ~np.isfinite(ranking.mismatch).any(axis=1)).any():
+    if alone.any():
         lowest = np.quantile(model.values, (1 - level) / 2, method="lower")
         highest = np.quantile(model.values, (1 + level) / 2, method="higher")
         low, high = np.where(alone, np.minimum(lowest, value), low), np.where(alone, np.maximum(highest, value), high)

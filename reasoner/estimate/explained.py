@@ -1,6 +1,6 @@
 """One estimate with its reasons: Prolog chooses the analogs, and they are adjusted and blended."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from math import exp
@@ -12,7 +12,7 @@ from likewise.kb.display import shown
 from likewise.kb.names import folded
 from likewise.kb.structure import Vocabulary
 from likewise.kb.table import Column, Floats, Table
-from likewise.reasoner.estimate.batch import blend_ranking, bounds, doubt
+from likewise.reasoner.estimate.batch import blend_ranking, doubt, range_around
 from likewise.reasoner.estimate.blend import trusting_agreement
 from likewise.reasoner.estimate.interval import require_level
 from likewise.reasoner.estimate.result import Adjustment, Analog, Cell, Estimate
@@ -22,6 +22,8 @@ from likewise.reasoner.learn.model import Model
 from likewise.reasoner.learn.symbols import UNKNOWN, CoarseLevels, Codes, Levels, Names, matched_part
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.prolog.terms import Term, vocabulary_term
+
+NO_ANALOG = "No case that may be used is like the target in any known attribute."
 
 
 class Name(NamedTuple):
@@ -44,14 +46,38 @@ class Retrieved:
     lenders: dict[Any, int]
     vocabulary: Vocabulary = Vocabulary()  # noqa: RUF009
     penalty: float = 0.0
+    pinned: tuple[Any, ...] = ()
 
 
-def retrieve_flat(model: Model, codes: Codes) -> Retrieved:
+class Selection(NamedTuple):
+    """A user's say in the analogs. `admit` keeps the first so many of some lenders that may be used."""
+
+    admit: Callable[[Iterable[int], int], list[int]]
+    pinned: tuple[int, ...]
+
+
+class Explained(NamedTuple):
+    """An estimate, with its value and expected error on the working scale."""
+
+    estimate: Estimate
+    centre: float
+    expected_error: float
+
+
+def retrieve_flat(model: Model, codes: Codes, selection: Selection | None = None) -> Retrieved:
     def case(name: int, row: Codes) -> Term:
         return Term("case", name, [Term("entity", name, row)], [])
 
-    rows = model.index.survivors(codes[None], survivors_for(model.analogs))[0].tolist()
-    return Retrieved(case(-1, codes), [case(row, model.index.codes[row]) for row in rows], {row: row for row in rows})
+    wanted, pinned = survivors_for(model.analogs), selection.pinned if selection else ()
+    if selection:
+        rows = sorted(
+            {*pinned, *selection.admit(np.argsort(model.index.rough_mismatch(codes), kind="stable").tolist(), wanted)}
+        )
+    else:
+        rows = model.index.survivors(codes[None], wanted)[0].tolist()
+    return Retrieved(
+        case(-1, codes), [case(row, model.index.codes[row]) for row in rows], {row: row for row in rows}, pinned=pinned
+    )
 
 
 def explain(
@@ -61,7 +87,7 @@ def explain(
     name_of: Callable[[int], Name],
     noun: str = "all cases",
     retrieve: Callable[[Model, Codes], Retrieved] = retrieve_flat,
-) -> Estimate:
+) -> Explained:
     """Estimate the one case in `target`. `name_of` names a row of the table that was learned from."""
     require_level(level)
     target = target.like(model.cases)
@@ -69,7 +95,9 @@ def explain(
     retrieved = retrieve(model, codes[0])
     attributes = [_attribute_term(model, at, column, int(codes[0, at])) for at, column in enumerate(target)]
     vocabulary = vocabulary_term(retrieved.vocabulary)
-    question = Term("question", model.quantity.label, attributes, model.analogs, vocabulary, retrieved.penalty)
+    question = Term(
+        "question", model.quantity.label, attributes, model.analogs, vocabulary, retrieved.penalty, retrieved.pinned
+    )
     proof = PROLOG.ask(Term("estimate", noun, question, retrieved.target, retrieved.cases))
 
     rows = np.array([retrieved.lenders[entity] for entity, *_ in proof["analogs"]], np.intp)
@@ -83,7 +111,9 @@ def explain(
     if retrieved.penalty:
         trusting = trusting_agreement(model.blending, blended, model.calibration.usual)
         blended = blend_ranking(replace(model, blending=trusting), fitted, ranking)
-    (low,), (high,) = bounds(model, blended, doubt(model, target, codes), ranking, level)
+    expected = model.calibration.expected_errors(blended, doubt(model, target, codes))
+    reach = model.calibration.multiple(level) * expected
+    (low,), (high,) = range_around(model, blended.value, reach, ranking.alone, level)
 
     itemiser, cases = _Itemiser(model, target), model.cases.take(rows)
     weights, adjusted, analogs = blended.weights[0].tolist(), blended.adjusted[0], []
@@ -99,7 +129,7 @@ def explain(
         typical = float(model.scale.back(np.array(model.curves.typical)))
         analogs.append(itemiser.analog(typical, [None] * len(attributes), own, adjusted[-1], weights[-1]))
     refused = {name_of(int(model.rows[retrieved.lenders[case]])): why for case, why in proof["refusals"]}
-    return Estimate(
+    estimate = Estimate(
         attribute=model.quantity,
         value=float(model.scale.back(blended.value)[0]),
         low=float(low),
@@ -109,17 +139,19 @@ def explain(
         analogs=tuple(analogs),
         warnings=tuple(_warnings(model, target, level, lent=bool(len(rows)))),
         refused={name.within or name.case: why for name, why in refused.items()},
+        target={column.attribute.name: cell for column in target if (cell := column.cell(0)) is not None},
     )
+    return Explained(estimate, float(blended.value[0]), float(expected[0]))
 
 
 def _attribute_term(model: Model, at: int, column: Column, code: int) -> Term:
     symbols, value = model.symbols[at], column.cell(0)
     if isinstance(symbols, Levels):
         starts = [0, *symbols.levels(np.array(symbols.partition.cuts)).tolist()]
-        bands = [Term("-", start, level) for start, level in zip(starts, symbols.partition.levels, strict=False)]
+        bands = [Term("-", start, level) for start, level in zip(starts, symbols.partition.names, strict=False)]
         scale = Term("levels", bands, list(_stretches(symbols)))
     elif isinstance(symbols, CoarseLevels):
-        scale = Term("coarse", symbols.partition.levels[code] if code != UNKNOWN else "")
+        scale = Term("coarse", symbols.partition.names[code] if code != UNKNOWN else "")
     else:
         text = str(value)
         scale = Term(
@@ -190,7 +222,7 @@ class _Itemiser:
 def _warnings(model: Model, target: Table, level: float, lent: bool) -> Iterator[str]:
     name = model.quantity.name
     if not lent:
-        yield f"No case is like the target in any known attribute. This is only the typical {name}."
+        yield f"{NO_ANALOG} This is only the typical {name}."
     for symbols, column, (low, high) in zip(model.symbols, target, model.ranges.tolist(), strict=True):
         value, attribute = column.cell(0), symbols.attribute
         if isinstance(value, float) and not low <= value <= high:
@@ -200,6 +232,7 @@ def _warnings(model: Model, target: Table, level: float, lent: bool) -> Iterator
             isinstance(value, str)
             and isinstance(symbols, Names)
             and attribute.kind != "text"
+            and 2 * len(symbols.numbering) <= max(20, model.cases.size)
             and folded(value) not in symbols.numbering
         ):
             near = get_close_matches(folded(value), symbols.numbering, n=1)

@@ -1,5 +1,6 @@
 """An estimate, with the whole calculation behind it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,26 +9,34 @@ from likewise.kb.table import Attribute
 Cell = float | str | None
 
 
+def _present(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
 @dataclass(frozen=True, slots=True)
 class Adjustment:
     """What one difference does to an analog's value: added on the linear scale, multiplied on the log scale.
 
-    `attributes` holds one attribute, or two that act together.
+    `attributes` holds one attribute, or two that act together. For a path or a rule that names no
+    difference, `analog` and `target` are empty. A `rule` may fix the `amount` that is added.
     """
 
     attributes: tuple[Attribute, ...]
     analog: tuple[Cell, ...]
     target: tuple[Cell, ...]
     effect: float
+    rule: str | None = None
+    amount: float | None = None
 
     @property
     def attribute(self) -> str:
         return " × ".join(attribute.name for attribute in self.attributes)
 
     def to_dict(self) -> dict[str, Any]:
-        alone = len(self.attributes) == 1
-        start, end = (cells[0] if alone else list(cells) for cells in (self.analog, self.target))
-        return {"attribute": self.attribute, "from": start, "to": end, "effect": self.effect}
+        start, end = (cells[0] if len(cells) == 1 else list(cells) or None for cells in (self.analog, self.target))
+        return {"attribute": self.attribute, "from": start, "to": end, "effect": self.effect} | _present(
+            rule=self.rule, amount=self.amount
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +51,10 @@ class Analog:
         For structured cases, the normalised score of the structure that they share.
     within : str, optional
         For a part, the case that it belongs to.
+    lends : Attribute, optional
+        The quantity that `value` is of, where that may not be the one estimated.
+    path : tuple of str, optional
+        The links that lead to it from the target; `^` marks one that is followed backward.
     """
 
     case: str | None
@@ -54,9 +67,10 @@ class Analog:
     support: float | None = None
     similarity: float | None = None
     within: str | None = None
+    lends: Attribute | None = None
+    path: tuple[str, ...] | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        structure = {"similarity": self.similarity, "within": self.within}
         return {
             "case": self.case,
             "weight": self.weight,
@@ -65,7 +79,12 @@ class Analog:
             "adjustments": [adjustment.to_dict() for adjustment in self.adjustments],
             "support": self.support,
             "reasons": list(self.reasons),
-            **{key: value for key, value in structure.items() if value is not None},
+            **_present(
+                similarity=self.similarity,
+                within=self.within,
+                quantity=self.lends and self.lends.name,
+                path=self.path and list(self.path),
+            ),
         }
 
 
@@ -79,6 +98,10 @@ class Estimate:
         For each case that was retrieved but may not lend its value, why not.
     known : float, optional
         The case's own value, which was hidden while it was estimated.
+    rules : tuple of str
+        The names of the user's rules that fired.
+    parts : mapping
+        Where a rule's `formula` gave the value, each of its parts, known or estimated.
     """
 
     attribute: Attribute
@@ -94,6 +117,11 @@ class Estimate:
     label: str | None = field(default=None, repr=False)
     known: float | None = field(default=None, repr=False)
     combine: str = "mean"
+    target: Mapping[str, Cell] = field(default_factory=dict, repr=False)
+    rules: tuple[str, ...] = ()
+    formula: str | None = None
+    parts: Mapping[str, "float | Estimate"] = field(default_factory=dict, repr=False)
+    question: Any = field(default=None, repr=False, compare=False)
 
     @property
     def quantity(self) -> str:
@@ -128,6 +156,15 @@ class Estimate:
             "combine": self.combine,
             "support": self.support,
             "warnings": list(self.warnings),
+            "target": dict(self.target),
+            "rules": list(self.rules),
+            **_present(
+                formula=self.formula,
+                parts={
+                    name: part.to_dict() if isinstance(part, Estimate) else part for name, part in self.parts.items()
+                }
+                or None,
+            ),
             "analogs": [analog.to_dict() for analog in self.analogs],
             "refused": [{"case": case, "reason": reason} for case, reason in self.refused.items()],
         }

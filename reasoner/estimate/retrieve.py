@@ -30,6 +30,11 @@ class Ranking(NamedTuple):
     rows: Ints
     mismatch: Floats
 
+    @property
+    def alone(self) -> Mask:
+        """Which targets have no analog."""
+        return np.asarray(np.isinf(self.mismatch).all(axis=1))
+
 
 @dataclass(frozen=True, eq=False)
 class Index:
@@ -106,7 +111,8 @@ class Index:
     def differences(self, targets: Codes, rows: Ints) -> Floats:
         """Return target by lender by attribute. What a target lacks is no difference."""
         differences = credit(targets[:, None], self.codes[rows], self.ordered)
-        return np.subtract((targets != UNKNOWN)[:, None], differences, out=differences)
+        np.subtract((targets != UNKNOWN)[:, None], differences, out=differences)
+        return differences
 
     def ranking(self, targets: Codes, survivors: int, wanted: int, groups: Ints | None = None) -> Ranking:
         """Rank and license as estimate.pl does, which for flat cases needs no search."""

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from likewise.kb.library import Library
 from likewise.kb.structure import Expression
 from likewise.kb.table import Column, Floats, Ints
-from likewise.reasoner.estimate.explained import Retrieved
+from likewise.reasoner.estimate.explained import Retrieved, Selection
 from likewise.reasoner.learn.model import Model
 from likewise.reasoner.learn.partitions import Partition
 from likewise.reasoner.learn.symbols import UNKNOWN, Codes, Levels
@@ -22,6 +22,7 @@ SURVIVORS = 32
 _PENALTY = 8.0
 _ATTRIBUTE_SHARE = 0.5
 _TRICKLE_DOWN = 8
+_PARTS_A_CASE = 20
 
 
 class Descriptions:
@@ -126,7 +127,17 @@ class Descriptions:
                             Term("level" if attribute.numeric else "name", codes[row], weight),
                         )
 
-    def retrieve(self, row: int, rows: Ints, model: Model, codes: Codes) -> Retrieved:
+    def similarity(self, one: int, other: int) -> float:
+        """Return the normalised score of two cases' best mapping, with levels matched by degree."""
+        wholes = map(self.structure.whole, (one, other))
+        cases = (
+            fact_terms(self.structure.facts.get(whole, ()), dict(self._graded(whole, "", 1.0))) for whole in wholes
+        )
+        return float(PROLOG.ask(Term("similarity", vocabulary_term(self.structure.vocabulary), *cases)))
+
+    def retrieve(
+        self, row: int, rows: Ints, model: Model, codes: Codes, selection: Selection | None = None
+    ) -> Retrieved:
         """Pass on the cases that are nearest in content and in their best part's attributes.
 
         `rows` gives the library's row for each row of the table that the model was learned from.
@@ -135,7 +146,11 @@ class Descriptions:
         lenders = rows[model.rows]
         wholes = np.array([self.structure.whole(each) for each in lenders.tolist()])
         rough = model.index.rough_mismatch(codes) + _PENALTY * (1 - self.resemblance(own)[wholes])
-        nearest = [whole for whole in dict.fromkeys(wholes[np.argsort(rough, kind="stable")].tolist()) if whole != own]
+        order, pinned = np.argsort(rough, kind="stable").tolist(), selection.pinned if selection else ()
+        if selection:
+            order = [*pinned, *selection.admit(order, _PARTS_A_CASE * max(SURVIVORS, model.analogs))]
+        admitted = np.isin(np.arange(len(lenders)), order)
+        nearest = [whole for whole in dict.fromkeys(wholes[order].tolist()) if whole != own]
         weight = _ATTRIBUTE_SHARE * max(1.0, float(model.index.relevance[codes != UNKNOWN].sum()))
 
         def case(whole: int, entities: list[tuple[int, Codes]]) -> Term:
@@ -147,8 +162,16 @@ class Descriptions:
             return Term("case", names[entities[0][0]], described, fact_terms(facts, grades))
 
         survivors = [
-            (whole, np.flatnonzero(wholes == whole).tolist()) for whole in nearest[: max(SURVIVORS, model.analogs)]
+            (whole, np.flatnonzero(admitted & (wholes == whole)).tolist())
+            for whole in nearest[: max(SURVIVORS, model.analogs)]
         ]
         cases = [case(whole, [(int(lenders[at]), model.index.codes[at]) for at in found]) for whole, found in survivors]
         positions = {names[lenders[at]]: at for _, found in survivors for at in found}
-        return Retrieved(case(own, [(row, codes)]), cases, positions, self.structure.vocabulary, _PENALTY)
+        return Retrieved(
+            case(own, [(row, codes)]),
+            cases,
+            positions,
+            self.structure.vocabulary,
+            _PENALTY,
+            tuple(names[lenders[at]] for at in pinned),
+        )

@@ -1,5 +1,6 @@
 """An estimate as one screen of text."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from math import exp, fsum, log, prod
@@ -23,6 +24,7 @@ def explanation(estimate: "Estimate") -> str:
     grid = _Grid(estimate)
     warnings = ["", *(wrapped(f"Warning: {warning}") for warning in estimate.warnings)] if estimate.warnings else []
     top, reasons = [_headline(estimate, grid.amount), "", *grid.lines()], list(_reasons(grid.leading))
+    top += _rulings(estimate)
     while len(reasons) > 2 and "\n".join([*top, *reasons, *warnings]).count("\n") >= _HEIGHT:
         reasons.pop()
     return "\n".join([*top, *reasons, *warnings])
@@ -65,10 +67,14 @@ class _Grid:
         return f"{'-' if total < 0 else '+'}{number(abs(total), self.decimals)}{years}"
 
     def adjustments(self, analog: "Analog", most: int) -> list[tuple[str, str]]:
-        main, others = analog.adjustments[:most], analog.adjustments[most:]
-        if len(others) == 1:
-            main, others = analog.adjustments, ()
-        lines = [(_difference(each), self.effect([each.effect])) for each in main]
+        # What rounds to nothing is not worth a line.
+        felt = [each for each in analog.adjustments if each.rule or re.search("[1-9]", self.effect([each.effect]))]
+        main = felt[: most + (len(felt) == most + 1)]
+        others = [each for each in analog.adjustments if each not in main] if len(felt) > len(main) else []
+        lines = [
+            (_difference(each, analog), f"{each.amount:+,.6g}" if each.amount else self.effect([each.effect]))
+            for each in main
+        ]
         if others:
             lines.append(
                 (f"{len(others)} {'more' if main else 'adjustments'}", self.effect([each.effect for each in others]))
@@ -92,13 +98,15 @@ class _Grid:
 
     def analog_rows(self, analog: "Analog", most: int) -> Iterator[tuple[str, ...]]:
         first, *more = self.adjustments(analog, most)
-        known = shown(self.estimate.attribute, analog.value, None if analog.case else self.decimals, unit=False)
+        known = shown(
+            analog.lends or self.estimate.attribute, analog.value, None if analog.case else self.decimals, unit=False
+        )
         yield (
             _name(analog),
             f"{analog.weight:.1%}",
             known,
             *first,
-            self.amount(analog.adjusted) if analog.adjustments else known,
+            self.amount(analog.adjusted) if analog.adjustments or analog.lends else known,
         )
         yield from (("", "", "", *line, "") for line in more)
 
@@ -121,18 +129,36 @@ def _fitted(text: str, width: int) -> str:
     return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
 
 
-def _difference(adjustment: "Adjustment") -> str:
-    if len(adjustment.attributes) > 1:
+def _difference(adjustment: "Adjustment", analog: "Analog") -> str:
+    if len(adjustment.target) != 1:
         return printable(" × ".join(attribute.label for attribute in adjustment.attributes))
     (attribute,) = adjustment.attributes
+    if adjustment.analog == adjustment.target:
+        return f"{printable(attribute.label)}, as inferred"
     start, end = (
         shown(attribute, cells[0], _decimals(cells[0]), unit=False) for cells in (adjustment.analog, adjustment.target)
     )
-    return f"{printable(attribute.label)} {start} → {end}"
+    return f"{printable(attribute.label)} {start if analog.case else 'typical'} → {end}"
 
 
 def _decimals(value: float | str | None) -> int | None:
     return max(0, decimals_for(abs(value)) + 1) if isinstance(value, float) and value else None
+
+
+def _rulings(estimate: "Estimate") -> Iterator[str]:
+    if estimate.rules:
+        yield "\n" + wrapped(f"Rules applied: {'; '.join(estimate.rules)}.")
+    if estimate.formula:
+        yield wrapped(f"{estimate.attribute.label} = {estimate.formula}, where:")
+    for name, part in estimate.parts.items():
+        if isinstance(part, float):
+            yield wrapped(f"- {name} is known: {number(part)}")
+        else:
+            value, low, high = (
+                shown(part.attribute, each, decimals_for(part.high - part.low))
+                for each in (part.value, part.low, part.high)
+            )
+            yield wrapped(f"- {name} is estimated: {value} ({low} to {high})")
 
 
 def _reasons(analogs: Sequence["Analog"]) -> Iterator[str]:

@@ -17,17 +17,18 @@ from likewise.ontologies.vocabulary import (
     LW,
     SUBCLASS_OF,
     TYPE,
+    USED,
 )
 from likewise.reasoner.learn.carve import Carved, Carving
 
 
-def run_of(carving: Carving, sources: Sequence[str]) -> str:
+def run_of(carving: Carving, source: str) -> str:
     """Name a run by what it read and found, so that carving again changes nothing."""
     cuts = [(carved.quantity.iri, carved.context.iri, carved.partition.cuts) for carved in carving.partitions]
-    return f"{LEARNED}run-{digest(sources, carving.method, cuts, carving.qprops, carving.landmarks)}"
+    return f"{LEARNED}run-{digest(source, carving.method, cuts, carving.qprops, carving.landmarks)}"
 
 
-def assertions(carving: Carving, library: Library, run: str) -> Iterator[Quad]:
+def assertions(carving: Carving, library: Library, run: str, source: str) -> Iterator[Quad]:
     cases, isa = [NamedNode(iri) for iri in library.iris], node(TYPE)
 
     def collection(iri: str, label: str, rows: Sequence[int]) -> Iterator[Quad]:
@@ -35,13 +36,13 @@ def assertions(carving: Carving, library: Library, run: str) -> Iterator[Quad]:
         named = node(iri)
         yield from (Quad(cases[row], isa, named) for row in rows)
 
-    yield from (link(run, TYPE, LW.Carving), state(run, LW.method, carving.method))
+    yield from (link(run, TYPE, LW.Carving), link(run, USED, source), state(run, LW.method, carving.method))
     for context in {carved.context.iri: carved.context for carved in carving.partitions}.values():
         yield link(context.iri, TYPE, LW.Context)
         if context.learned:
             yield from collection(context.iri, context.label, context.rows.tolist())
     for carved in carving.partitions:
-        for at, level in enumerate(carved.partition.levels):
+        for at, level in enumerate(carved.partition.names):
             iri, statements = _level(carved, at, run)
             yield from statements
             yield from collection(

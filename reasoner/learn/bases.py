@@ -112,6 +112,7 @@ class Words:
 
     numbering: dict[str, int]
     split: bool
+    has_rare: bool
 
     @classmethod
     def of(cls, column: Column) -> Self:
@@ -121,7 +122,11 @@ class Words:
         for at in np.flatnonzero(counts):
             uses.update(dict.fromkeys(_words(column.labels[at], split), int(counts[at])))
         common = sorted((word for word in uses if uses[word] > 1), key=lambda word: (-uses[word], word))
-        return cls({word: at for at, word in enumerate(common[: _MOST_WORDS if split else _MOST_CATEGORIES])}, split)
+        return cls(
+            {word: at for at, word in enumerate(common[: _MOST_WORDS if split else _MOST_CATEGORIES])},
+            split,
+            len(common) < len(uses),
+        )
 
     def slots(self, column: Column, expected: Floats) -> Slots:
         # A known case also fills the slot that centres the offsets; an unknown one is average.
@@ -129,6 +134,9 @@ class Words:
 
         def filled(label: str) -> list[int]:
             found = [self.numbering[word] for word in _words(label, self.split) if word in self.numbering]
+            # A new name is like the rare ones, if there are any, and otherwise average.
+            if not (found or self.has_rare):
+                return [-1] * (width + 1)
             return [size, *found, *[-1] * width][: width + 1]
 
         indices = per_label(column, filled, [size + 1, *[-1] * width])

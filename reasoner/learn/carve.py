@@ -1,14 +1,15 @@
 """CARVE: all that is learned about a library as a whole."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from likewise.kb.authored import key
 from likewise.kb.library import Library
 from likewise.kb.names import digest, escaped, local_name
-from likewise.kb.table import Attribute, Column, Ints
+from likewise.kb.table import Attribute, Column, Ints, Table
 from likewise.ontologies.vocabulary import LEARNED, LW, TYPE
 from likewise.reasoner.learn.cases import association
 from likewise.reasoner.learn.generalise import Cluster, find_clusters
@@ -53,14 +54,16 @@ class Carving:
 
 @one_blas_thread()
 def carve(library: Library, partitioner: Partitioner) -> Carving:
-    table = library.table
+    unused = library.authored.unused.get(None, ())
+    table = Table(library.table.size, tuple(c for c in library.table if key(c.attribute.iri) not in unused))
+    library = replace(library, table=table)
     quantities = [column for column in table if column.attribute.numeric]
     everything = Context(LW.AllCases, library.noun, np.arange(table.size))
     partitions = [
         carved
         for column, contexts in _contexts_by_quantity(library, quantities)
         for context in (everything, *contexts)
-        if (carved := _carved(column, context, partitioner))
+        if (carved := _carved(column, context, partitioner, library.authored.levels.get(key(column.attribute.iri))))
     ]
     clusters = find_clusters(library, table, partitioner) if table.size else []
     landmarks = find_landmarks(quantities, kinds_in(library, table), lambda: clusters)
@@ -69,11 +72,11 @@ def carve(library: Library, partitioner: Partitioner) -> Carving:
     )
 
 
-def _carved(column: Column, context: Context, partitioner: Partitioner) -> Carved | None:
+def _carved(column: Column, context: Context, partitioner: Partitioner, stated: str | None) -> Carved | None:
     rows = context.rows[~np.isnan(column.values[context.rows])]
     if len(rows) < FEWEST_IN_CONTEXT and context.iri != LW.AllCases:
         return None
-    partition = Partition.of(column.values[rows], partitioner)
+    partition = Partition.of(column.values[rows], partitioner, stated if context.iri == LW.AllCases else None)
     positions = partition.positions(column.values[rows])
     members = tuple(rows[positions == at] for at in range(len(partition.levels)))
     return Carved(column.attribute, context, partition, members) if members else None
@@ -112,7 +115,12 @@ def _contexts_by_quantity(library: Library, quantities: list[Column]) -> Iterato
         chosen = categories
         if len(categories) > room:
             rows = np.flatnonzero(quantity.known)
-            chosen = sorted(
-                categories, key=lambda pair: -round(association(pair[0].take(rows), quantity.values[rows]), 9)
-            )[:room]
+            stated = library.authored.influences.get(key(quantity.attribute.iri), {})
+            telling = [
+                (key(c.attribute.iri) in stated, round(association(c.take(rows), quantity.values[rows]), 9))
+                for c, _ in categories
+            ]
+            chosen = [
+                categories[at] for at in sorted(range(len(telling)), key=telling.__getitem__, reverse=True)[:room]
+            ]
         yield quantity, [*classes, *(context for _, contexts in chosen for context in contexts)]

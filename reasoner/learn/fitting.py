@@ -12,6 +12,7 @@ from itertools import combinations
 from typing import Self
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from likewise.kb.names import folded
 from likewise.kb.table import Floats, Ints, Table
@@ -43,6 +44,7 @@ class Design:
     attribute_of_feature: Ints
     paired: list[Floats]
     place: tuple[int, int] | None
+    occupancy: list[Floats]
 
     @classmethod
     def of(cls, table: Table, symbols: Sequence[Symbols], emphasis: Floats) -> Self:
@@ -62,7 +64,8 @@ class Design:
         own = np.hstack([slots[at].read(matrix) for at, _, matrix in blocks])
         owners = np.array([at for at, _, _ in blocks])[terms.of_feature]
         paired = [each.read(shape.paired) for each, shape in zip(slots, shapes, strict=True)]
-        return cls(table, layout, shapes, own, terms, owners, paired, place)
+        occupancy = [each.occupancy(len(shape.paired)) for each, shape in zip(slots, shapes, strict=True)]
+        return cls(table, layout, shapes, own, terms, owners, paired, place, occupancy)
 
     def fit_alone(self, values: Floats, rows: Ints | slice = slice(None), held_out: bool = False) -> Ridge:
         """Fit one curve for each attribute, and no pairs."""
@@ -106,23 +109,25 @@ class Fitted:
     spreads: Floats
 
 
-def fit_curves(design: Design, values: Floats, folds: Ints) -> Fitted:
+def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitted:
+    """`signs` makes an attribute's curve only rise (1) or only fall (-1)."""
     centre, size = float(values.mean()), float(values.std()) or 1.0
     standard = (values - centre) / size
     others = [np.flatnonzero(folds != fold) for fold in range(folds.max() + 1)]
-    fit_fold = partial(_fit_fold, design, standard)
+    fit_fold = partial(_fit_fold, design, standard, signs)
     fits = in_threads(fit_fold, others) if design.own.size > _WORTH_THREADS else list(map(fit_fold, others))
     spreads = size * np.mean([fit.spreads for fit in fits], axis=0)
-    average = _curves(design, fits, centre, size)
+    average = _curves(design, fits, centre, size, signs)
     centres = average.effects(design.table).mean(axis=0)
     average = replace(average, typical=average.typical + float(centres.sum()), centres=centres)
-    return Fitted(average, [_curves(design, [fit], centre, size) for fit in fits], spreads)
+    return Fitted(average, [_curves(design, [fit], centre, size, signs) for fit in fits], spreads)
 
 
-def _fit_fold(design: Design, values: Floats, rows: Ints) -> _Fit:
+def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Fit:
     alone = design.fit_alone(values, rows)
     spreads = design.effects(alone.coefficients).std(axis=0)
-    pairs = _promising_pairs(design, rows, alone.residuals * alone.weights, spreads)
+    # A pair could undo a stated direction, so such attributes join none.
+    pairs = _promising_pairs(design, rows, alone.residuals * alone.weights, spreads * (signs == 0))
     kept = np.flatnonzero(alone.determined >= min(_WORTH_KEEPING, alone.determined.max()))
     products = [design.products(pair, rows) for pair in pairs]
     terms = replace(alone.terms, of_feature=alone.terms.of_feature[kept])
@@ -153,13 +158,18 @@ def _promising_pairs(design: Design, rows: Ints, residuals: Floats, spreads: Flo
     return sorted({*best, *([design.place] if design.place else [])})
 
 
-def _curves(design: Design, fits: Sequence[_Fit], centre: float, size: float) -> Curves:
+def _curves(design: Design, fits: Sequence[_Fit], centre: float, size: float, signs: Ints) -> Curves:
     """Average fits, and put them back on the quantity's own scale."""
     own = size * np.mean([fit.own for fit in fits], axis=0)
     tables = tuple(
         np.hstack([matrix for _, matrix in shapes.own]) @ own[design.attribute_of_feature == at]
         for at, shapes in enumerate(design.shapes)
     )
+    for at in np.flatnonzero(signs):
+        knots = tables[at][:-1]
+        knots[:] = isotonic_regression(
+            knots, weights=design.occupancy[at][:-1] + 1e-9, increasing=bool(signs[at] > 0)
+        ).x
     joins = defaultdict(list)
     for fit in fits:
         for pair, matrix in fit.pairs.items():

@@ -113,7 +113,7 @@ def enriched(
 def find_clusters(library: Library, table: Table, partitioner: Partitioner) -> list[Cluster]:
     """Cluster the library's whole cases on their structure and on the attributes in `table`."""
     structure, table = library.structure, informative(table)
-    wholes = np.array([row for row in range(table.size) if row not in structure.holders], np.intp)
+    wholes = np.array([row for row in range(library.described) if row not in structure.holders], np.intp)
     sizes = np.array([len(structure.facts.get(row, ())) for row in range(table.size)], float)
     usual_size = len(table.columns) + (sizes[wholes].mean() if len(wholes) else 0)
     sample = content_order(table, sizes, wholes)[

@@ -12,7 +12,7 @@ from likewise.reasoner.estimate.interval import Calibration
 from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
 from likewise.reasoner.learn import similarity
 from likewise.reasoner.learn.curves import Curves
-from likewise.reasoner.learn.model import Model
+from likewise.reasoner.learn.model import Model, Tried
 
 TRIALS = 2_000
 
@@ -73,4 +73,6 @@ class HeldOut:
         blended = blend(model.blending, model.scale.floor, self.working[rows], own[:, None] - theirs, own, mismatch)
         doubts = doubt(model, model.cases.take(targets), model.index.codes[targets])
         errors = np.abs(blended.value - self.working[targets])
-        return replace(model, calibration=Calibration.of(blended, doubts, errors))
+        calibration = Calibration.of(blended, doubts, errors)
+        tried = Tried(blended.value, calibration.expected_errors(blended, doubts))
+        return replace(model, calibration=calibration, held_out=tried)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from likewise.kb.authored import key
 from likewise.kb.library import Library
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.learn.generalise import Cluster, predicates_in, qualities
@@ -109,8 +110,20 @@ def _landmark(values: Floats, low: float, high: float, kinds: Sequence[Kind]) ->
         ]
 
     below, above = holding(values <= low, values >= high, low), holding(values >= high, values <= low, high)
-    sides = (
+    under, over = (
         ", ".join(own[:2]) or f"not {' or '.join(other[:1]) or 'the same'}"
         for own, other in ((below, above), (above, below))
     )
-    return Landmark(low, high, *sides)
+    return Landmark(low, high, under, over)
+
+
+def stated_landmarks(library: Library) -> dict[str, list[Landmark]]:
+    """Return an author's landmarks by attribute IRI. Each belongs to the stretch above it."""
+    return {
+        column.attribute.iri: [
+            Landmark(value - 1e-9 * (abs(value) or 1), value, f"short of {name}", f"from {name} on", stated=True)
+            for value, name in marks
+        ]
+        for column in library.table
+        if column.attribute.numeric and (marks := library.authored.landmarks.get(key(column.attribute.iri)))
+    }

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from likewise.kb.authored import key
 from likewise.kb.errors import LikewiseError
-from likewise.kb.names import folded, local_name
-from likewise.kb.table import Attribute, Column, Ints, Mask, Table
+from likewise.kb.table import Column, Ints, Mask, Table
 from likewise.reasoner.estimate.blend import Blending
 from likewise.reasoner.estimate.interval import Calibration
 from likewise.reasoner.estimate.retrieve import Index
@@ -42,27 +42,37 @@ class Background:
     Parameters
     ----------
     stated : mapping
-        For the folded name of each influence that an author stated, whether it raises the quantity.
+        For the folded name of each influence that an author stated, whether it raises the quantity;
+        None for a context.
     landmarks : mapping
         Landmarks by the IRI of their attribute.
+    levels : mapping
+        Stated names and cuts, by the folded name of their attribute.
     groups : array, optional
         For each row, the case that it is part of. Parts of one case never lend to each other.
     """
 
-    stated: Mapping[str, bool] = field(default_factory=dict)
+    stated: Mapping[str, bool | None] = field(default_factory=dict)
     landmarks: Mapping[str, Sequence[Landmark]] = field(default_factory=dict)
     groups: Ints | None = None
     partitioner: Partitioner = k_means
+    levels: Mapping[str, str] = field(default_factory=dict)
 
-    def raises(self, attribute: Attribute) -> bool | None:
-        return self.stated.get(folded(local_name(attribute.iri)))
+    def partition(self, column: Column) -> Partition:
+        return Partition.of(column.values, self.partitioner, self.levels.get(key(column.attribute.iri)))
 
     def supported(self, table: Table) -> Mask:
-        return np.array([self.raises(column.attribute) is not None for column in table], bool)
+        return np.array([key(c.attribute.within or c.attribute.iri) in self.stated for c in table], bool)
+
+    def signs(self, table: Table) -> Ints:
+        """Return 1 for each attribute stated to raise the quantity, -1 for one stated to lower it, and otherwise 0."""
+        stated = (self.stated.get(key(c.attribute.iri)) if c.attribute.numeric else None for c in table)
+        return np.array([0 if raises is None else 1 if raises else -1 for raises in stated], np.intp)
 
     def directions(self, table: Table, learned: Sequence[Direction]) -> tuple[Direction, ...]:
-        stated = (self.raises(column.attribute) if column.attribute.numeric else None for column in table)
-        return tuple(way if up is None else "rises" if up else "falls" for way, up in zip(learned, stated, strict=True))
+        return tuple(
+            (way, "rises", "falls")[sign] for way, sign in zip(learned, self.signs(table).tolist(), strict=True)
+        )
 
 
 def lenders(table: Table, quantity: Column, analogs: int | None) -> Ints:
@@ -101,7 +111,7 @@ def learn(table: Table, quantity: Column, analogs: int | None = None, background
         fit = Fitted(Curves(float(np.median(working))), by_fold, np.zeros(0))
     else:
         cases = table.like(design.table).take(rows)
-        fit = fit_curves(design, working[:_CURVE_CASES], folds[:_CURVE_CASES])
+        fit = fit_curves(design, working[:_CURVE_CASES], folds[:_CURVE_CASES], background.signs(cases))
 
     head = cases.take(np.arange(min(len(rows), TRIALS)))
     effects = fit.curves.effects(head)[:, : len(symbols)]
@@ -144,7 +154,7 @@ def _design(
         # Low, Medium and High are those of the whole library, as the graph has them.
         whole = table[column.attribute.iri]
         if column.attribute.numeric:
-            partition = Partition.of(whole.values, background.partitioner)
+            partition = background.partition(whole)
             symbols.append(Levels.of(column, partition, background.landmarks.get(column.attribute.iri, ())))
         else:
             symbols.append(Names.of(whole.without(~quantity.known)))

@@ -1,7 +1,8 @@
 """All that is needed to estimate one quantity: frozen, picklable and free of the store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,13 @@ from likewise.reasoner.learn.curves import Curves
 from likewise.reasoner.learn.qprops import Direction
 from likewise.reasoner.learn.scale import Scale
 from likewise.reasoner.learn.symbols import Codes, Symbols
+
+
+class Tried(NamedTuple):
+    """The last lenders' held-out estimates on the working scale, and the errors expected of them."""
+
+    value: Floats
+    expected_errors: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +55,7 @@ class Model:
     calibration: Calibration
     analogs: int
     set_aside: int = 0
+    held_out: Tried = field(default_factory=lambda: Tried(np.zeros(0), np.zeros(0)))
 
     @cached_property
     def ranges(self) -> Floats:

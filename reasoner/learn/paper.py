@@ -11,7 +11,6 @@ from likewise.reasoner.learn.curves import Curves
 from likewise.reasoner.learn.held_out import HeldOut
 from likewise.reasoner.learn.learning import STATED_EMPHASIS, Background, lenders
 from likewise.reasoner.learn.model import Model, encoded
-from likewise.reasoner.learn.partitions import Partition
 from likewise.reasoner.learn.scale import Scale
 from likewise.reasoner.learn.symbols import CoarseLevels, Names
 
@@ -24,7 +23,7 @@ def learn_paper(
     rows = lenders(table, quantity, analogs)
     cases, values = informative(table.take(rows)), quantity.values[rows]
     symbols = tuple(
-        CoarseLevels(column.attribute, Partition.of(table[column.attribute.iri].values, background.partitioner))
+        CoarseLevels(column.attribute, background.partition(table[column.attribute.iri]))
         if column.attribute.numeric
         else Names.of(column)
         for column in cases

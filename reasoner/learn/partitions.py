@@ -6,6 +6,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from likewise.kb.authored import parse_levels
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Ints
 from likewise.ontologies.vocabulary import LEVELS
@@ -28,10 +29,18 @@ class Partition:
     """
 
     cuts: tuple[float, ...]
+    stated_names: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, values: Floats, partitioner: Partitioner) -> Self:
-        """Cut the known `values`. A cut that would leave a level empty is dropped."""
+    def of(cls, values: Floats, partitioner: Partitioner, stated: str | None = None) -> Self:
+        """Cut the known `values`. A cut that would leave a level empty is dropped.
+
+        `stated` gives an author's names for the levels, and perhaps the cuts.
+        """
+        if stated:
+            names, own_cuts = parse_levels(stated)
+            learned = own_cuts or cls.of(values, partitioner).cuts
+            return cls(learned[: len(names) - 1], names if len(learned) >= len(names) - 1 else names[::2])
         known = np.sort(values[~np.isnan(values)])
         if not len(known) or known[0] == known[-1]:
             return cls(())
@@ -44,6 +53,11 @@ class Partition:
     @property
     def levels(self) -> tuple[str, ...]:
         return ((), LEVELS[::2], LEVELS)[len(self.cuts)]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What the levels are called."""
+        return self.stated_names[: len(self.levels)] or self.levels
 
     def positions(self, values: Floats) -> Ints:
         return np.searchsorted(self.cuts, values, side="right")

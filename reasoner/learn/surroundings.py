@@ -73,7 +73,9 @@ def surroundings(library: Library, rows: Ints) -> Iterator[Column]:
 
 
 def _renamed(attribute: Attribute, name: str) -> Attribute:
-    return replace(attribute, name=name, iri=with_suffix(attribute.iri, name), notes=(), about=None)
+    return replace(
+        attribute, name=name, iri=with_suffix(attribute.iri, name), notes=(), about=None, within=attribute.iri
+    )
 
 
 def telling_roles(roles: list[Column], rows: Ints, values: Floats) -> tuple[Column, ...]:

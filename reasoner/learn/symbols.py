@@ -31,10 +31,11 @@ class Landmark:
     high: float
     below: str
     above: str
+    stated: bool = False
 
     @property
     def value(self) -> float:
-        return (self.low + self.high) / 2
+        return self.high if self.stated else (self.low + self.high) / 2
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -18,6 +18,10 @@ DEADLINE = 60.0
 _INSTALL = "brew install swi-prolog" if sys.platform == "darwin" else "sudo apt-get install swi-prolog-nox"
 
 
+class OverdueError(LikewiseError):
+    """Prolog was stopped at its deadline."""
+
+
 class _Worker:
     def __init__(self) -> None:
         if not (shutil.which("swipl") or os.environ.get("LIBSWIPL_PATH")):
@@ -91,7 +95,7 @@ class Prolog:
                 if not reply or worker.overdue:
                     self.stop()
         if not reply and worker.overdue:
-            raise LikewiseError(f"Matching took more than {seconds:g} s, which is the limit. Use smaller cases.")
+            raise OverdueError(f"Matching took more than {seconds:g} s, which is the limit. Use smaller cases.")
         if not reply:
             raise LikewiseError("Prolog stopped before it could answer. Try again; it will be restarted.")
         answer = json.loads(reply)

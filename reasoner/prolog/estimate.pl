@@ -7,7 +7,7 @@
 
 /** <module> Choosing the analogs that lend their value to a target
 
-A question is question(Quantity, Attributes, Wanted, Vocabulary, Penalty).
+A question is question(Quantity, Attributes, Wanted, Vocabulary, Penalty, Pinned).
 Attributes lists attribute(Label, Relevance, Scale, Tie), where Tie is
 learned(Direction) or stated(Direction), and Scale is one of:
 
@@ -15,6 +15,7 @@ learned(Direction) or stated(Direction), and Scale is one of:
   - coarse(Band) or names(Value): the target's own level or value
 
 Penalty is the mismatch of a case that shares no structure; it is 0 for flat cases.
+Pinned names the entities that the user insists on.
 
 A case is case(Name, Entities, Facts). Each entity(Name, Codes) has a code for each
 attribute, or -1 if it is unknown. A library case lists the entities that know the
@@ -29,7 +30,7 @@ A proof is proof(Analogs, Refusals), with the best analog first:
 %!  estimate(+Question, +Target, +Cases:list, -Proof) is det.
 %   Cases that tie keep the order in which they are given.
 estimate(Question, case(_, [entity(Focus, Codes)], Facts), Cases, proof(Analogs, Refusals)) :-
-    Question = question(_, Attributes, Wanted, Vocabulary, _),
+    Question = question(_, Attributes, Wanted, Vocabulary, _, Pinned),
     attribute_facts(Attributes, Codes, 1, Focus, Own, []),
     append(Own, Facts, All),
     describe(Vocabulary, All, Description),
@@ -44,10 +45,22 @@ estimate(Question, case(_, [entity(Focus, Codes)], Facts), Cases, proof(Analogs,
     partition(is_refusal, Verdicts, Refusals, Licensed),
     keysort(Licensed, Ranked),
     pairs_values(Ranked, BestFirst),
-    findall(Analog, limit(Wanted, member(Analog, BestFirst)), Chosen),
+    partition(is_pinned(Pinned), BestFirst, Insisted, Others),
+    maplist(promoted(BestFirst), Insisted, Promoted),
+    length(Promoted, Taken),
+    Room is max(0, Wanted - Taken),
+    findall(Analog, limit(Room, member(Analog, Others)), Rest),
+    append(Promoted, Rest, Chosen),
     maplist(with_reasons(Table), Chosen, Analogs).
 
 is_refusal(refused(_, _)).
+
+is_pinned(Pinned, analog(_, Entity, _, _, _, _)) :-
+    memberchk(Entity, Pinned).
+
+%   A pinned analog counts as much as the best.
+promoted([analog(_, _, Least, _, _, _)|_], analog(Case, Entity, _, Support, Similarity, Overlap),
+         analog(Case, Entity, Least, Support, Similarity, pinned(Overlap))).
 
 %   The carved facts. An attribute's number is its predicate.
 attribute_facts([], [], _, _) --> [].
@@ -75,20 +88,23 @@ structure_score(Unit, Vocabulary, Facts, Score) :-
     self_score(learned_local_score(Unit), Description, Score).
 
 verdict(Question, Probe, case(Name, Entities, Facts), Verdict) :-
-    Question = question(_, Attributes, _, Vocabulary, Penalty),
+    Question = question(_, Attributes, _, Vocabulary, Penalty, Pinned),
     Probe = probe(Focus, Target, _, Supporting, Possible, Unit, TargetScore),
     entity_facts(Entities, Attributes, All, Facts),
     describe(Vocabulary, All, Base),
     best_mapping(learned_local_score(Unit), Base-Target, mapping(Score, Pairs)),
     overlap(Pairs, Base-Target, Focus, Partner, Agreements, Relations),
     foldl(add_agreement, Agreements, 0, Agreed),
-    licence(Supporting, Entities, overlap(Partner, Agreements, Relations), Licence),
+    (   member(entity(Lender, _), Entities), memberchk(Lender, Pinned)
+    ->  Support is Agreed / max(Possible, 1.0e-9), Licence = licensed(Support)
+    ;   Lender = Partner, licence(Supporting, Entities, overlap(Partner, Agreements, Relations), Licence)
+    ),
     (   Licence = licensed(Support)
     ->  structure_score(Unit, Vocabulary, Facts, BaseScore),
         similarity(Score, Agreed, BaseScore + TargetScore, Similarity),
         Mismatch is max(0, Possible - Agreed) + Penalty * (1 - Similarity),
         Rank is round(Mismatch * 1.0e9),
-        Verdict = Rank-analog(Name, Partner, Mismatch, Support, Similarity, Agreements-Relations)
+        Verdict = Rank-analog(Name, Lender, Mismatch, Support, Similarity, Agreements-Relations)
     ;   Verdict = refused(Name, Licence)
     ).
 

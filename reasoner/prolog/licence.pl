@@ -55,7 +55,10 @@ add_share(Weight, agreement(Score, _, _, _), Sum0, Sum) :-
 
 %!  reasons(+Attributes, +Overlap, -Reasons:list) is det.
 %   The deepest relation that the two share, and the three likenesses that count most.
-%   A reason is shared(Fact) or alike(Likeness, Label, Tie).
+%   A reason is `pinned`, shared(Fact) or alike(Likeness, Label, Tie).
+reasons(Attributes, pinned(Overlap), [pinned|Reasons]) :-
+    !,
+    reasons(Attributes, Overlap, Reasons).
 reasons(Attributes, Agreements-Relations, Reasons) :-
     sort(1, @>=, Agreements, Strongest),
     findall(Reason, limit(3, ( telling(Strongest, Agreement), reason(Attributes, Agreement, Reason) )), Alike),

@@ -3,7 +3,10 @@
 :- use_module(library(http/json), [json_write_dict/3]).
 :- use_module(sme/sme).
 :- use_module(estimate).
-:- use_module(macfac, [fac/5]).
+:- use_module(links).
+:- use_module(rulings).
+:- use_module(macfac, [fac/5, normalised_match/5]).
+:- use_module(local_scores).
 :- use_module(seql).
 :- use_module(wording).
 
@@ -30,11 +33,20 @@ answer(estimate(Noun, Question, Target, Cases), _{analogs: Lenders, refusals: Re
     arg(1, Question, Quantity),
     maplist(analog_json(topic(Quantity, Noun)), Analogs, Lenders),
     maplist(refusal_json(topic(Quantity, Noun)), Refusals, Refused).
+answer(links(Quantity, Offers, Wanted), _{lenders: Lenders, refusals: Refused}) :-
+    lenders_by_link(Offers, Wanted, Reasons, Refusals),
+    findall([Id, Text], ( member(Id-Reason, Reasons), worded(reason(Reason, topic(Quantity, _)), Text) ), Lenders),
+    findall([Id, Text], ( member(Id-Why, Refusals), worded(refusal(Why, topic(Quantity, _)), Text) ), Refused).
+answer(rules(Text, Quantity, Attributes, Request), Reply) :-
+    ruling(Text, Quantity, Attributes, Request, Reply).
 answer(match(Vocabulary, BaseFacts, TargetFacts, Constraints), _{mappings: Json, self_scores: SelfScores}) :-
     maplist(describe(Vocabulary), [BaseFacts, TargetFacts], [Base, Target]),
     maplist(self_score(sme4_local_score), [Base, Target], SelfScores),
     sme(sme4_local_score, Base-Target, Constraints, Mappings),
     maplist(mapping_json(Base-Target), Mappings, Json).
+answer(similarity(Vocabulary, BaseFacts, TargetFacts), Similarity) :-
+    maplist(describe(Vocabulary), [BaseFacts, TargetFacts], [Base, Target]),
+    normalised_match(learned_local_score(1), Base, Target, _, Similarity).
 answer(retrieve(Vocabulary, Probe, Names, Descriptions, Wanted), Json) :-
     pairs_keys_values(Survivors, Names, Descriptions),
     fac(Vocabulary, Probe, Survivors, Wanted, Ranked),

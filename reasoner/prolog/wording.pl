@@ -12,6 +12,25 @@ reason(alike(Likeness, Label, Tie), topic(Quantity, Noun)) -->
     likeness(Likeness, Label, Noun), ", and ", atom(Quantity), " ", tie(Tie, Label).
 reason(shared(Fact), _) -->
     "both play the same part in ", cycl(Fact).
+reason(pinned, _) -->
+    "it was pinned".
+reason(linked(Path, Reached, record(Uses, Error)), topic(Quantity, _)) -->
+    path(Path), middle_of(Reached),
+    { Cases is round(Uses), Percent is round(100 * Error) },
+    "; on ", atom(Cases), " known cases, this path erred in ", atom(Quantity), " ", atom(Percent),
+    "% as much as guessing".
+
+path([forward(Relation)]) --> !, "it is the target's ", atom(Relation).
+path([backward(Relation)]) --> !, "the target is its ", atom(Relation).
+path([forward(Relation), hub(Hub), backward(Relation)]) --> !, "both have ", atom(Relation), " ", atom(Hub).
+path([backward(Relation), hub(Hub), forward(Relation)]) --> !, "both are ", atom(Relation), " of ", atom(Hub).
+path([First, hub(Hub), Second]) --> link(First, "the target", Hub), ", and ", link(Second, Hub, "this case").
+
+link(forward(Relation), From, To) --> atom(From), " has ", atom(Relation), " ", atom(To).
+link(backward(Relation), From, To) --> atom(To), " has ", atom(Relation), " ", atom(From).
+
+middle_of(1) --> !.
+middle_of(Count) --> " (it is the middle one of ", atom(Count), " such)".
 
 likeness(band(Band), Label, Noun) --> "both are ", atom(Band), " in ", atom(Label), " among ", atom(Noun).
 likeness(stretch(Stretch), Label, _) --> "in ", atom(Label), " both lie ", atom(Stretch).
@@ -33,6 +52,10 @@ refusal(unsupported, topic(Quantity, _)) -->
     "it is like the target in nothing that ", atom(Quantity), " is stated to depend on".
 refusal(counterpart_lacks_value(Entity), topic(Quantity, _)) -->
     "the target maps to ", atom(Entity), ", whose ", atom(Quantity), " is unknown".
+refusal(untried(Path), _) -->
+    path(Path), ", but too few known cases have such a link to learn from".
+refusal(misleading(Path), _) -->
+    path(Path), ", but on the known cases that path did worse than guessing".
 
 %!  cycl(+Expression)// is det.
 cycl(e(Predicate, Arguments, _)) --> !, "(", atom(Predicate), arguments(Arguments), ")".

@@ -7,7 +7,7 @@ proof(AreaTie, Codes, Library, Proof) :-
                    attribute(town, 1.0, names('Ames'), learned(varies))
                  ],
     findall(case(Name, [entity(Name, Own)], []), member(Name-Own, Library), Cases),
-    estimate(question(price, Attributes, 2, vocabulary([], [], []), 0),
+    estimate(question(price, Attributes, 2, vocabulary([], [], []), 0, []),
              case(new, [entity(new, Codes)], []), Cases, Proof).
 
 names(proof(Analogs, _), Names) :-

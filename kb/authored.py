@@ -1,0 +1,184 @@
+"""What an author's ontology says of attributes. Names are matched folded, whatever their namespace."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.names import folded, local_name, with_suffix
+from likewise.kb.structure import Expression
+from likewise.kb.table import Attribute, Column, Table
+from likewise.kb.terms import Literal, NamedNode, number_in
+from likewise.ontologies.vocabulary import BROADER, LW, SUBCLASS_OF, TYPE
+
+Pairs = list[tuple[str, Any]]
+
+_QPROPS = {"qprop": True, "qprop-": False}
+_TAXONOMY_DEPTH = 3
+
+
+def key(iri: str) -> str:
+    return folded(local_name(iri))
+
+
+class StatedLevels(NamedTuple):
+    names: tuple[str, ...]
+    cuts: tuple[float, ...]
+
+
+def parse_levels(text: str) -> StatedLevels:
+    """Read `cosy < family < grand`, with or without cut points between the names.
+
+    >>> parse_levels("cosy < 90 < family < 200 < grand").cuts
+    (90.0, 200.0)
+    """
+    names, cuts = [], []
+    for part in map(str.strip, text.split("<")):
+        try:
+            cuts.append(float(part))
+        except ValueError:
+            names.append(part)
+    if len(names) not in (2, 3) or len(cuts) not in (0, len(names) - 1) or any(a >= b for a, b in pairwise(cuts)):
+        raise LikewiseError(f'lw:levels "{text}" needs two or three names, with rising cut points between all or none.')
+    return StatedLevels(tuple(names), tuple(cuts))
+
+
+@dataclass(frozen=True, eq=False)
+class Authored:
+    """Each mapping is keyed by an attribute's folded name.
+
+    Parameters
+    ----------
+    influences : mapping
+        What a quantity depends on: True if it rises with it, False if it falls, None for a context.
+    broader : mapping
+        For the folded name of a category's value, the name of the wider one.
+    unused : mapping
+        The attributes never to use for a quantity; under the key None, for any.
+    """
+
+    influences: Mapping[str, Mapping[str, bool | None]] = field(default_factory=dict)
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    broader: Mapping[str, str] = field(default_factory=dict)
+    levels: Mapping[str, str] = field(default_factory=dict)
+    landmarks: Mapping[str, list[tuple[float, str]]] = field(default_factory=dict)
+    determinants: Mapping[str, list[str]] = field(default_factory=dict)
+    unused: Mapping[str | None, set[str]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, said: Mapping[str, Pairs], compound: Iterable[Expression], labels: Mapping[str, str]) -> Self:
+        def links(*predicates: str) -> list[tuple[str, str]]:
+            return sorted(
+                (s, o.value) for each in predicates for s, o in said.get(each, ()) if isinstance(o, NamedNode)
+            )
+
+        def texts(predicate: str) -> dict[str, str]:
+            return dict(sorted((key(s), o.value) for s, o in said.get(predicate, ()) if isinstance(o, Literal)))
+
+        influences: dict[str, dict[str, bool | None]] = defaultdict(dict)
+        for quantity, context in links(LW.comparedWithin):
+            influences[key(quantity)][key(context)] = None
+        for predicate in (each for each in sorted(said) if local_name(each) in _QPROPS):
+            for quantity, influence in links(predicate):
+                influences[key(quantity)][key(influence)] = _QPROPS[local_name(predicate)]
+        # A qprop may also be stated in a context, or of one case's quantities.
+        for fact in sorted((fact for fact in compound if fact[0] in _QPROPS and len(fact) > 2), key=repr):
+            quantity, influence = (key(term if isinstance(term, str) else str(term[0])) for term in fact[1:3])
+            influences[quantity][influence] = _QPROPS[str(fact[0])]
+        determinants, landmarks, unused = defaultdict(list), defaultdict(list), defaultdict[str | None, set[str]](set)
+        for determinant, determined in links(LW.determines):
+            determinants[key(determined)].append(key(determinant))
+        for quantity, attribute in links(LW.neverUses):
+            unused[key(quantity)].add(key(attribute))
+        kinds, about = links(TYPE), dict(links(LW.quantity))
+        unused[None] = {key(attribute) for attribute, kind in kinds if kind == LW.NeverUsed}
+        marks = {mark for mark, kind in kinds if kind == LW.Landmark and mark in about}
+        for mark, value in said.get(LW.value, ()):
+            if mark in marks and isinstance(value, Literal) and (number := number_in(value)) is not None:
+                landmarks[key(about[mark])].append((number, labels.get(mark) or local_name(mark)))
+        return cls(
+            influences=dict(influences),
+            orders={name: tuple(map(str.strip, text.split("<"))) for name, text in texts(LW.order).items()},
+            broader={
+                spelling: labels.get(wide) or local_name(wide)
+                for narrow, wide in links(SUBCLASS_OF, BROADER)
+                for spelling in (key(narrow), folded(labels.get(narrow, "")))
+                if spelling and "www.w3.org/" not in wide
+            },
+            levels=texts(LW.levels),
+            landmarks={name: sorted(found) for name, found in landmarks.items()},
+            determinants=dict(determinants),
+            unused=dict(unused),
+        )
+
+    @property
+    def names(self) -> set[str]:
+        """All the attributes that it speaks of."""
+        linked = (self.influences, self.determinants, self.unused)
+        subjects = {name for each in (*linked, self.orders, self.levels, self.landmarks) for name in each if name}
+        return subjects | {name for each in linked for names in each.values() for name in names}
+
+    def may_use(self, attribute: Attribute, quantity: Attribute) -> bool:
+        barred = self.unused.get(None, set()) | self.unused.get(key(quantity.iri), set())
+        return not barred & {key(attribute.iri), key(attribute.within or attribute.iri)}
+
+    def enriched(self, table: Table) -> Table:
+        """Rank ordered categories, and add a column for each level of a taxonomy."""
+        return Table(table.size, tuple(each for column in table for each in self._enriched(column)))
+
+    def _enriched(self, column: Column) -> Iterator[Column]:
+        attribute = column.attribute
+        if attribute.numeric or attribute.flag:
+            yield column
+        elif order := self.orders.get(key(attribute.iri)):
+            ranks = {folded(name): float(rank) for rank, name in enumerate(order)}
+            strays = [label for label in column.labels if folded(label) not in ranks]
+            notes = (f'"{strays[0]}" is not in its stated order, and is taken as unknown',) if strays else ()
+            values = np.array([*(ranks.get(folded(label), np.nan) for label in column.labels), np.nan])
+            ranked = replace(attribute, kind="quantity", order=order, notes=attribute.notes + notes)
+            yield Column(ranked, values[np.nan_to_num(column.values, nan=-1).astype(int)])
+        else:
+            yield column
+            names: list[str | None] = [*column.labels, None]
+            rows = np.nan_to_num(column.values, nan=len(column.labels)).astype(np.intp)
+            for depth in range(1, _TAXONOMY_DEPTH + 1) if attribute.iri != TYPE and self.broader else ():
+                names = [name and self.broader.get(folded(name)) for name in names]
+                if not any(names):
+                    break
+                name = f"{attribute.name} {'wider ' * (depth - 1)}group"
+                yield Column.of_names(
+                    Attribute(name, "category", with_suffix(attribute.iri, name), within=attribute.iri), names, rows
+                )
+
+    def determined(self, table: Table, known: Table) -> Table:
+        """Fill gaps in `table` from the `known` cases that share a determinant, where those agree."""
+        own, theirs = ({key(column.attribute.iri): column for column in each} for each in (table, known))
+        for name, determinants in self.determinants.items():
+            for determinant in (each for each in determinants if each in own and each in theirs and name in theirs):
+                seen = defaultdict(set)
+                for row in np.flatnonzero(theirs[determinant].known & theirs[name].known).tolist():
+                    seen[_same(theirs[determinant].cell(row))].add(theirs[name].cell(row))
+                cells = [own[name].cell(row) if name in own else None for row in range(table.size)]
+                offered = (seen.get(_same(own[determinant].cell(row)), ()) for row in range(table.size))
+                filled: list[Any] = [
+                    next(iter(found)) if cell is None and len(found) == 1 else cell
+                    for cell, found in zip(cells, offered, strict=True)
+                ]
+                attribute = theirs[name].attribute
+                own[name] = (
+                    Column(attribute, np.array(filled, float))
+                    if attribute.numeric
+                    else Column.of_names(attribute, filled)
+                )
+        if not self.determinants:
+            return table
+        changed = {each.attribute.iri: each for name, each in own.items() if name in self.determinants}
+        return Table(table.size, tuple(({column.attribute.iri: column for column in table} | changed).values()))
+
+
+def _same(cell: float | str | None) -> float | str | None:
+    return folded(cell) if isinstance(cell, str) else cell

@@ -1,0 +1,47 @@
+"""The links among a library's things, as arrays."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from likewise.kb.table import Ints
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Graph:
+    """Each link twice, sorted by start, step and end.
+
+    Nodes are numbered as the library's rows, and then classes and other ends of links.
+    Step 2n follows relation n forward, and step 2n + 1 follows it backward.
+    """
+
+    nodes: tuple[str, ...] = ()
+    relations: tuple[str, ...] = ()
+    starts: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+    steps: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+    ends: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+
+    @classmethod
+    def of(cls, rows: Mapping[str, int], links: Mapping[str, Sequence[tuple[str, str]]]) -> Self:
+        relations = tuple(sorted(links))
+        others = sorted({end for pairs in links.values() for pair in pairs for end in pair} - rows.keys())
+        number = {**rows, **{iri: at for at, iri in enumerate(others, len(rows))}}
+        forward = np.array(
+            [(number[s], 2 * at, number[o]) for at, name in enumerate(relations) for s, o in links[name] if s != o],
+            np.intp,
+        ).reshape(-1, 3)
+        both = np.vstack([forward, forward[:, ::-1] + [0, 1, 0]])
+        both = both[np.lexsort(both.T[::-1])]
+        both = both[np.r_[True, (np.diff(both, axis=0) != 0).any(axis=1)][: len(both)]]
+        return cls((*rows, *others), relations, *both.T.copy())
+
+    def without(self, barred: Callable[[str], bool]) -> Self:
+        """Return the graph without the links of some relations."""
+        kept = ~np.array([barred(relation) for relation in self.relations], bool)[self.steps // 2]
+        return replace(self, starts=self.starts[kept], steps=self.steps[kept], ends=self.ends[kept])
+
+    @property
+    def step_count(self) -> int:
+        return 2 * len(self.relations)

@@ -1,0 +1,71 @@
+"""The `ontology` commands."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from likewise.cli.output import say
+from likewise.cli.sources import Source, ontology_file, with_source
+from likewise.drafting import draft
+from likewise.kb.authored import Authored, key, parse_levels
+from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.library import Library
+from likewise.knowledge_base import KnowledgeBase
+from likewise.reasoner.estimate.text import wrapped
+
+app = typer.Typer(help="Draft and check ontologies.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+@with_source
+def init(source: Source) -> None:
+    """Print a commented draft of an ontology for the source."""
+    with source.open() as kb:
+        say(draft(kb.library, kb.carve()).rstrip())
+
+
+@app.command()
+def check(
+    file: Annotated[str, typer.Argument(help="Turtle, RDF/XML or CycL, or the name of a shipped ontology.")],
+    against: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="Also check its names against these cases.")
+    ] = None,
+) -> None:
+    """Report misspelt terms, SHACL violations and OWL inconsistencies. Exits with 1 if there are any."""
+    from likewise.ontologies import checking
+
+    with KnowledgeBase() as kb:
+        graph, authored = kb.load(ontology_file(file)).as_graph(), kb.library.authored
+    logical = checking.inconsistencies(graph)
+    problems = [
+        *checking.misspelt_terms(graph),
+        *checking.shape_violations(graph),
+        *(logical or ()),
+        *_unreadable(authored),
+    ]
+    if against is not None:
+        with Source(against).open() as kb:
+            problems += _mismatches(authored, kb.library)
+    for problem in problems:
+        say(wrapped(f"- {problem}"))
+    if logical is None:
+        say("OWL consistency was not checked, since HermiT needs Java.")
+    say(f"{len(problems)} problem{'s' * (len(problems) > 1)} found." if problems else "No problem found.")
+    raise typer.Exit(1 if problems else 0)
+
+
+def _unreadable(authored: Authored) -> Iterator[str]:
+    for text in authored.levels.values():
+        try:
+            parse_levels(text)
+        except LikewiseError as error:
+            yield str(error)
+
+
+def _mismatches(authored: Authored, library: Library) -> Iterator[str]:
+    columns = {key(column.attribute.iri): column for column in library.table}
+    for name in sorted(authored.names - columns.keys() - set(map(key, library.graph.relations))):
+        yield str(unknown_name("attribute", name, (column.attribute.name for column in library.table)))
+    for column in authored.enriched(library.table):
+        yield from (f"{column.attribute.name}: {note}." for note in column.attribute.notes if column.attribute.order)

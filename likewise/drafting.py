@@ -1,0 +1,90 @@
+"""Drafting an ontology from a library, for its author to correct."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from likewise.kb.display import number, printable
+from likewise.kb.library import Library
+from likewise.kb.names import local_name
+from likewise.kb.table import Attribute, Column
+from likewise.ontologies.vocabulary import DATA, PREFIXES, TYPE
+from likewise.reasoner.learn.carve import Carving
+
+_CLASSES = {
+    "quantity": "lw:Quantity",
+    "date": "lw:Date",
+    "category": "lw:Category",
+    "text": "lw:Text",
+    "link": "lw:Attribute",
+}
+_GUIDE = """
+# A draft. Correct what was misread, and uncomment and edit what you know to be true.
+# Names match columns whatever their letter case. Check the file with `likewise ontology check`,
+# and use it with --ontology. Further things that you can state:
+#
+#   data:Sedan skos:broader data:Car .       # a taxonomy: siblings match better than strangers
+#   data:model lw:determines data:power .    # the same model means the same power
+#   data:price lw:comparedWithin data:town . # a context: analogs from the same one are preferred
+#   data:price lw:neverUses data:tax .       # for one quantity; or, for all: data:race a lw:NeverUsed .
+#   [] a lw:Landmark ; lw:quantity data:age ; lw:value 18 ; rdfs:label "adulthood" .
+"""
+
+
+def _name(attribute: Attribute) -> str:
+    if not attribute.iri.startswith(DATA):
+        return f"<{attribute.iri}>"
+    return "data:" + re.sub(
+        r"\W",
+        lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()),
+        local_name(attribute.iri).replace(" ", "_"),
+    )
+
+
+def _text(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def draft(library: Library, carving: Carving) -> str:
+    prefixes = "".join(f"@prefix {name}: <{PREFIXES[name]}> .\n" for name in ("data", "lw", "rdfs", "skos"))
+    columns = (c for c in library.table if not c.attribute.flag and not c.attribute.about and c.attribute.iri != TYPE)
+    return (
+        prefixes
+        + _GUIDE
+        + "".join("\n" + "\n".join(map(printable, _entry(column, carving))) + "\n" for column in columns)
+    )
+
+
+def _entry(column: Column, carving: Carving) -> Iterator[str]:
+    attribute, name, known = column.attribute, _name(column.attribute), column.values[column.known]
+    unit = f" ; lw:unit {_text(attribute.unit)}" if attribute.unit else ""
+    if attribute.numeric and len(known):
+        yield f"# {len(known):,} values, from {number(known.min())} to {number(known.max())}."
+    else:
+        yield f"# {len(known):,} values, {len(column.labels):,} different."
+    yield f"{name} a {_CLASSES[attribute.kind]}{unit} ."
+    if attribute.kind == "quantity" and not attribute.unit:
+        yield f'# {name} lw:unit "…" .'
+    if attribute.kind == "category" and 2 < len(column.labels) <= 12:
+        yield f"# {name} lw:order {_text(' < '.join(column.labels))} .  # if they have an order, put them in it"
+    for carved in (
+        each
+        for each in carving.partitions
+        if each.quantity == attribute and len(each.context.rows) == len(column.values)
+    ):
+        parts = [
+            str(part)
+            for pair in zip(
+                carved.partition.names, (*map(np.format_float_positional, carved.partition.cuts), ""), strict=True
+            )
+            for part in pair
+        ]
+        yield f"# {name} lw:levels {_text(' < '.join(part.rstrip('.') for part in parts if part))} ."
+        break
+    for qprop in sorted(
+        (each for each in carving.qprops if each.quantity == attribute), key=lambda each: -each.strength
+    )[:4]:
+        predicate = "lw:qprop" if qprop.rises else "lw:qprop-"
+        yield f"# {name} {predicate} {_name(qprop.influence)} .  # seen in the cases: strength {qprop.strength:.2f}"

@@ -1,0 +1,1 @@
+"""Estimating along the links of a knowledge graph."""

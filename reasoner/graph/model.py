@@ -1,0 +1,223 @@
+"""A model that adds a case's links to what its own attributes say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likewise.kb.graph import Graph
+from likewise.kb.table import Column, Floats, Ints, Mask, Table
+from likewise.reasoner.estimate.batch import LEADING, Predictions, range_around, weigh
+from likewise.reasoner.estimate.blend import Blend, boltzmann
+from likewise.reasoner.estimate.interval import Calibration, require_level
+from likewise.reasoner.graph.offers import NONE, Neighbourhoods, Offers
+from likewise.reasoner.graph.paths import Adjusted, Paths, repeats
+from likewise.reasoner.graph.weighing import FIRST, Slate, Weighing
+from likewise.reasoner.learn.model import Model
+from likewise.reasoner.learn.partitions import Warp
+from likewise.reasoner.workers import Progress, one_blas_thread, run, unreported
+
+_FOLDS = 5
+_PATH_CASES = 6_000
+_CHUNK = 1_000
+
+
+def signs_of(offers: Offers, adjusted: Adjusted, guessing: float) -> Floats:
+    """Return an offer-by-sign matrix, in the order of weighing.SIGNS."""
+    spread = np.log(offers.spread / guessing + 0.1) * (offers.reached > 1) * (offers.source == 0)
+    many, nothing = np.log(offers.reached), np.zeros(len(spread))
+    of_path = np.log(repeats(offers)), offers.second != NONE, offers.source > 0, np.log1p(adjusted.uses)
+    return np.column_stack(
+        [
+            np.log(adjusted.error + 0.01),
+            many,
+            spread,
+            offers.reached == 1,
+            *of_path,
+            spread * np.minimum(many, 3),
+            nothing,
+            nothing,
+        ]
+    )
+
+
+def promise(signs: Floats) -> Floats:
+    return np.round(np.asarray(signs @ FIRST, float), 9)
+
+
+def contenders(offers: Offers, promises: Floats, eligible: Mask) -> Ints:
+    """Order offers by target and then by promise. A value that comes along several paths is offered once."""
+    chosen = np.flatnonzero(eligible)
+    order = chosen[np.lexsort((-promises[chosen], offers.target[chosen]))]
+    values = (offers.target[order] * (offers.lender.max(initial=0) + 1) + offers.lender[order]) * (
+        offers.source.max(initial=0) + 1
+    ) + offers.source[order]
+    return order[np.sort(np.unique(values, return_index=True)[1])]
+
+
+@dataclass(frozen=True, eq=False)
+class GraphModel:
+    """`table` estimates from a case's own attributes; its result is one more offer.
+
+    Parameters
+    ----------
+    sources : tuple of Column
+        The quantities that may be lent, for all the library's rows; the estimated one is first.
+    rows : array
+        The library's row for each row of the table that `table` was learned from.
+    guessing : float
+        The mean error of guessing the median, on the working scale.
+    """
+
+    table: Model
+    rows: Ints
+    sources: tuple[Column, ...]
+    neighbourhoods: Neighbourhoods
+    paths: Paths
+    seats: int
+    guessing: float
+    bounds: tuple[float, float]
+    weighing: Weighing | None = None
+    calibration: Calibration | None = None
+
+    def slate(self, seats: Ints, signs: Floats, adjusted: Adjusted, own: Floats, own_error: Floats) -> Slate:
+        """Lay out the offers in `seats`, whose last column is left for the table's estimate `own`."""
+        values, bolder = (
+            np.r_[each, 0][seats] / self.guessing for each in (adjusted.by_line, adjusted.by_offset - adjusted.by_line)
+        )
+        slate = Slate(
+            seats != NONE,
+            values,
+            bolder,
+            np.vstack([signs, np.zeros(len(FIRST))])[seats],
+            np.r_[adjusted.position, -1][seats],
+        )
+        slate.present[:, -1], slate.values[:, -1] = True, own / self.guessing
+        slate.signs[:, -1, -2:] = np.column_stack([np.ones(len(own)), np.log(own_error / self.guessing + 0.01)])
+        return slate
+
+    def seated(self, offers: Offers, adjusted: Adjusted, own: Floats, own_error: Floats) -> tuple[Slate, Ints]:
+        """Seat each target's most promising offers, as links.pl does for one."""
+        signs = signs_of(offers, adjusted, self.guessing)
+        order = contenders(offers, promise(signs), adjusted.licensed)
+        targets = offers.target[order]
+        rank = np.arange(len(order)) - np.searchsorted(targets, targets)
+        seats = np.full((len(own), self.seats + 1), NONE)
+        seats[targets[rank < self.seats], rank[rank < self.seats]] = order[rank < self.seats]
+        return self.slate(seats, signs, adjusted, own, own_error), seats
+
+    def doubts(self, own_errors: Floats) -> Floats:
+        """Return the variance to add where a case's own attributes say less than any known case's did."""
+        unheard_of: Floats = np.maximum(0, own_errors**2 - self.table.held_out.expected_errors.max() ** 2)
+        return unheard_of
+
+    def blend(self, slate: Slate, activations: Floats, weighing: Weighing) -> Blend:
+        weights = boltzmann(activations)
+        values = np.maximum(weighing.values(slate) * self.guessing, self.table.scale.floor)
+        value = (weights * values).sum(axis=1)
+        path_errors = np.exp(np.where(slate.paths < 0, slate.signs[:, :, -1], slate.signs[:, :, 0]))
+        hearing = boltzmann(activations / 2)
+        disagreement = (hearing * np.abs(values - value[:, None])).sum(axis=1)
+        return Blend(weights, values, value, disagreement, 3 * (weights * path_errors).sum(axis=1))
+
+
+@one_blas_thread()
+def learn_graph(table: Model, rows: Ints, graph: Graph, sources: Sequence[Column], seats: int) -> GraphModel:
+    """Learn paths and weights, each known case being estimated with paths fitted without it."""
+    scale, lenders = table.scale, rows[table.rows]
+    truths, own = scale.forward(table.values), sources[0].values
+    working = scale.forward(np.where(scale.holds(own), own, np.nan))
+    # On the log scale an adjustment is a factor, so only positive values can be lent.
+    others = [column.without(column.values <= 0) if scale.log else column for column in sources[1:]]
+    others = [column for column in others if column.known.any()]
+    dated = table.quantity.kind == "date"
+    alike = np.array([True, *(dated and column.attribute.kind == "date" for column in others)])
+    warped = [
+        c.values if same else Warp.of(c.values[c.known])(c.values) for c, same in zip(others, alike[1:], strict=True)
+    ]
+    neighbourhoods = Neighbourhoods(graph, [working, *warped], len(lenders))
+    guessing = float(np.abs(truths - np.median(truths)).mean()) or 1.0
+    reach = float(np.ptp(truths)) / 4
+    bounds = max(float(truths.min()) - reach, scale.floor), float(truths.max()) + reach
+
+    # The table's held-out estimates are of its last cases.
+    lenders, truths = lenders[-_PATH_CASES:], truths[-_PATH_CASES:]
+    offers = neighbourhoods.offers(lenders)
+    shares, folds = 1 / repeats(offers), offers.target % _FOLDS
+    paths = Paths.of(offers, shares, truths, alike, guessing)
+    model = GraphModel(table, rows, (sources[0], *others), neighbourhoods, paths, seats, guessing, bounds)
+    skipped = len(lenders) - len(table.held_out.value)
+    tried = offers.target >= skipped
+    held_out = paths.adjusted(offers[tried], bounds)
+    for fold in range(_FOLDS):
+        unseen = Paths.of(offers[folds != fold], shares[folds != fold], truths, alike, guessing)
+        for whole, part in zip(held_out[:-1], unseen.adjusted(offers[tried & (folds == fold)], bounds), strict=False):
+            whole[folds[tried] == fold] = part
+    trials = replace(offers[tried], target=offers.target[tried] - skipped)
+    slate, _ = model.seated(trials, held_out, *table.held_out)
+    return _weighed(model, slate, truths[skipped:])
+
+
+def _weighed(model: GraphModel, slate: Slate, truths: Floats) -> GraphModel:
+    typical = slate.values[:, -1] * model.guessing
+    importance = np.exp((typical - typical.max()) / 4) if model.table.scale.log else np.ones(len(truths))
+
+    def fitted(rows: Ints) -> Weighing:
+        return Weighing.of(
+            slate.take(rows),
+            truths[rows] / model.guessing,
+            importance[rows] / importance[rows].sum(),
+            len(model.paths.keys),
+        )
+
+    # Intervals rest on errors that the weights have not seen.
+    everyone = np.arange(len(truths))
+    thirds = [everyone[part::3] for part in range(3)]
+    blends = []
+    for rows in thirds:
+        weighing, part = fitted(np.setdiff1d(everyone, rows)), slate.take(rows)
+        blends.append(model.blend(part, weighing.activations(part), weighing))
+    blended = Blend(*(np.concatenate(each) for each in zip(*blends, strict=True)))
+    errors = np.abs(blended.value - truths[np.concatenate(thirds)])
+    return replace(model, weighing=fitted(everyone), calibration=Calibration.of(blended, np.zeros(len(errors)), errors))
+
+
+def predict_graph(
+    model: GraphModel,
+    rows: Ints,
+    targets: Table,
+    level: float,
+    scheduler: str | None = None,
+    progress: Progress = unreported,
+) -> Predictions:
+    """Estimate the library's `rows`, whose own attributes are `targets`. Leading analogs are rows of the library."""
+    require_level(level)
+    targets = targets.like(model.table.cases)
+    chunks = [
+        (rows[at : at + _CHUNK], targets.take(np.arange(len(rows))[at : at + _CHUNK]))
+        for at in range(0, len(rows), _CHUNK)
+    ]
+    return Predictions.joined(list(progress(run(_predict, (model, level), chunks, scheduler), len(chunks))))
+
+
+@one_blas_thread()
+def _predict(shared: tuple[GraphModel, float], chunk: tuple[Ints, Mask, Table]) -> Predictions:
+    (model, level), (rows, targets) = shared, chunk
+    assert model.weighing
+    assert model.calibration
+    own = weigh(model.table, targets)
+    offers = model.neighbourhoods.offers(rows)
+    slate, seats = model.seated(
+        offers, model.paths.adjusted(offers, model.bounds), own.blended.value, own.expected_errors
+    )
+    blended = model.blend(slate, model.weighing.activations(slate), model.weighing)
+    alone = own.ranking.alone & (seats[:, 0] == NONE)
+    reach = model.calibration.multiple(level) * model.calibration.expected_errors(
+        blended, model.doubts(own.expected_errors)
+    )
+    low, high = range_around(model.table, blended.value, reach, alone, level)
+    weights = np.hstack([blended.weights[:, :-1], blended.weights[:, -1:] * own.blended.weights[:, :-1]])
+    lenders = np.hstack([np.r_[offers.lender, NONE][seats[:, :-1]], model.rows[model.table.rows[own.ranking.rows]]])
+    best = np.argsort(-weights, axis=1, kind="stable")[:, :LEADING]
+    leading = np.take_along_axis(np.where(weights > 0, lenders, NONE), best, 1)
+    return Predictions(model.table.scale.back(blended.value), low, high, weights.sum(axis=1), leading)

@@ -1,0 +1,78 @@
+:- encoding(utf8).
+:- module(rulings, [ruling/5]).
+:- use_module(rules).
+
+/** <module> What a user's rules say about one estimate */
+
+%!  ruling(+Text, +Quantity, +Attributes:list, +Request, -Reply) is det.
+%   Reply is a list, or a dict with the line and message of an error.
+ruling(Text, Quantity, Attributes, Request, Reply) :-
+    mapsubterms(string_atom, Quantity-Attributes-Request, Name-Names-Question),
+    catch(( read_rules(Text, Rules), reply(Question, world(Rules, Name, Names), Reply) ),
+          rule_error(Line, Message),
+          Reply = _{line: Line, message: Message}).
+
+string_atom(String, Atom) :-
+    string(String),
+    atom_string(Atom, String).
+
+reply(check, _, []).
+reply(exclude(Target, Analogs), World, Names) :-
+    maplist(exclusions(World, Target), Analogs, Names).
+reply(adjust(_, Cases), World, Worths) :-
+    World = world(Rules, Quantity, Attributes),
+    findall(rule(Head, true, Line), member(rule(Head, _, Line), Rules), Heads),
+    fired(world(Heads, Quantity, Attributes), adjust(_, text(Quantity), attribute(Name), _, _), Name, Named),
+    sort(Named, Distinct),
+    findall([Text, Each], ( member(Name, Distinct), text(Name, Text), maplist(worth(World, Name), Cases, Each) ), Worths).
+reply(bound(Target), World, [Floors, Ceilings]) :-
+    World = world(_, Quantity, _),
+    fired(World, at_least(Name, text(Quantity), Target, Limit), Name-Limit, Lows),
+    fired(World, at_most(Name, text(Quantity), Target, Limit), Name-Limit, Highs),
+    maplist(amount, Lows, Floors),
+    maplist(amount, Highs, Ceilings).
+reply(formula(_), World, Reply) :-
+    (   formula(World, Name, Formula)
+    ->  formula_parts(Formula, Parts),
+        format(string(Spelt), "~W", [Formula, [spacing(next_argument), portray(false)]]),
+        maplist(text, [Name|Parts], [Rule|Names]),
+        Reply = [Rule, Spelt, Names]
+    ;   Reply = []
+    ).
+reply(derive(_, Rows), World, Values) :-
+    formula(World, Name, Formula),
+    formula_parts(Formula, Parts),
+    findall(Value,
+            ( member(Row, Rows), pairs_keys_values(Pairs, Parts, Row), computed(Name, formula_value(Formula, Pairs, Value)) ),
+            Values).
+
+formula(World, Name, Formula) :-
+    World = world(_, Quantity, _),
+    fired(World, derive(Name, text(Quantity), Formula), Name-Formula, [Name-Formula|_]).
+
+exclusions(World, Target, Analog, Texts) :-
+    fired(World, exclude(Name, Target, Analog), Name, Names),
+    maplist(text, Names, Texts).
+
+%   A value that no rule speaks of is worth nothing; an unknown one has no worth.
+worth(World, Attribute, case(_, Values), Worth) :-
+    World = world(_, Quantity, _),
+    (   memberchk(Attribute-Value, Values)
+    ->  fired(World, adjust(Name, text(Quantity), text(Attribute), text(Value), Amount), Name-Amount, Found),
+        ( Found = [First|_] -> amount(First, Worth) ; Worth = [0, ""] )
+    ;   Worth = []
+    ).
+
+amount(Name-Expression, [Amount, Text]) :-
+    text(Name, Text),
+    computed(Name, Amount is float(Expression)),
+    computed(Name, must_be(between(-1.0e300, 1.0e300), Amount)).
+
+computed(Name, Goal) :-
+    catch(Goal, error(Formal, _),
+          ( format(string(Message), "the rule \"~w\" gives no number (~W).", [Name, Formal, [max_depth(6)]]),
+            throw(rule_error(0, Message))
+          )).
+
+text(Term, Text) :-
+    format(string(Text), "~W", [Term, [max_depth(6)]]).
