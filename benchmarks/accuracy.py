@@ -34,7 +34,10 @@ def catboost_mae(data: Data) -> float:
 
 def log_linear_mae(data: Data) -> float:
     features = common.one_hot(data)
-    features = StandardScaler().fit_transform(np.sign(features) * np.log1p(np.abs(features)))
+    positive = features.min(axis=0) > 0
+    logs = np.sign(features) * np.log1p(np.abs(features))
+    logs[:, positive] = np.log(features[:, positive])
+    features = StandardScaler().fit_transform(logs)
     ridge = RidgeCV(np.logspace(-3, 3, 13))
     return mae(
         data, np.exp(held_out(data, lambda a, b: ridge.fit(features[a], np.log(data.y[a])).predict(features[b])))

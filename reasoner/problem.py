@@ -9,6 +9,7 @@ import numpy as np
 from likewise.kb.errors import unknown_name
 from likewise.kb.graph import Graph
 from likewise.kb.table import Column, Ints, Table
+from likewise.ontologies.vocabulary import TYPE
 from likewise.reasoner.estimate.batch import Predictions, predict
 from likewise.reasoner.graph.model import GraphModel, learn_graph, predict_graph
 from likewise.reasoner.learn.cases import informative, strongest
@@ -20,7 +21,7 @@ from likewise.reasoner.workers import Progress, unreported
 Learner = Callable[[Table, Column, int | None, Background], Model]
 STRATEGIES: dict[str, Learner] = {"default": learn, "paper": learn_paper}
 
-_ATTRIBUTES_IN_A_GRAPH = 32
+_ATTRIBUTES_IN_A_GRAPH = 16
 
 
 def learner(strategy: str) -> Learner:
@@ -54,8 +55,12 @@ class Problem:
         if self.graph is None or learner(strategy) is not learn:
             return learner(strategy)(self.table, self.quantity, analogs, self.background)
         known = lenders(Table(self.table.size), self.quantity, analogs)
+        # Links to several things are left to the paths.
+        own = Table(
+            self.table.size, tuple(c for c in self.table if not c.attribute.flag or c.attribute.iri.startswith(TYPE))
+        )
         table = self.table.like(
-            strongest(informative(self.table.take(known)), self.quantity.values[known], _ATTRIBUTES_IN_A_GRAPH)
+            strongest(informative(own.take(known)), self.quantity.values[known], _ATTRIBUTES_IN_A_GRAPH)
         )
         by_attributes = max(1, (analogs or ANALOGS) // 4)
         values = self.sources[0].values.copy()

@@ -83,7 +83,7 @@ class Analog:
                 similarity=self.similarity,
                 within=self.within,
                 quantity=self.lends and self.lends.name,
-                path=self.path and list(self.path),
+                path=None if self.path is None else list(self.path),
             ),
         }
 

@@ -25,6 +25,8 @@ def _path(library: Library, offers: Offers, at: int) -> list[tuple[str, str]]:
     def step(number: int) -> tuple[str, str]:
         return "backward" if number % 2 else "forward", library.label(graph.relations[number // 2])
 
+    if offers.first[at] == NONE:
+        return []
     if offers.second[at] == NONE:
         return [step(offers.first[at])]
     return [step(offers.first[at]), ("hub", library.label(graph.nodes[offers.hub[at]])), step(offers.second[at])]
@@ -74,7 +76,7 @@ def explain_links(
             float(source.values[lender]),
             [("^" if way == "backward" else "") + label for way, label in path if way != "hub"],
         )
-        name = f"{source.attribute.name} of {'/'.join(steps)}" if offers.source[at] else "/".join(steps)
+        name = f"{source.attribute.name} of {'/'.join(steps) or 'itself'}" if offers.source[at] else "/".join(steps)
         step = Adjustment(
             (Attribute(name, "link", name),), (), (), values[seat] / value if scale.log else values[seat] - value
         )

@@ -132,12 +132,14 @@ def learn_graph(table: Model, rows: Ints, graph: Graph, sources: Sequence[Column
     others = [column for column in others if column.known.any()]
     dated = table.quantity.kind == "date"
     alike = np.array([True, *(dated and column.attribute.kind == "date" for column in others)])
+    warps = [Warp.of(column.values[column.known]) for column in others]
     warped = [
-        c.values if same else Warp.of(c.values[c.known])(c.values) for c, same in zip(others, alike[1:], strict=True)
+        c.values if same or warp.shift is None else warp(c.values)
+        for c, same, warp in zip(others, alike[1:], warps, strict=True)
     ]
     neighbourhoods = Neighbourhoods(graph, [working, *warped], len(lenders))
     guessing = float(np.abs(truths - np.median(truths)).mean()) or 1.0
-    reach = float(np.ptp(truths)) / 4
+    reach = 0.1 if scale.log else float(np.ptp(truths)) / 4
     bounds = max(float(truths.min()) - reach, scale.floor), float(truths.max()) + reach
 
     # The table's held-out estimates are of its last cases.
@@ -201,7 +203,7 @@ def predict_graph(
 
 
 @one_blas_thread()
-def _predict(shared: tuple[GraphModel, float], chunk: tuple[Ints, Mask, Table]) -> Predictions:
+def _predict(shared: tuple[GraphModel, float], chunk: tuple[Ints, Table]) -> Predictions:
     (model, level), (rows, targets) = shared, chunk
     assert model.weighing
     assert model.calibration

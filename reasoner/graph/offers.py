@@ -1,7 +1,8 @@
 """What a case's neighbourhood has to offer.
 
-A path is one step to a neighbour, whose value of any quantity may be a clue, or two steps to
-a case that shares a neighbour. Where a path reaches several cases, the middle one speaks for all.
+A path is no step, to another quantity of the case itself; one step, to a neighbour, whose value
+of any quantity may be a clue; or two steps, to a case that shares a neighbour.
+Where a path reaches several cases, the middle one speaks for all.
 """
 
 from collections.abc import Sequence
@@ -27,7 +28,7 @@ class Offers:
     target : array
         The position, among the targets, of the case to which it is made.
     first, second : array
-        The steps of the path; `second` is NONE where there is one step.
+        The steps of the path; NONE where there is no such step.
     source : array
         Which quantity is lent; 0 is the one being estimated.
     hub, lender : array
@@ -56,7 +57,7 @@ class Offers:
     @property
     def path(self) -> Ints:
         """One number for each combination of steps and source."""
-        return (self.first << 40) + ((self.second + 1) << 16) + self.source
+        return ((self.first + 1) << 40) + ((self.second + 1) << 16) + self.source
 
 
 def _ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
@@ -126,6 +127,13 @@ class Neighbourhoods:
         for source, groups in enumerate(self.groups):
             found, target = _on(groups.nodes, rows)
             parts.append(self._offers(source, found, target, rows, groups.steps[found], np.full(len(found), NONE)))
+            own = np.flatnonzero(~np.isnan(groups.values[rows]) & (source > 0))
+            nowhere, once = np.full(len(own), NONE), np.ones_like(own)
+            parts.append(
+                Offers(
+                    own, nowhere, nowhere, source * once, nowhere, rows[own], groups.values[rows[own]], once, 0.0 * once
+                )
+            )
         links, target = _on(self.onward_starts, rows)
         links = self.onward[links]
         found, link = _on(self.groups[0].nodes, self.graph.ends[links])

@@ -25,8 +25,8 @@ SIGNS = {
 }
 FIRST = np.array(list(SIGNS.values()))
 _DISSENT = np.array([-0.5, 0.0, 0.0])
-_PULL = 0.6
-_PATH_PULL = 0.6
+_PULL = 1.5
+_PATH_PULL = 0.3
 
 
 class Slate(NamedTuple):
@@ -103,6 +103,8 @@ class Weighing:
             return float(importance @ errors + pull @ moved**2), gradient + 2 * pull * moved
 
         bounds = [(-20.0, 20.0)] * (len(anchor) - 1) + [(0.0, 1.0)]
+        # Dissent may count against an offer, but never for it.
+        bounds[len(FIRST) : width] = [(-20.0, 0.0)] * (width - len(FIRST))
         start = np.r_[self.slopes, self.biases, self.boldness]
         best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40}).x
         return type(self)(best[:width], best[width:-1], float(best[-1]), self.earlier)

@@ -11,6 +11,7 @@ from likewise.reasoner.learn.partitions import skewness
 
 # A stray zero among positive values is no reason to give up the log scale.
 _STRAY_SHARE = 0.02
+_NARROW = 1.25
 _LOG_PREFERENCE = 0.95
 
 
@@ -45,6 +46,9 @@ def choose_scale(values: Floats, design: Design | None, dated: bool) -> Scale:
     strays = len(values) - len(positive)
     if dated or strays > max(len(values) >= 20, _STRAY_SHARE * len(values)) or not np.ptp(values[positive]):
         return Scale(False) if dated else Scale.linear(values)
+    # Within a narrow range, such as of years, the scales fit alike and amounts are easier to read.
+    if values.max() < _NARROW * values.min():
+        return Scale.linear(values)
     if design is None:
         return Scale(True) if skewness(values) > 0.7 else Scale.linear(values)
 

@@ -3,7 +3,7 @@
 
 /** <module> Which linked cases may lend their value
 
-An offer is offer(Id, Promise, Path, Reached, Record). Path is [Step] or [Step, Hub, Step],
+An offer is offer(Id, Promise, Path, Reached, Record). Path is [], [Step] or [Step, Hub, Step],
 where a step is forward(Relation) or backward(Relation). Reached counts the cases at the
 end of the path. Record is record(Uses, Error): for how many known cases the path was tried,
 and its error on them as a share of the error of guessing.

@@ -20,6 +20,7 @@ reason(linked(Path, Reached, record(Uses, Error)), topic(Quantity, _)) -->
     "; on ", atom(Cases), " known cases, this path erred in ", atom(Quantity), " ", atom(Percent),
     "% as much as guessing".
 
+path([]) --> !, "it is another quantity of the target itself".
 path([forward(Relation)]) --> !, "it is the target's ", atom(Relation).
 path([backward(Relation)]) --> !, "the target is its ", atom(Relation).
 path([forward(Relation), hub(Hub), backward(Relation)]) --> !, "both have ", atom(Relation), " ", atom(Hub).
