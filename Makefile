@@ -2,12 +2,12 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint benchmarks prolog
+.PHONY: demo test lint benchmarks prolog browser
 
 demo: prolog $(VENV)/.installed
 	@$(BIN)/likewise estimate example:houses --quantity price --case 17
 
-test: prolog $(VENV)/.installed-dev
+test: prolog browser $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2
 
 lint: $(VENV)/.installed-dev
@@ -17,10 +17,14 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 benchmarks: prolog $(VENV)/.installed-benchmarks
-	for name in accuracy steps intervals speed structure paper messy graphs knowledge; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in accuracy steps intervals speed structure paper messy graphs knowledge serving; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 prolog:
-	@sh scripts/install-prolog.sh
+	@sh scripts/install.sh swipl SWI-Prolog swi-prolog-nox swi-prolog
+
+# Without Chromium, the browser tests are skipped.
+browser:
+	-@sh scripts/install.sh chromium Chromium chromium chromium
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("Likewise needs Python 3.11 or later. Run: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

@@ -83,7 +83,7 @@ def against_mrap(title: str, split: str, as_mrap: bool) -> None:
 def mondial() -> None:
     kb = KnowledgeBase().load(shared("data/kg/mondial/mondial-europe.n3"), ignore="hadPopulation")
     header(
-        "Mondial, each tenth of the values hidden in turn",
+        "Mondial, a fifth of the values hidden in turn",
         "quantity",
         "cases",
         "our error",

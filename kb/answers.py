@@ -1,12 +1,14 @@
 """A query's results as Python values."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyoxigraph as ox
 
+from likewise.kb import limits
 from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES
 from likewise.ontologies.vocabulary import XSD
 
@@ -50,3 +52,19 @@ def as_turtle(graph: "rdflib.Graph", prefixes: dict[str, str]) -> str:
     """Write a graph with every digit of its doubles, which rdflib's own Turtle would round."""
     triples = sorted(ox.parse(graph.serialize(format="nt"), ox.RdfFormat.N_TRIPLES), key=str)
     return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=prefixes) or b"").decode()
+
+
+class _Bounded(io.BytesIO):
+    def write(self, data: Any) -> int:
+        limits.require_within(self.tell(), limits.RESULT_BYTES, "bytes of results")
+        return super().write(data)
+
+
+def serialised(results: Any, accepted: Sequence[str]) -> tuple[bytes, str]:
+    """Write results in the first of the accepted media types that suits them, or else as JSON or Turtle."""
+    triples = isinstance(results, ox.QueryTriples)
+    formats: Any = ox.RdfFormat if triples else ox.QueryResultsFormat
+    suitable = (formats.from_media_type(each) for each in accepted if "*" not in each and "html" not in each)
+    chosen, output = next(filter(None, suitable), formats.TURTLE if triples else formats.JSON), _Bounded()
+    results.serialize(output, chosen)
+    return output.getvalue(), chosen.media_type

@@ -5,6 +5,7 @@ from likewise.kb.errors import LikewiseError
 BYTES = 512 * 2**20
 CELLS = 30_000_000
 COLUMNS = 2_000
+RESULT_BYTES = 64 * 2**20
 NESTING = 64
 NESTED_VALUES = 5_000_000
 

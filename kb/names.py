@@ -41,6 +41,13 @@ def local_name(iri: str) -> str:
     return public_name(iri) if iri.startswith(DATA) else unquote(re.split("[#/:]", iri.rstrip("#/"))[-1])
 
 
+def shortened(text: str, prefixes: Mapping[str, str]) -> str:
+    """Write an IRI with a prefix, if one fits."""
+    return min(
+        (text, *(f"{prefix}:{text[len(iri) :]}" for prefix, iri in prefixes.items() if text.startswith(iri))), key=len
+    )
+
+
 def folded(text: str) -> str:
     """Reduce text to what matters when two spellings are compared.
 

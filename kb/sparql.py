@@ -1,7 +1,7 @@
 """SPARQL queries and updates over cases, learned assertions and saved estimates together."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -71,23 +71,45 @@ def _calling(functions: Functions) -> Iterator[dict[Any, Any]]:
 
     try:
         yield {ox.NamedNode(iri): wrapped(iri) for iri in functions}
+    except LikewiseError:
+        raise
     except (SyntaxError, ValueError, RuntimeError) as error:
         raise LikewiseError(f"The SPARQL cannot be run: {error}") from None
     if errors:
         raise errors[0]
 
 
-def query(store: Store, sparql: str, bindings: Mapping[str, str], functions: Functions) -> Any:
-    """Run a checked query. It sees all three kinds of statement unless it names its graphs with FROM."""
-    names_graphs = _problem(sparql, store.prefixes, "from", update=False)
-    graphs = None if names_graphs else [*store.case_graphs(), LEARNED_GRAPH, ESTIMATES_GRAPH]
+def query(
+    store: Store,
+    sparql: str,
+    bindings: Mapping[str, str],
+    functions: Functions,
+    consume: Callable[[Any], Any] = materialised,
+    graphs: Sequence[str] = (),
+) -> Any:
+    """Run a checked query. It sees all three kinds of statement, unless `graphs` or its FROM says otherwise."""
+    everything = (
+        None
+        if _problem(sparql, store.prefixes, "from", update=False)
+        else [*store.case_graphs(), LEARNED_GRAPH, ESTIMATES_GRAPH]
+    )
     with _calling(functions) as custom:
         values: Any = {ox.Variable(name): ox.NamedNode(iri) for name, iri in bindings.items()}
-        return materialised(
+        default: Any = [ox.NamedNode(iri) for iri in graphs] or everything
+        return consume(
             store.quads.query(
-                sparql, prefixes=store.prefixes, default_graph=graphs, substitutions=values, custom_functions=custom
+                sparql, prefixes=store.prefixes, default_graph=default, substitutions=values, custom_functions=custom
             )
         )
+
+
+def as_text(quads: Iterable[Quad]) -> bytes:
+    """Spell statements so that they can pass between processes."""
+    return ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""
+
+
+def from_text(text: bytes) -> list[Quad]:
+    return list(ox.parse(text, ox.RdfFormat.N_QUADS))
 
 
 def changes(store: Store, sparql: str, functions: Functions) -> tuple[set[Quad], set[Quad]]:

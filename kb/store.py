@@ -151,6 +151,13 @@ class Store:
         """Yield all that was loaded, and nothing that was learned or estimated."""
         return chain.from_iterable(map(self.graph, self.case_graphs()))
 
+    def dump(self, path: Path) -> None:
+        """Write every graph, for `restore` to make a copy from."""
+        self.quads.dump(path, ox.RdfFormat.N_QUADS)
+
+    def restore(self, path: Path) -> None:
+        self.quads.load(path=path, format=ox.RdfFormat.N_QUADS)
+
     def current_run(self) -> str | None:
         """Return the run in the learned graph, if it was carved from the cases as they are now."""
         runs: Any = self.quads.quads_for_pattern(None, node(USED), node(self.state), LEARNED_GRAPH)

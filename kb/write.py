@@ -17,6 +17,8 @@ from likewise.kb.read.rdf import FORMATS
 from likewise.kb.store import ESTIMATES_GRAPH
 from likewise.kb.terms import Quad
 
+_WORKBOOK_ROWS = 2**20
+
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
@@ -51,29 +53,42 @@ def require_table_path(path: Path) -> None:
         raise LikewiseError(f"{path}: a table is written as .csv or .xlsx. End the name with one of those.")
 
 
+def write_text(text: str, path: Path) -> None:
+    with _replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def workbook(path: Path) -> Iterator[Any]:
+    """Open a workbook in which text is never taken for a formula or a link."""
+    from xlsxwriter import Workbook
+
+    options = {"default_date_format": "yyyy-mm-dd", "remove_timezone": True}
+    with _replacing(path) as draft, draft.open("wb") as stream, Workbook(stream, options) as book:
+        add_sheet = book.add_worksheet
+
+        def add_plain_sheet(name: str | None = None) -> Any:
+            # XlsxWriter's own options would still let array formulas, {=…}, through.
+            sheet = add_sheet(name)
+            sheet.add_write_handler(str, lambda own, *cell: own.write_string(*cell))
+            return sheet
+
+        book.add_worksheet = add_plain_sheet
+        yield book
+
+
 def write_table(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) -> None:
     require_table_path(path)
-    with _replacing(path) as draft:
-        if path.suffix.lower() == ".csv":
-            draft.write_text(csv_text(frame, decimal_comma), encoding="utf-8")
-        else:
-            _write_workbook(frame, draft)
-
-
-def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    book = Workbook()
-    sheet = book.worksheets[0]
-    for row, cells in enumerate([tuple(frame.columns), *frame.itertuples(index=False, name=None)], 1):
-        for column, value in enumerate(cells, 1):
-            if isinstance(value, str):
-                sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)).data_type = "s"
-            elif not pd.isna(value):
-                sheet.cell(row, column, value)
-    sheet.freeze_panes = "A2"
-    book.save(path)
+    if path.suffix.lower() == ".csv":
+        return write_text(csv_text(frame, decimal_comma), path)
+    if len(frame) >= _WORKBOOK_ROWS:
+        raise LikewiseError(f"{path}: a workbook holds fewer than {_WORKBOOK_ROWS:,} rows. Write a .csv file instead.")
+    with workbook(path) as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([tuple(frame.columns), *frame.itertuples(index=False, name=None)]):
+            sheet.write_row(row, 0, [None if pd.isna(cell) or cell == "" else cell for cell in cells])
+        sheet.freeze_panes(1, 0)
+    return None
 
 
 def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) -> None:

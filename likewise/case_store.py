@@ -39,7 +39,7 @@ class CaseStore:
     """Whatever changes the cases drops all that was derived from them, so nothing learned is ever stale."""
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self._store = Store(None if folder is None else Path(folder))
+        self.store = Store(None if folder is None else Path(folder))
         self._partitioner: Partitioner = k_means
         self._carving: Carving | None = None
         self.read_options = ReadOptions()
@@ -51,8 +51,14 @@ class CaseStore:
         self.close()
 
     def close(self) -> None:
-        self._store.close()
+        self.store.close()
         self._forget()
+
+    def copy(self) -> Self:
+        """Return a copy in memory."""
+        other = type(self)()
+        other.store.quads.extend(self.store.quads)
+        return other
 
     def _forget(self) -> None:
         self._carving = None
@@ -63,7 +69,7 @@ class CaseStore:
     @in_bulk()
     def library(self) -> Library:
         """The cases, as columns, structure and links."""
-        return gather(self._store.cases(), self._store.prefixes)
+        return gather(self.store.cases(), self.store.prefixes)
 
     @cached_property
     @in_bulk()
@@ -93,20 +99,21 @@ class CaseStore:
         corrections = dict(kinds or {}), dict(units or {}), several(unknown), sheet, encoding, decimal, dates
         options = ReadOptions(id, several(ignore), *corrections)
         with naming(source):
-            loaded, sources = read_source(source, options, lambda: self.library), self._store.sources
+            loaded, sources = read_source(source, options, lambda: self.library), self.store.sources
             if loaded.digest not in sources:
                 if loaded.tabular and sources:
-                    self._store.require_agreement(loaded.quads)
-                self._store.add(loaded.digest, loaded.quads, loaded.prefixes)
+                    self.store.require_agreement(loaded.quads)
+                self.store.add(loaded.digest, loaded.quads, loaded.prefixes)
                 self._forget()
         self.read_options = options if loaded.tabular else self.read_options
-        if self._store.folder is None:
+        if self.store.folder is None:
             # Cases in memory are there to be asked about, so the first question need not wait for the index.
             self.reasoner  # noqa: B018
         return self
 
-    def _change(self, removed: Iterable[Quad], added: Iterable[Quad]) -> None:
-        self._store.change(list(removed), list(added))
+    def change(self, removed: Iterable[Quad], added: Iterable[Quad]) -> None:
+        """Remove and add statements in one transaction."""
+        self.store.change(list(removed), list(added))
         self._forget()
 
     def _new_case(self, values: Mapping[str, Any], name: object) -> tuple[str, list[Quad]]:
@@ -116,32 +123,30 @@ class CaseStore:
         if not case or case in library.rows:
             raise LikewiseError(f'There is already a case "{case}". Choose another id, or correct that case.')
         return case, revision.addition(
-            self._store, library, case, targets.read_given(values, library, self.read_options)
+            self.store, library, case, targets.read_given(values, library, self.read_options)
         )
 
     def add(self, values: Mapping[str, Any], id: object = None) -> str:
         """Add one case with values of known attributes, and return its id."""
         case, quads = self._new_case(values, id)
-        self._change((), quads)
+        self.change((), quads)
         return case
 
     def _corrections(self, case: object, values: Mapping[str, Any]) -> tuple[list[Quad], list[Quad]]:
         library = self.library
         read = targets.read_given(values, library, self.read_options)
-        return revision.corrections(self._store, library, library.iris[library.row(case)], read)
+        return revision.corrections(self.store, library, library.iris[library.row(case)], read)
 
     def correct(self, case: object, values: Mapping[str, Any]) -> None:
         """Replace some of a case's values. None makes a value unknown."""
-        self._change(*self._corrections(case, values))
+        self.change(*self._corrections(case, values))
 
     def remove(self, case: object) -> None:
         """Remove a case, with its parts and the links to it."""
         library = self.library
         row = library.row(case)
-        self._change(
-            revision.removal(
-                self._store, [library.iris[each] for each in (row, *library.structure.parts.get(row, ()))]
-            ),
+        self.change(
+            revision.removal(self.store, [library.iris[each] for each in (row, *library.structure.parts.get(row, ()))]),
             (),
         )
 
@@ -150,16 +155,16 @@ class CaseStore:
         if Path(path).suffix.lower() in (".csv", ".xlsx"):
             write_table(as_frame(self.library), Path(path))
         else:
-            write_graph([*self._store.cases(), *self._store.graph(ESTIMATES_GRAPH)], self._store.prefixes, Path(path))
+            write_graph([*self.store.cases(), *self.store.graph(ESTIMATES_GRAPH)], self.store.prefixes, Path(path))
 
     @property
     def prefixes(self) -> dict[str, str]:
         """The prefixes that queries may use without declaring them."""
-        return self._store.prefixes
+        return self.store.prefixes
 
     def as_graph(self) -> "rdflib.Graph":
         """Return all that was loaded, and nothing that was learned."""
-        return as_rdflib(quad.triple for quad in self._store.cases())
+        return as_rdflib(quad.triple for quad in self.store.cases())
 
     def describe(self) -> dict[str, Any]:
         """Return the number of cases, and how each attribute was read."""

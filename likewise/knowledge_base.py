@@ -61,10 +61,10 @@ class KnowledgeBase(CaseStore):
             self._partitioner = partitioner
             self._forget()
         if self._carving is None:
-            carving, source = carve(self.library, self._partitioner), self._store.state
+            carving, source = carve(self.library, self._partitioner), self.store.state
             run = run_of(carving, source)
-            if self._store.sources and self._store.current_run() != run:
-                self._store.replace_learned(assertions(carving, self.library, run, source))
+            if self.store.sources and self.store.current_run() != run:
+                self.store.replace_learned(assertions(carving, self.library, run, source))
             self._carving = carving
         return self._carving
 
@@ -75,20 +75,20 @@ class KnowledgeBase(CaseStore):
         a variable of that name to the thing that it names.
         """
         sparql = named_queries().get(sparql, sparql)
-        engine.check(sparql, self._store)
-        if self._store.current_run() is None:
+        engine.check(sparql, self.store)
+        if self.store.current_run() is None:
             self.carve()
-        iris = {name: querying.iri_for(self, self._store, name, str(value)) for name, value in bindings.items()}
-        return engine.query(self._store, sparql, iris, querying.functions(self))
+        iris = {name: querying.iri_for(self, name, str(value)) for name, value in bindings.items()}
+        return engine.query(self.store, sparql, iris, querying.functions(self))
 
     def update(self, sparql: str) -> tuple[int, int]:
         """Run a SPARQL update, all or nothing. Returns how many statements it removed and added."""
-        engine.check(sparql, self._store, update=True)
-        if "where" in sparql.lower() and self._store.current_run() is None:
+        engine.check(sparql, self.store, update=True)
+        if "where" in sparql.lower() and self.store.current_run() is None:
             self.carve()
-        removed, added = engine.changes(self._store, sparql, querying.functions(self))
+        removed, added = engine.changes(self.store, sparql, querying.functions(self))
         if removed or added:
-            self._change(removed, added)
+            self.change(removed, added)
         return len(removed), len(added)
 
     def _row(self, case: object, quantity: str) -> int:
@@ -202,7 +202,7 @@ class KnowledgeBase(CaseStore):
         return frame if leading else frame.drop(columns="analogs")
 
     def _records(self, filled: Mapping[str, pd.DataFrame], level: float) -> Iterator[tuple[str, list[Quad]]]:
-        library, source = self.library, self._store.state
+        library, source = self.library, self.store.state
         for quantity, frame in filled.items():
             attribute = library.quantity(quantity).attribute
             for case, *rest in frame.itertuples(index=False):
@@ -213,15 +213,15 @@ class KnowledgeBase(CaseStore):
     def export_filled(self, filled: Mapping[str, pd.DataFrame], level: float, path: str | os.PathLike[str]) -> None:
         """Write what `fill(leading=True)` gave for each quantity as RDF, with provenance."""
         quads = (quad for _, record in self._records(filled, level) for quad in record)
-        write_graph(in_graph(quads, ESTIMATES_GRAPH), self._store.prefixes, Path(path))
+        write_graph(in_graph(quads, ESTIMATES_GRAPH), self.store.prefixes, Path(path))
 
     def _keep(self, estimates: Iterable[tuple[str, list[Quad]]]) -> None:
-        new = (quad for name, quads in estimates if not self._store.matching(ESTIMATES + name) for quad in quads)
-        self._store.change((), list(in_graph(new, ESTIMATES_GRAPH)))
+        new = (quad for name, quads in estimates if not self.store.matching(ESTIMATES + name) for quad in quads)
+        self.store.change((), list(in_graph(new, ESTIMATES_GRAPH)))
 
     def save(self, estimate: Estimate) -> str:
         """Keep an estimate and its proof in the graph, and return its name."""
-        record = records.estimate_record(estimate, self.library, self._store.state)
+        record = records.estimate_record(estimate, self.library, self.store.state)
         self._keep([record])
         return record[0]
 
@@ -231,9 +231,9 @@ class KnowledgeBase(CaseStore):
         Returns the case.
         """
         iri = ESTIMATES + local_name(estimate)
-        said = {quad.predicate.value: quad.object.value for quad in self._store.matching(iri)}
+        said = {quad.predicate.value: quad.object.value for quad in self.store.matching(iri)}
         if LW.quantity not in said:
-            saved = self._store.matching(None, TYPE, LW.Estimate)
+            saved = self.store.matching(None, TYPE, LW.Estimate)
             raise unknown_name("saved estimate", estimate, (local_name(quad.subject.value) for quad in saved))
         if LW.outcome in said:
             raise LikewiseError(f"{estimate} already has the outcome {said[LW.outcome]}.")
@@ -255,18 +255,21 @@ class KnowledgeBase(CaseStore):
         else:
             case, added = self._new_case(json.loads(said[LW.proof])["target"] | {name: outcome}, id)
             added += in_graph([link(iri, LW.case, added[0].subject.value)], ESTIMATES_GRAPH)  # type: ignore[union-attr]
-        self._change(set(removed) - set(added), [*added, *in_graph([state(iri, LW.outcome, outcome)], ESTIMATES_GRAPH)])
+        self.change(set(removed) - set(added), [*added, *in_graph([state(iri, LW.outcome, outcome)], ESTIMATES_GRAPH)])
         return case
+
+    def _listed(self, query: str) -> pd.DataFrame:
+        frame: pd.DataFrame = engine.query(self.store, named_queries()[query], {}, {})
+        naming = {"estimate": local_name, "case": public_name, "quantity": local_name}
+        return frame.assign(**{name: frame[name].map(spell, na_action="ignore") for name, spell in naming.items()})
+
+    def saved_estimates(self) -> pd.DataFrame:
+        """Return each saved estimate with its range, and its outcome if that is known."""
+        return self._listed("estimates")
 
     def track_record(self) -> pd.DataFrame:
         """Return each saved estimate that has an outcome, with its error and whether its range held."""
-        frame: pd.DataFrame = engine.query(self._store, named_queries()["track-record"], {}, {})
-        return frame.assign(
-            **{
-                name: frame[name].map(public_name if name == "case" else local_name)
-                for name in ("estimate", "case", "quantity")
-            }
-        )
+        return self._listed("track-record")
 
     def evaluate(
         self,

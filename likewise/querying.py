@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import public_name, resolve
 from likewise.kb.sparql import Functions
-from likewise.kb.store import Store
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
 from likewise.reasoner.estimate.result import Estimate
 
@@ -50,18 +49,18 @@ def functions(kb: "KnowledgeBase") -> Functions:
     }
 
 
-def iri_for(kb: "KnowledgeBase", store: Store, variable: str, name: str) -> str:
+def iri_for(kb: "KnowledgeBase", variable: str, name: str) -> str:
     """Return the IRI that a user's name for a parameter means."""
     if variable in ("quantity", "attribute"):
         return kb.library.column(name, variable).attribute.iri
     if variable == "case":
         return kb.library.iris[kb.library.row(name)]
-    labels = dict(store.pairs(LABEL))
-    typed = store.pairs(TYPE)
+    labels = dict(kb.store.pairs(LABEL))
+    typed = kb.store.pairs(TYPE)
     things = (
         {*labels, *(thing for pair in typed for thing in pair)}
         if variable not in ("collection", "context")
         else {kind for _, kind in typed} | {LW.AllCases}
     )
     known = sorted(things)
-    return known[resolve(variable, name, known, labels, store.prefixes)]
+    return known[resolve(variable, name, known, labels, kb.prefixes)]

@@ -278,6 +278,7 @@ class Asking:
         ]
         return replace(
             estimate,
+            scenery=reasoner.scenery(self.quantity, problem),
             warnings=(
                 *estimate.warnings,
                 *idle,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from likewise.kb.display import decimals_for, number, shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.reasoner.estimate.interval import require_level
@@ -53,6 +54,30 @@ class Evaluation:
         if self.mae >= (1 - _MARGIN) * regression:
             return f"Analogy does not help beyond a regression here, though it has {gain}."
         return f"Analogy helps: {gain}, and {1 - self.mae / regression:.0%} less than a regression."
+
+    def lines(self) -> list[list[str]]:
+        """Return each measure's name, value and meaning, for a person to read."""
+
+        def error(value: float) -> str:
+            decimals = decimals_for(self.mae) + 1
+            return (
+                f"{number(value, decimals)} years"
+                if self.attribute.kind == "date"
+                else shown(self.attribute, value, decimals)
+            )
+
+        measures = [
+            ("Standardised accuracy", self.standardised_accuracy, ".1%", "0% is guessing at random"),
+            ("Pred(25)", self.pred25, ".1%", "estimates within 25% of the truth"),
+            ("Coverage", self.coverage, ".1%", f"of the {100 * self.level:g}% range"),
+            ("Median ratio", self.median_ratio, ".3f", "estimate over truth; 1 is unbiased"),
+            ("COD", self.cod, ".1f", "spread of the ratios, in percent"),
+            ("PRD", self.prd, ".3f", "above 1, high values are underestimated"),
+        ]
+        rows = [["Mean absolute error", error(self.mae), "by analogy"]]
+        rows += (["", error(value), f"by the {name}"] for name, value in self.baselines.items())
+        rows += ([name, format(value, style), meaning] for name, value, style, meaning in measures if value is not None)
+        return rows
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)

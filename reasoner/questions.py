@@ -1,7 +1,7 @@
 """A library, with the problems and models that questions about it need."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from likewise.kb.library import Library
 from likewise.kb.table import Attribute, Column, Ints, Mask, Table
 from likewise.ontologies.vocabulary import TYPE
 from likewise.reasoner.estimate.explained import Name
+from likewise.reasoner.estimate.result import Scenery
 from likewise.reasoner.estimate.structured import Descriptions
 from likewise.reasoner.graph.model import GraphModel
 from likewise.reasoner.learn.generalise import Cluster, find_clusters
@@ -48,6 +49,7 @@ class Reasoner:
         self._landmarks = cache(self._find_landmarks)
         self._linked, self._class_counts = cache(self._is_linked), cache(self._count_classes)
         self._copies = lru_cache(16)(self._find_copies)
+        self._clusters, self.scenery = cache(self._find_clusters), lru_cache(4)(self._scenery)
         self._roles = role_columns(library)
 
     @cached_property
@@ -72,17 +74,28 @@ class Reasoner:
 
         return authored.enriched(authored.determined(usable(table), usable(self.library.table)))
 
-    def _find_landmarks(self, quantity: Column) -> dict[str, list[Landmark]]:
-        """Find landmarks without the quantity, so that they owe nothing to a hidden value."""
-        library = self.library
-        table = self.evidence(library.table, quantity.attribute)
-        clusters: Callable[[], list[Cluster]] = cache(partial(find_clusters, library, table, self.partitioner))
-        learned = (
-            {}
+    def _find_clusters(self, quantity: Column) -> list[Cluster]:
+        """Cluster without the quantity, so that landmarks owe nothing to a hidden value."""
+        return find_clusters(self.library, self.evidence(self.library.table, quantity.attribute), self.partitioner)
+
+    def _landmarks_of(self, columns: Table, quantity: Column) -> dict[str, list[Landmark]]:
+        kinds = (
+            []
             if self._linked(quantity)
-            else find_landmarks([c for c in table if c.attribute.numeric], kinds_in(library, table), clusters)
+            else kinds_in(self.library, self.evidence(self.library.table, quantity.attribute))
         )
-        return learned | stated_landmarks(library)
+        learned = find_landmarks(
+            [c for c in columns if c.attribute.numeric and kinds], kinds, partial(self._clusters, quantity)
+        )
+        return learned | stated_landmarks(self.library)
+
+    def _find_landmarks(self, quantity: Column) -> dict[str, list[Landmark]]:
+        return self._landmarks_of(self.evidence(self.library.table, quantity.attribute), quantity)
+
+    def _scenery(self, quantity: Column, problem: Problem) -> Scenery:
+        shown = quantity.without(~np.isin(np.arange(len(quantity.values)), problem.rows[problem.quantity.known]))
+        marks = self._landmarks_of(Table(len(shown.values), (shown,)), quantity).get(quantity.attribute.iri, ())
+        return Scenery(shown.values[shown.known], problem.background.partition(shown), tuple(marks))
 
     def _is_linked(self, quantity: Column) -> bool:
         """Whether the cases with this quantity have links that no column of the table stands for."""

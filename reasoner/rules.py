@@ -157,6 +157,8 @@ class Ruling:
             low=max(low, 0.0) if min([value, *moved]) >= 0 else low,
             high=high,
             formula=text,
+            accuracy=None,
+            scenery=None,
             parts=dict(zip(names, parts, strict=True)),
             rules=tuple(dict.fromkeys((rule, *(name for _, each in estimated for name in each.rules)))),
             warnings=tuple(dict.fromkeys(warning for _, each in estimated for warning in each.warnings)),

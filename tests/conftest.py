@@ -1,6 +1,7 @@
 import contextlib
 import io
 import json
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -101,3 +102,19 @@ def recomputes():
         json.dumps(result, allow_nan=False)
 
     return check
+
+
+@pytest.fixture(scope="module")
+def serve():
+    """Start `likewise serve` on a free port, and return its address."""
+    processes = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "likewise", "serve", *map(str, arguments), "--port", "0"]
+        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        return processes[-1].stdout.readline().split()[3].rstrip("/")
+
+    yield start
+    for process in processes:
+        process.terminate()
+        process.communicate()

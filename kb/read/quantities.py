@@ -49,10 +49,14 @@ def counted(cells: Cells, chosen: Mask, one: str, many: str) -> list[str]:
     return [f'{what} (first in row {line}: "{text}")' if line else f'"{text}" {one}']
 
 
+def _infinite(cells: Cells) -> Mask:
+    return cells.marks(at for at, text in cells.texts.items() if _INFINITY.fullmatch(text))
+
+
 def numeric_share(cells: Cells) -> float:
     """Return the share of cells that are numbers, bare or in units that belong together."""
     unit = _usual_unit(cells)
-    numeric = ~np.isnan(cells.numbers)
+    numeric = ~np.isnan(cells.numbers) | _infinite(cells)
     for at, found in cells.amounts.items():
         readable = found.ends("point") or found.ends("comma")
         numeric[at] = bool(readable) and _belongs(found.unit, unit) and (len(found.digits) == 1 or cells.has_ranges)
@@ -113,7 +117,7 @@ def read_numbers(cells: Cells, conventions: Conventions, unit: str | None) -> Re
                 except LikewiseError as error:
                     raise cells.error(at, f"is not in {unit}: {error}.") from None
                 changed[at] = typed != values[at]
-    values[[at for at, text in cells.texts.items() if _INFINITY.fullmatch(text)]] = np.inf
+    values[_infinite(cells)] = np.inf
     if (endless := np.abs(values) > 1e100).any():
         raise cells.error(endless, "is infinite or too large. Write a finite number, or leave the cell empty.")
     # A lone "150k" among years is stray text, not a number.

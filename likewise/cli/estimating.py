@@ -11,17 +11,17 @@ import typer
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
 from likewise.cli.sources import Source, durable, pairs, refuse_overwriting, with_source
 from likewise.completion import completed
-from likewise.kb.display import decimals_for, number, printable, shown
+from likewise.kb.display import decimals_for, printable, shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.rdf import FORMATS
-from likewise.kb.write import csv_text, require_table_path, write_table
+from likewise.kb.write import csv_text, require_table_path, write_table, write_text
 from likewise.reasoner.auditing import SUSPECT
 from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.estimate.text import WIDTH, wrapped
 from likewise.reasoner.evaluation import Evaluation
 from likewise.reasoner.learn.learning import FEWEST_CASES
 from likewise.reasoner.prolog.bridge import PROLOG
+from likewise.reasoner.report.text import WIDTH, wrapped
 from likewise.reasoner.workers import unreported
 
 Quantity = Annotated[str, typer.Option(metavar="NAME", help="What to estimate.")]
@@ -50,11 +50,16 @@ def estimate(
     drop: Annotated[list[str] | None, typer.Option(metavar="ID", help="Do not use this case.")] = None,
     why_not: Annotated[list[str] | None, typer.Option(metavar="ID", help="Say why this case was not used.")] = None,
     save: Save = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report to hand on.")] = None,
+    xlsx: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the grid, with live formulas.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Estimate a quantity, and show the calculation."""
     if sum(way is not None for way in (case, given, queries)) != 1:
         raise LikewiseError("Say what to estimate with exactly one of --case, --given and --queries.")
+    for file in filter(None, (html, xlsx)):
+        refuse_overwriting(source, file)
+        refuse_overwriting(Source(queries or ""), file)
     PROLOG.start()
     with (durable(source.source) if save else source.open()).use_rules(rules) as kb:
         asked: dict[str, Any] = {
@@ -70,6 +75,14 @@ def estimate(
             estimates = kb.estimate_each(quantity, queries, **asked, progress=progress)
         answers = [[kb.why_not(each, other) for other in why_not or ()] for each in estimates]
         names = [kb.save(each) if save else None for each in estimates]
+    if html:
+        from likewise.reasoner.report.page import page
+
+        write_text(page(*estimates), html)
+    if xlsx:
+        from likewise.reasoner.report.workbook import write_grids
+
+        write_grids(estimates, xlsx)
     if as_json:
         extras = [
             {key: value for key, value in (("why_not", whys), ("saved", name)) if value}
@@ -142,27 +155,8 @@ def evaluate(
 
 
 def _say_evaluation(result: Evaluation) -> None:
-    def error(value: float) -> str:
-        decimals = decimals_for(result.mae) + 1
-        return (
-            f"{number(value, decimals)} years"
-            if result.attribute.kind == "date"
-            else shown(result.attribute, value, decimals)
-        )
-
     say(printable(f"{result.attribute.label}: {result.cases:,} cases held out in {result.folds}") + "\n")
-    measures = [
-        ("Standardised accuracy", result.standardised_accuracy, ".1%", "0% is guessing at random"),
-        ("Pred(25)", result.pred25, ".1%", "estimates within 25% of the truth"),
-        ("Coverage", result.coverage, ".1%", f"of the {100 * result.level:g}% range"),
-        ("Median ratio", result.median_ratio, ".3f", "estimate over truth; 1 is unbiased"),
-        ("COD", result.cod, ".1f", "spread of the ratios, in percent"),
-        ("PRD", result.prd, ".3f", "above 1, high values are underestimated"),
-    ]
-    rows = [["Mean absolute error", error(result.mae), "by analogy"]]
-    rows += ([f"  {name}", error(value), ""] for name, value in result.baselines.items())
-    rows += ([name, format(value, style), meaning] for name, value, style, meaning in measures if value is not None)
-    say_table(rows, right=(1,))
+    say_table(result.lines(), right=(1,))
     say("\n" + wrapped(result.verdict, indent=""))
     say_notes(result.warnings, "Warning")
 

@@ -16,6 +16,7 @@ from likewise.kb.answers import as_turtle
 from likewise.kb.display import shown
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.library import Library
+from likewise.kb.names import shortened
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.files import File
 from likewise.kb.read.sources import naming
@@ -23,9 +24,9 @@ from likewise.kb.sparql import is_update
 from likewise.kb.structure import spelt
 from likewise.kb.table import Attribute
 from likewise.kb.write import csv_text
-from likewise.queries import named_queries
-from likewise.reasoner.estimate.text import wrapped
+from likewise.queries import named_queries, question_of
 from likewise.reasoner.learn.carve import Carved, Carving
+from likewise.reasoner.report.text import wrapped
 
 _FORMATS = ("table", "csv", "json", "turtle")
 _CONTEXTS_SHOWN = 6
@@ -168,8 +169,8 @@ def query(
         raise unknown_name("format", format, _FORMATS)
     if sparql is None:
         for name, text in named_queries().items():
-            question, parameters = (line.partition(":")[2].strip() for line in text.splitlines()[:2])
-            say(wrapped(f"{name:13} {question} ({parameters})", " " * 14))
+            question, parameters = question_of(text)
+            say(wrapped(f"{name:13} {question} (--bind {', '.join(parameters)})", " " * 14))
         return
     if sparql.endswith((".rq", ".ru", ".sparql")):
         with naming(sparql):
@@ -208,6 +209,4 @@ def query(
 def _short(cell: Any, prefixes: dict[str, str]) -> str:
     if pd.isna(cell):
         return ""
-    text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-    known = (f"{prefix}:{text[len(iri) :]}" for prefix, iri in prefixes.items() if text.startswith(iri))
-    return min((text, *known), key=len)
+    return f"{cell:.15g}" if isinstance(cell, float) else shortened(str(cell), prefixes)

@@ -9,14 +9,14 @@ import typer
 from rich.cells import cell_len
 
 from likewise.kb.display import printable
-from likewise.reasoner.estimate.text import wrapped
+from likewise.reasoner.report.text import wrapped
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print everything as JSON.")]
 
 
 def say(text: str = "") -> None:
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding))
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
 
 
 def say_json(value: Any) -> None:

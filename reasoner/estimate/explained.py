@@ -15,7 +15,7 @@ from likewise.kb.table import Column, Floats, Table
 from likewise.reasoner.estimate.batch import blend_ranking, doubt, range_around
 from likewise.reasoner.estimate.blend import trusting_agreement
 from likewise.reasoner.estimate.interval import require_level
-from likewise.reasoner.estimate.result import Adjustment, Analog, Cell, Estimate
+from likewise.reasoner.estimate.result import Adjustment, Analog, Cell, Estimate, Scenery
 from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
 from likewise.reasoner.learn.fitting import place_in
 from likewise.reasoner.learn.model import Model
@@ -102,7 +102,7 @@ def explain(
 
     rows = np.array([retrieved.lenders[entity] for entity, *_ in proof["analogs"]], np.intp)
     # Structure ranks the analogs among themselves; it does not hand their weight to the typical case.
-    best = max((similarity for *_, similarity, _ in proof["analogs"]), default=1)
+    best = max((similarity for *_, similarity, _, _ in proof["analogs"]), default=1)
     mismatch = np.array([mismatch for _, mismatch, *_ in proof["analogs"]], float) - retrieved.penalty * (1 - best)
     ranking = Ranking(rows[None], np.maximum(mismatch, 0)[None])
     own = model.curves.effects(target)[0]
@@ -118,12 +118,20 @@ def explain(
     itemiser, cases = _Itemiser(model, target), model.cases.take(rows)
     weights, adjusted, analogs = blended.weights[0].tolist(), blended.adjusted[0], []
     effects = model.curves.effects(cases)
-    for at, (_, _, support, similarity, reasons) in enumerate(proof["analogs"]):
+    for at, (_, _, support, similarity, reasons, (pairs, relations)) in enumerate(proof["analogs"]):
         name, cells = name_of(int(model.rows[rows[at]])), [column.cell(at) for column in cases]
         analog = itemiser.analog(float(model.values[rows[at]]), cells, own - effects[at], adjusted[at], weights[at])
         structural = float(similarity) if retrieved.penalty else None
         analogs.append(
-            replace(analog, **name._asdict(), reasons=tuple(reasons), support=float(support), similarity=structural)
+            replace(
+                analog,
+                **name._asdict(),
+                reasons=tuple(reasons),
+                support=float(support),
+                similarity=structural,
+                mapping=tuple(map(tuple, pairs)),
+                relations=tuple(map(tuple, relations)),
+            )
         )
     if weights[-1] > 0:
         typical = float(model.scale.back(np.array(model.curves.typical)))
@@ -136,6 +144,8 @@ def explain(
         high=float(high),
         level=level,
         scale=model.scale.name,
+        accuracy=model.accuracy,
+        scenery=Scenery(model.values, model.partition),
         analogs=tuple(analogs),
         warnings=tuple(_warnings(model, target, level, lent=bool(len(rows)))),
         refused={name.within or name.case: why for name, why in refused.items()},
@@ -186,7 +196,7 @@ class _Itemiser:
         terms, place = model.curves.terms, place_in(model.cases)
         # Latitude and longitude are one difference, of place.
         homes = [place if place and set(term) <= set(place) else term for term in terms]
-        self.terms = list(dict.fromkeys(homes))
+        self.all_terms, self.terms = terms, list(dict.fromkeys(homes))
         self.homes = np.array([self.terms.index(home) for home in homes], np.intp)
         self.pairs = [(at, term) for at, term in enumerate(terms) if len(term) == 2]
         self.attributes = [tuple(model.cases.columns[at].attribute for at in term) for term in self.terms]
@@ -201,7 +211,9 @@ class _Itemiser:
         for at, (first, second) in self.pairs:
             if same[first] != same[second]:
                 homes[at] = self.homes[second if same[first] else first]
-        effects = np.bincount(homes, differences, len(self.terms))
+        # Rounding leaves a trace even where nothing differs.
+        alike = [all(same[each] for each in term) for term in self.all_terms]
+        effects = np.bincount(homes, np.where(alike, 0, differences), len(self.terms))
         step, total = float(adjusted - self.scale.forward(np.array(value))), effects.sum()
         # Every effect is damped alike: by the learned strength, and further where the floor stops them.
         effects *= np.clip(step / total, 0, 1) if total else 1

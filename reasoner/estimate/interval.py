@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from math import ceil
 from statistics import NormalDist
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -15,6 +15,18 @@ from likewise.reasoner.estimate.blend import Blend
 
 _FIRST_SLOPES = np.array([0.0, 0.3, 0.1, 0.0])
 _PRIOR_CASES = 10.0
+
+
+class Accuracy(NamedTuple):
+    """Mean absolute errors on known cases that were held out: the method's, and that of guessing the median."""
+
+    cases: int
+    error: float
+    median_error: float
+
+    @classmethod
+    def of(cls, estimates: Floats, truths: Floats) -> "Accuracy":
+        return cls(len(truths), *(float(np.abs(each - truths).mean()) for each in (estimates, np.median(truths))))
 
 
 def require_level(level: float) -> None:

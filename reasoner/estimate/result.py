@@ -1,16 +1,30 @@
 """An estimate, with the whole calculation behind it."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from likewise.kb.table import Attribute
+from likewise.kb.table import Attribute, Floats
+from likewise.kb.write import write_text
+from likewise.reasoner.estimate.interval import Accuracy
+from likewise.reasoner.learn.partitions import Partition
+from likewise.reasoner.learn.symbols import Landmark
 
 Cell = float | str | None
 
 
 def _present(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+class Scenery(NamedTuple):
+    """The known values among which an estimate lies, with their levels and landmarks."""
+
+    values: Floats
+    partition: Partition
+    landmarks: tuple[Landmark, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +69,8 @@ class Analog:
         The quantity that `value` is of, where that may not be the one estimated.
     path : tuple of str, optional
         The links that lead to it from the target; `^` marks one that is followed backward.
+    mapping, relations : tuple
+        For structured cases, the entities that correspond, and the target's relations that are shared.
     """
 
     case: str | None
@@ -69,6 +85,8 @@ class Analog:
     within: str | None = None
     lends: Attribute | None = None
     path: tuple[str, ...] | None = None
+    mapping: tuple[tuple[str, str], ...] = ()
+    relations: tuple[tuple[str, str, str], ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -81,6 +99,7 @@ class Analog:
             "reasons": list(self.reasons),
             **_present(
                 similarity=self.similarity,
+                mapping=dict(self.mapping) or None,
                 within=self.within,
                 quantity=self.lends and self.lends.name,
                 path=None if self.path is None else list(self.path),
@@ -121,6 +140,8 @@ class Estimate:
     rules: tuple[str, ...] = ()
     formula: str | None = None
     parts: Mapping[str, "float | Estimate"] = field(default_factory=dict, repr=False)
+    accuracy: Accuracy | None = field(default=None, repr=False)
+    scenery: Scenery | None = field(default=None, repr=False, compare=False)
     question: Any = field(default=None, repr=False, compare=False)
 
     @property
@@ -135,9 +156,29 @@ class Estimate:
 
     def explain(self) -> str:
         """Return the estimate and its reasons as one screen of text."""
-        from likewise.reasoner.estimate.text import explanation
+        from likewise.reasoner.report.text import explanation
 
         return explanation(self)
+
+    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
+        """Return the report as one self-contained page, and write it to `path` if given."""
+        from likewise.reasoner.report.page import page
+
+        text = page(self)
+        if path is not None:
+            write_text(text, Path(path))
+        return text
+
+    def to_xlsx(self, path: str | os.PathLike[str]) -> None:
+        """Write the adjustment grid with formulas that recompute to the estimate."""
+        from likewise.reasoner.report.workbook import write_grids
+
+        write_grids([self], Path(path))
+
+    def _repr_html_(self) -> str:
+        from likewise.reasoner.report.page import framed
+
+        return framed(self)
 
     def __str__(self) -> str:
         return self.explain()

@@ -106,6 +106,7 @@ def explain_links(
         value=float(scale.back(blended.value)[0]),
         low=float(low),
         high=float(high),
+        accuracy=model.accuracy,
         analogs=tuple(sorted(analogs, key=lambda analog: (analog.case is None, -analog.weight))),
         warnings=tuple(each for each in own.estimate.warnings if alone or not each.startswith(NO_ANALOG)),
         refused={

@@ -9,7 +9,7 @@ from likewise.kb.graph import Graph
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.estimate.batch import LEADING, Predictions, range_around, weigh
 from likewise.reasoner.estimate.blend import Blend, boltzmann
-from likewise.reasoner.estimate.interval import Calibration, require_level
+from likewise.reasoner.estimate.interval import Accuracy, Calibration, require_level
 from likewise.reasoner.graph.offers import NONE, Neighbourhoods, Offers
 from likewise.reasoner.graph.paths import Adjusted, Paths, repeats
 from likewise.reasoner.graph.weighing import FIRST, Slate, Weighing
@@ -79,6 +79,7 @@ class GraphModel:
     bounds: tuple[float, float]
     weighing: Weighing | None = None
     calibration: Calibration | None = None
+    accuracy: Accuracy | None = None
 
     def slate(self, seats: Ints, signs: Floats, adjusted: Adjusted, own: Floats, own_error: Floats) -> Slate:
         """Lay out the offers in `seats`, whose last column is left for the table's estimate `own`."""
@@ -180,8 +181,14 @@ def _weighed(model: GraphModel, slate: Slate, truths: Floats) -> GraphModel:
         weighing, part = fitted(np.setdiff1d(everyone, rows)), slate.take(rows)
         blends.append(model.blend(part, weighing.activations(part), weighing))
     blended = Blend(*(np.concatenate(each) for each in zip(*blends, strict=True)))
+    accuracy = Accuracy.of(*map(model.table.scale.back, (blended.value, truths[np.concatenate(thirds)])))
     errors = np.abs(blended.value - truths[np.concatenate(thirds)])
-    return replace(model, weighing=fitted(everyone), calibration=Calibration.of(blended, np.zeros(len(errors)), errors))
+    return replace(
+        model,
+        accuracy=accuracy,
+        weighing=fitted(everyone),
+        calibration=Calibration.of(blended, np.zeros(len(errors)), errors),
+    )
 
 
 def predict_graph(

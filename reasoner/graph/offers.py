@@ -131,7 +131,15 @@ class Neighbourhoods:
             nowhere, once = np.full(len(own), NONE), np.ones_like(own)
             parts.append(
                 Offers(
-                    own, nowhere, nowhere, source * once, nowhere, rows[own], groups.values[rows[own]], once, 0.0 * once
+                    own,
+                    nowhere,
+                    nowhere,
+                    source * once,
+                    nowhere,
+                    rows[own],
+                    groups.values[rows[own]],
+                    once,
+                    np.zeros(len(own)),
                 )
             )
         links, target = _on(self.onward_starts, rows)

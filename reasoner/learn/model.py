@@ -8,9 +8,10 @@ import numpy as np
 
 from likewise.kb.table import Attribute, Floats, Ints, Table
 from likewise.reasoner.estimate.blend import Blending
-from likewise.reasoner.estimate.interval import Calibration
+from likewise.reasoner.estimate.interval import Accuracy, Calibration
 from likewise.reasoner.estimate.retrieve import Index
 from likewise.reasoner.learn.curves import Curves
+from likewise.reasoner.learn.partitions import Partition, k_means
 from likewise.reasoner.learn.qprops import Direction
 from likewise.reasoner.learn.scale import Scale
 from likewise.reasoner.learn.symbols import Codes, Symbols
@@ -61,6 +62,14 @@ class Model:
     def ranges(self) -> Floats:
         """The least and greatest known value of each attribute."""
         return np.array([(np.nanmin(c.values), np.nanmax(c.values)) for c in self.cases]).reshape(-1, 2)
+
+    @cached_property
+    def accuracy(self) -> Accuracy:
+        return Accuracy.of(self.scale.back(self.held_out.value), self.values[-len(self.held_out.value) :])
+
+    @cached_property
+    def partition(self) -> Partition:
+        return Partition.of(self.values, k_means)
 
     def codes(self, targets: Table) -> Codes:
         return encoded(self.symbols, targets)

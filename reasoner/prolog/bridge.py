@@ -88,12 +88,16 @@ class Prolog:
 
     def ask(self, request: Term, seconds: float = DEADLINE) -> Any:
         with self._lock:
-            worker, reply = self.start(), b""
-            try:
-                reply = worker.exchange(request.text, seconds)
-            finally:
-                if not reply or worker.overdue:
-                    self.stop()
+            # A request changes nothing, so one that a dying worker took with it can be sent again.
+            for _ in range(2):
+                worker, reply = self.start(), b""
+                try:
+                    reply = worker.exchange(request.text, seconds)
+                finally:
+                    if not reply or worker.overdue:
+                        self.stop()
+                if reply or worker.overdue:
+                    break
         if not reply and worker.overdue:
             raise OverdueError(f"Matching took more than {seconds:g} s, which is the limit. Use smaller cases.")
         if not reply:

@@ -23,7 +23,7 @@ quantity; the target lists the one whose quantity is wanted.
 
 A proof is proof(Analogs, Refusals), with the best analog first:
 
-  - analog(Case, Entity, Mismatch, Support, Similarity, Reasons)
+  - analog(Case, Entity, Mismatch, Support, Similarity, Reasons, Picture)
   - refused(Case, Why)
 */
 
@@ -55,12 +55,12 @@ estimate(Question, case(_, [entity(Focus, Codes)], Facts), Cases, proof(Analogs,
 
 is_refusal(refused(_, _)).
 
-is_pinned(Pinned, analog(_, Entity, _, _, _, _)) :-
+is_pinned(Pinned, analog(_, Entity, _, _, _, _, _)) :-
     memberchk(Entity, Pinned).
 
 %   A pinned analog counts as much as the best.
-promoted([analog(_, _, Least, _, _, _)|_], analog(Case, Entity, _, Support, Similarity, Overlap),
-         analog(Case, Entity, Least, Support, Similarity, pinned(Overlap))).
+promoted([analog(_, _, Least, _, _, _, _)|_], analog(Case, Entity, _, Support, Similarity, Overlap, Picture),
+         analog(Case, Entity, Least, Support, Similarity, pinned(Overlap), Picture)).
 
 %   The carved facts. An attribute's number is its predicate.
 attribute_facts([], [], _, _) --> [].
@@ -104,7 +104,8 @@ verdict(Question, Probe, case(Name, Entities, Facts), Verdict) :-
         similarity(Score, Agreed, BaseScore + TargetScore, Similarity),
         Mismatch is max(0, Possible - Agreed) + Penalty * (1 - Similarity),
         Rank is round(Mismatch * 1.0e9),
-        Verdict = Rank-analog(Name, Lender, Mismatch, Support, Similarity, Agreements-Relations)
+        ( Facts == [] -> Picture = picture([], []) ; picture(Base-Target, mapping(Score, Pairs), Picture) ),
+        Verdict = Rank-analog(Name, Lender, Mismatch, Support, Similarity, Agreements-Relations, Picture)
     ;   Verdict = refused(Name, Licence)
     ).
 
@@ -135,9 +136,18 @@ overlap([B-T|Pairs], Cases, Focus, Partner, Agreements, Relations) :-
     ),
     overlap(Pairs, Cases, Focus, Partner, MoreAgreements, MoreRelations).
 
+%   The entities that correspond, and the target's matched relations between two of them.
+picture(Cases, Mapping, picture(Entities, Relations)) :-
+    findall([B, T], correspondence(Cases, Mapping, entity(B), entity(T)), Entities),
+    findall([Predicate, One, Other],
+            ( correspondence(Cases, Mapping, _, expression(e(Predicate, [One, Other], _), _, _, _, _)),
+              atomic(One), atomic(Other)
+            ),
+            Relations).
+
 add_agreement(agreement(Score, _, _, _), Sum0, Sum) :-
     Sum is Sum0 + Score.
 
-with_reasons(Table, analog(Case, Entity, Mismatch, Support, Similarity, Overlap),
-             analog(Case, Entity, Mismatch, Support, Similarity, Reasons)) :-
+with_reasons(Table, analog(Case, Entity, Mismatch, Support, Similarity, Overlap, Picture),
+             analog(Case, Entity, Mismatch, Support, Similarity, Reasons, Picture)) :-
     reasons(Table, Overlap, Reasons).

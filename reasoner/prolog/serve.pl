@@ -58,8 +58,8 @@ answer(generalise(Vocabulary, Threshold, Cutoff, Predicates, Shares, Description
     generalise(settings(Vocabulary, Threshold, Cutoff, Weights), Cases, Generalisations),
     maplist(generalisation_json, Generalisations, Json).
 
-analog_json(Topic, analog(_, Entity, Mismatch, Support, Similarity, Reasons),
-            [Entity, Mismatch, Support, Similarity, Texts]) :-
+analog_json(Topic, analog(_, Entity, Mismatch, Support, Similarity, Reasons, picture(Entities, Relations)),
+            [Entity, Mismatch, Support, Similarity, Texts, [Entities, Relations]]) :-
     findall(Text, ( member(Reason, Reasons), worded(reason(Reason, Topic), Text) ), Texts).
 
 refusal_json(Topic, refused(Case, Why), [Case, Text]) :-

@@ -11,7 +11,7 @@ proof(AreaTie, Codes, Library, Proof) :-
              case(new, [entity(new, Codes)], []), Cases, Proof).
 
 names(proof(Analogs, _), Names) :-
-    findall(Name, member(analog(Name, _, _, _, _, _), Analogs), Names).
+    findall(Name, member(analog(Name, _, _, _, _, _, _), Analogs), Names).
 
 test(relevance_and_degree_rank, Names == [near, same_town]) :-
     proof(learned(rises), [2500, 0], [far-[100, 1], same_town-[500, 0], near-[2450, 1]], Proof),
@@ -28,7 +28,7 @@ test(a_stated_qprop_must_support_the_analog, Refusals == [refused(a, unsupported
     proof(stated(rises), [2500, 0], [a-[-1, 0], b-[2000, 1]], proof([_], Refusals)).
 
 test(reasons, Reasons == [alike(band('High'), area, learned(rises)), alike(value('Ames'), town, learned(varies))]) :-
-    proof(learned(rises), [2500, 0], [a-[2100, 0]], proof([analog(_, _, _, _, _, Reasons)], [])).
+    proof(learned(rises), [2500, 0], [a-[2100, 0]], proof([analog(_, _, _, _, _, Reasons, _)], [])).
 
 test(wording, Codes == `both are High in area among houses, and price rises with area`) :-
     phrase(reason(alike(band('High'), area, learned(rises)), topic(price, houses)), Codes).

@@ -1,0 +1,50 @@
+"""The `serve` command."""
+
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from likewise.cli.output import say
+from likewise.cli.sources import Source, durable, with_source
+from likewise.kb.errors import LikewiseError
+
+_SHORTEST_TOKEN = 16
+
+
+@with_source
+def serve(
+    source: Source,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, typer.Option(help="Any but a loopback address needs --token.")] = "127.0.0.1",
+    token: Annotated[str | None, typer.Option(envvar="LIKEWISE_TOKEN", help="What clients must present.")] = None,
+    write: Annotated[bool, typer.Option("--write", help="Let users change the knowledge-base folder.")] = False,
+    rules: Annotated[str | None, typer.Option(metavar="FILE", help="Your rules, in Prolog.")] = None,
+    query_seconds: Annotated[float, typer.Option(min=0.1, help="How long a SPARQL query may run.")] = 10,
+) -> None:
+    """Open the workbench, with a JSON API and a SPARQL endpoint. Without a source, users choose a file there."""
+    try:
+        import uvicorn
+
+        from likewise.web.app import application
+        from likewise.web.bench import Bench
+        from likewise.web.guard import is_loopback
+    except ImportError:
+        raise LikewiseError('The workbench needs the web extra. In the checkout, run: pip install ".[web]"') from None
+    if (token is not None or not is_loopback(host)) and len(token or "") < _SHORTEST_TOKEN:
+        raise LikewiseError(
+            f"Serving on {host} needs a --token, or LIKEWISE_TOKEN, of {_SHORTEST_TOKEN} characters or more."
+        )
+    kb = durable(source.source) if write else source.open() if source.source or rules else None
+    if kb and not write and kb.store.folder:
+        with kb as stored:
+            kb = stored.copy()
+    bench = Bench(kb and kb.use_rules(rules), Path(source.source).name.removeprefix("example:"), write, query_seconds)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise LikewiseError(f"{host} port {port} cannot be used: {error.strerror}. Choose another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    say(f"Likewise is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+    uvicorn.Server(uvicorn.Config(application(bench, token), log_level="warning", proxy_headers=False)).run([listener])

@@ -1,0 +1,1 @@
+"""The workbench, its JSON API and its SPARQL endpoint."""

@@ -1,0 +1,164 @@
+"""The JSON routes."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.concurrency import run_in_threadpool
+
+from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.read.examples import EXAMPLES
+from likewise.knowledge_base import KnowledgeBase
+from likewise.reasoner.estimate.result import Estimate
+from likewise.web.bench import Bench
+from likewise.web.views import cases_page
+
+router = APIRouter(prefix="/api")
+
+
+def _bench(request: Request) -> Bench:
+    bench: Bench = request.app.state.bench
+    return bench
+
+
+Served = Annotated[Bench, Depends(_bench)]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class Question(_Body):
+    quantity: str
+    given: dict[str, bool | float | str | None] | None = Field(None, description="A new case's attributes.")
+    case: str | None = Field(None, description="A known case, instead; its own value is hidden.")
+    level: float = 0.9
+    analogs: int | None = None
+    strategy: str = "default"
+    pin: list[str] = Field([], max_length=500)
+    drop: list[str] = Field([], max_length=500)
+
+    def put_to(self, kb: KnowledgeBase) -> Estimate:
+        return kb.estimate(**self.model_dump())
+
+
+class Trial(_Body):
+    quantity: str
+    folds: int = Field(5, le=20)
+    group: str | None = Field(None, description="Hold out cases that share this attribute together.")
+    time: str | None = Field(None, description="Estimate later cases from earlier ones.")
+
+
+class Outcome(_Body):
+    estimate: str = Field(description="The name under which it was saved.")
+    value: float | str
+    id: str | None = Field(None, description="The id for the case, if it is new.")
+
+
+@router.get("/describe")
+def describe(bench: Served) -> dict[str, Any]:
+    """The number of cases, and how each attribute was read."""
+    with bench.reading() as kb:
+        return kb.describe()
+
+
+@router.get("/cases")
+def cases(bench: Served, page: Annotated[int, Query(ge=1)] = 1, search: str = "", sort: str = "") -> dict[str, Any]:
+    """Fifty cases, filtered by a word and sorted by an attribute; a leading - sorts downward."""
+    with bench.reading() as kb:
+        library = kb.library
+    rows, total = cases_page(library, page, search, sort)
+    return {
+        "total": total,
+        "cases": [
+            {"case": library.names[row], "values": {c.attribute.name: c.cell(row) for c in library.table}}
+            for row in rows
+        ],
+    }
+
+
+@router.post("/estimate")
+def estimate(bench: Served, question: Question) -> dict[str, Any]:
+    """An estimate with its whole calculation, as `likewise estimate --json` gives it."""
+    with bench.reading() as kb:
+        return question.put_to(kb).to_dict()
+
+
+@router.post("/estimates", status_code=201)
+def save(bench: Served, question: Question) -> dict[str, str]:
+    """Make an estimate and keep it, with its proof. Needs --write."""
+    with bench.writing() as kb:
+        return {"saved": kb.save(question.put_to(kb))}
+
+
+@router.post("/outcomes", status_code=201)
+def record_outcome(bench: Served, outcome: Outcome) -> dict[str, str]:
+    """Record how a saved estimate turned out; the value becomes a known one. Needs --write."""
+    with bench.writing() as kb:
+        return {"case": kb.record_outcome(outcome.estimate, outcome.value, outcome.id or None)}
+
+
+@router.post("/evaluations", status_code=202)
+def start_evaluation(bench: Served, trial: Trial) -> dict[str, str]:
+    """Start cross-validating, and return the id to ask after."""
+    return {"id": bench.start_evaluation(**trial.model_dump())}
+
+
+@router.get("/evaluations/{id}")
+def evaluation(bench: Served, id: str) -> dict[str, Any]:
+    """How many folds are `done` of the `total`; then the `result` or an `error`."""
+    if id not in bench.evaluations:
+        raise HTTPException(404, "There is no such evaluation. Start it again.")
+    job = dict(bench.evaluations[id])
+    return job | {"result": job["result"].to_dict()} if "result" in job else job
+
+
+@router.put("/example/{name}")
+def open_example(bench: Served, name: str) -> dict[str, Any]:
+    """Open an example library, on a server that was started without a source."""
+    bench.require_accepting()
+    if name not in EXAMPLES:
+        raise unknown_name("example", name, EXAMPLES)
+    bench.open(KnowledgeBase().load(f"example:{name}"), name)
+    return describe(bench)
+
+
+@router.put("/source")
+async def open_file(
+    bench: Served,
+    request: Request,
+    name: Annotated[
+        str, Query(description="The file's name; only its ending is used, to tell the format.", max_length=200)
+    ],
+    id: str = "",
+    ignore: Annotated[list[str] | None, Query()] = None,
+    sheet: str = "",
+    decimal: str = "",
+    dates: str = "",
+    encoding: str = "",
+) -> dict[str, Any]:
+    """Open the file that is sent as the body, on a server that was started without a source."""
+    bench.require_accepting()
+    data = await request.body()
+    options: dict[str, Any] = {
+        "id": id,
+        "ignore": ignore,
+        "sheet": sheet,
+        "decimal": decimal,
+        "dates": dates,
+        "encoding": encoding,
+    }
+
+    def load() -> dict[str, Any]:
+        with tempfile.TemporaryDirectory() as folder:
+            ending = "".join(each for each in Path(name).suffixes[-2:] if each[1:].isalnum() and each.isascii())
+            (file := Path(folder, f"upload{ending}")).write_bytes(data)
+            try:
+                bench.open(KnowledgeBase().load(file, **{key: value or None for key, value in options.items()}), name)
+            except LikewiseError as error:
+                raise LikewiseError(str(error).replace(str(file), name)) from None
+        return describe(bench)
+
+    return await run_in_threadpool(load)

@@ -1,0 +1,246 @@
+"""The workbench's pages. All that makes an estimate is in its address."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse
+from starlette.datastructures import URL, QueryParams
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.names import shortened
+from likewise.kb.read.examples import EXAMPLES
+from likewise.kb.sparql import is_update
+from likewise.kb.table import Column
+from likewise.knowledge_base import KnowledgeBase
+from likewise.queries import named_queries, question_of
+from likewise.reasoner.estimate.result import Estimate
+from likewise.reasoner.graph.model import GraphModel
+from likewise.reasoner.report.page import report_body, templates
+from likewise.web import queries, views
+from likewise.web.api import Question, Served
+from likewise.web.bench import Bench
+
+router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
+
+_GIVEN = "given."
+_ROWS_SHOWN = 500
+
+
+def rendered(name: str, request: Request, status: int = 200, /, **values: Any) -> HTMLResponse:
+    bench: Bench = request.app.state.bench
+    template = templates(Path(__file__).with_name("templates")).get_template(f"{name}.html")
+    here = URL(f"{request.url.path}?{request.url.query}")
+    return HTMLResponse(template.render(values, bench=bench, here=here, asked=request.query_params), status)
+
+
+def _quantities(kb: KnowledgeBase) -> list[Column]:
+    return [column for column in kb.library.table if column.attribute.numeric and column.known.any()]
+
+
+def _chosen(kb: KnowledgeBase, name: str) -> Column:
+    """Without a name, offer what sounds like the thing to estimate."""
+    if name:
+        return kb.library.quantity(name)
+    if not (quantities := _quantities(kb)):
+        raise LikewiseError("These cases have no quantity to estimate.")
+    return max(
+        quantities,
+        key=lambda column: any(
+            word in column.attribute.name.lower() for word in ("price", "cost", "effort", "value", "rent")
+        ),
+    )
+
+
+@router.get("/")
+def overview(bench: Served, request: Request) -> HTMLResponse:
+    if bench.is_empty:
+        return rendered("open", request, examples=EXAMPLES)
+    with bench.reading() as kb:
+        return rendered(
+            "columns", request, summary=kb.describe(), attributes=[column.attribute for column in kb.library.table]
+        )
+
+
+@router.get("/open")
+def choose_source(bench: Served, request: Request) -> HTMLResponse:
+    bench.require_accepting()
+    return rendered("open", request, examples=EXAMPLES)
+
+
+def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> Question:
+    given = {name.removeprefix(_GIVEN): value for name, value in asked.items() if name.startswith(_GIVEN)} or usual
+    try:
+        level, analogs = float(asked.get("level") or 0.9), int(asked["analogs"]) if asked.get("analogs") else None
+        case, pin, drop = asked.get("case") or None, asked.getlist("pin"), asked.getlist("drop")
+        return Question(
+            quantity=quantity,
+            given=None if case else dict(given),
+            case=case,
+            level=level,
+            analogs=analogs,
+            pin=[each for each in pin if each],
+            drop=drop,
+        )
+    except ValueError:
+        raise LikewiseError("The level and the number of analogs must be numbers, with at most 500 pins.") from None
+
+
+def _asked(kb: KnowledgeBase, asked: QueryParams) -> tuple[Column, list[dict[str, Any]], Question]:
+    quantity = _chosen(kb, asked.get("quantity", ""))
+    fields = views.form_fields(kb.library, quantity)
+    return (
+        quantity,
+        fields,
+        _question(asked, quantity.attribute.name, {each["attribute"].name: each["usual"] for each in fields}),
+    )
+
+
+@router.get("/estimate")
+def estimate(bench: Served, request: Request) -> HTMLResponse:
+    asked = request.query_params
+
+    def link(action: str, case: str) -> str:
+        others = [pair for pair in asked.multi_items() if pair not in (("pin", case), ("drop", case))]
+        return f"/estimate?{QueryParams([*others, *[(action, case)] * bool(action)])}"
+
+    with bench.reading() as kb:
+        quantity, fields, question = _asked(kb, asked)
+        result: Estimate | LikewiseError
+        try:
+            result = question.put_to(kb)
+        except LikewiseError as error:
+            result = error
+        values = {
+            "quantities": _quantities(kb),
+            "quantity": quantity,
+            "fields": fields,
+            "question": question,
+            "link": link,
+        }
+    if isinstance(result, LikewiseError):
+        return rendered("estimate", request, 400, **values, report=None, error=str(result))
+    return rendered("estimate", request, **values, report=report_body(result, link), error=None)
+
+
+@router.get("/report.{kind}")
+def download(bench: Served, request: Request, kind: str) -> Response:
+    if kind not in ("html", "xlsx"):
+        raise LikewiseError("A report is html or xlsx.")
+    with bench.reading() as kb, tempfile.TemporaryDirectory() as folder:
+        result, file = _asked(kb, request.query_params)[2].put_to(kb), Path(folder, f"estimate.{kind}")
+        (result.to_html if kind == "html" else result.to_xlsx)(file)
+        return Response(
+            file.read_bytes(),
+            media_type="application/octet-stream",
+            headers={"Content-Disposition": f'attachment; filename="{file.name}"'},
+        )
+
+
+@router.get("/cases")
+def cases(
+    bench: Served, request: Request, page: Annotated[int, Query(ge=1)] = 1, search: str = "", sort: str = ""
+) -> HTMLResponse:
+    with bench.reading() as kb:
+        library = kb.library
+    rows, total = views.cases_page(library, page, search, sort)
+    columns = sorted(library.table, key=lambda column: not column.known[rows].any())[:40]
+    return rendered(
+        "cases", request, library=library, columns=columns, rows=rows, total=total, page=page, size=views.PAGE
+    )
+
+
+@router.get("/learned")
+def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse:
+    with bench.reading() as kb:
+        column, carving, reasoner = _chosen(kb, quantity), kb.carve(), kb.reasoner
+        problem = max(reasoner.problems(column), key=lambda pair: len(pair[1]))[0]
+        fitted, attribute = reasoner.model(problem, None, "default", None), column.attribute
+        model = fitted.table if isinstance(fitted, GraphModel) else fitted
+        values = {"quantities": _quantities(kb), "quantity": column, "scenery": reasoner.scenery(column, problem)}
+    qprops = sorted((each for each in carving.qprops if each.quantity == attribute), key=lambda each: -each.strength)
+    partitions = [each for each in carving.partitions if each.quantity == attribute]
+    return rendered(
+        "learned",
+        request,
+        **values,
+        partitions=partitions,
+        qprops=qprops,
+        curves=list(views.curves(model)),
+        multiplies=model.scale.log,
+    )
+
+
+@router.get("/query")
+def query(bench: Served, request: Request, sparql: str = "", name: str = "") -> HTMLResponse:
+    named = named_queries()
+    text = named.get(name) or sparql
+    bindings = {
+        key.removeprefix("bind."): value
+        for key, value in request.query_params.items()
+        if key.startswith("bind.") and value
+    }
+    values: dict[str, Any] = {
+        "named": {key: question_of(each)[0] for key, each in named.items()},
+        "text": text,
+        "parameters": question_of(text)[1],
+        "error": None,
+        "table": None,
+        "plain": None,
+    }
+    try:
+        if is_update(text):
+            raise LikewiseError("This page only asks. Send an update to /sparql, or use `likewise query`.")
+        if text:
+            content, media_type = bench.query(
+                queries.Request(text, ("application/sparql-results+json", "text/turtle"), (), bindings)
+            )
+            answer = (
+                json.loads(content)
+                if media_type.endswith("json")
+                else {"boolean": content[:200_000].decode(errors="ignore")}
+            )
+            with bench.reading() as kb:
+                values |= (
+                    {"plain": str(answer["boolean"])} if "boolean" in answer else {"table": _table(answer, kb.prefixes)}
+                )
+    except LikewiseError as error:
+        values["error"] = str(error)
+    return rendered("query", request, 400 if values["error"] else 200, **values)
+
+
+def _table(answer: Any, prefixes: dict[str, str]) -> dict[str, Any]:
+    names, rows = answer["head"]["vars"], answer["results"]["bindings"]
+    cells = [
+        [shortened(str(row[name]["value"]), prefixes) if name in row else "" for name in names]
+        for row in rows[:_ROWS_SHOWN]
+    ]
+    return {"names": names, "rows": cells, "total": len(rows)}
+
+
+@router.get("/evaluate")
+def evaluate(bench: Served, request: Request, quantity: str = "", job: str = "") -> HTMLResponse:
+    with bench.reading() as kb:
+        values = {"quantities": _quantities(kb), "quantity": _chosen(kb, quantity), "columns": kb.library.table.columns}
+    return rendered("evaluate", request, **values, job=bench.evaluations.get(job, {}))
+
+
+@router.get("/outcomes")
+def outcomes(bench: Served, request: Request) -> HTMLResponse:
+    with bench.reading() as kb:
+        saved = kb.saved_estimates()
+        attributes = {column.attribute.name: column.attribute for column in kb.library.table}
+    return rendered(
+        "outcomes",
+        request,
+        saved=saved[::-1][:200].to_dict("records"),
+        attributes=attributes,
+        settled=saved.dropna(subset="outcome"),
+    )
+
+
+@router.get("/docs")
+def reference(request: Request) -> HTMLResponse:
+    return rendered("reference", request, schema=request.app.openapi())

@@ -1,0 +1,126 @@
+"""Running users' SPARQL in worker processes, since a query cannot be interrupted in ours."""
+
+import multiprocessing
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from likewise import querying
+from likewise.kb import sparql
+from likewise.kb.answers import serialised
+from likewise.kb.errors import LikewiseError
+from likewise.knowledge_base import KnowledgeBase
+from likewise.reasoner.rules import Rules
+
+SECONDS = 10.0
+_MOST_AT_ONCE = 6
+_KEPT_IDLE = 2
+
+
+class OverloadedError(LikewiseError):
+    """A query ran out of time, or too many are running."""
+
+
+class Request(NamedTuple):
+    """`accept` lists media types, best first. An update has none."""
+
+    text: str
+    accept: Sequence[str] = ()
+    graphs: Sequence[str] = ()
+    bindings: Mapping[str, str] = {}
+
+
+def _work(connection: Connection, snapshot: str, rules: Rules | None) -> None:
+    kb = KnowledgeBase()
+    kb.store.restore(Path(snapshot))
+    kb.rules = rules
+    connection.send(None)
+    while True:
+        try:
+            request = connection.recv()
+        except (EOFError, KeyboardInterrupt):
+            return
+        try:
+            connection.send(_answer(kb, request))
+        except LikewiseError as error:
+            connection.send(error)
+
+
+def _answer(kb: KnowledgeBase, request: Request) -> Any:
+    sparql.check(request.text, kb.store, update=not request.accept)
+    if not request.accept:
+        return [sparql.as_text(quads) for quads in sparql.changes(kb.store, request.text, querying.functions(kb))]
+    iris = {name: querying.iri_for(kb, name, value) for name, value in request.bindings.items()}
+    return sparql.query(
+        kb.store,
+        request.text,
+        iris,
+        querying.functions(kb),
+        lambda results: serialised(results, request.accept),
+        request.graphs,
+    )
+
+
+class _Worker:
+    def __init__(self, snapshot: Path, rules: Rules | None) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=_work, args=(theirs, str(snapshot), rules), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.connection.recv()
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.connection.close()
+
+
+class QueryPool:
+    """Workers that each hold a copy of one state of a knowledge base."""
+
+    def __init__(self, kb: KnowledgeBase, seconds: float) -> None:
+        if kb.store.current_run() is None:
+            kb.carve()
+        self._folder, self._rules, self._seconds = tempfile.TemporaryDirectory(), kb.rules, seconds
+        self._snapshot = Path(self._folder.name, "snapshot.nq")
+        kb.store.dump(self._snapshot)
+        self._idle: list[_Worker] = []
+        self._room, self._lock, self._closed = threading.Semaphore(_MOST_AT_ONCE), threading.Lock(), False
+
+    def close(self) -> None:
+        """Queries that are under way finish; the snapshot goes when the last has."""
+        with self._lock:
+            self._closed, idle, self._idle = True, self._idle, []
+        for worker in idle:
+            worker.stop()
+
+    def run(self, request: Request) -> Any:
+        if not self._room.acquire(timeout=self._seconds):
+            raise OverloadedError("Too many queries are running. Try again in a moment.")
+        with self._lock:
+            worker, sound = self._idle.pop() if self._idle else None, False
+        try:
+            worker = worker or _Worker(self._snapshot, self._rules)
+            worker.connection.send(request)
+            if not worker.connection.poll(self._seconds):
+                raise OverloadedError(f"The query ran for more than {self._seconds:g} s, and was stopped.")
+            answer, sound = worker.connection.recv(), True
+        except (EOFError, OSError):
+            raise OverloadedError("The query's process ended before it answered. Ask for less.") from None
+        finally:
+            self._release(worker, sound)
+        if isinstance(answer, LikewiseError):
+            raise answer
+        return answer
+
+    def _release(self, worker: _Worker | None, sound: bool) -> None:
+        with self._lock:
+            if kept := worker is not None and sound and not self._closed and len(self._idle) < _KEPT_IDLE:
+                self._idle += filter(None, [worker])
+        if worker and not kept:
+            worker.stop()
+        self._room.release()

@@ -1,0 +1,1 @@
+"""One estimate as text, as a page and as a workbook."""

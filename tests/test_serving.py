@@ -1,0 +1,137 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+import rdflib
+from rdflib.plugins.stores.sparqlstore import SPARQLStore, SPARQLUpdateStore
+from SPARQLWrapper import JSON, POST, SPARQLWrapper
+
+from likewise import KnowledgeBase
+
+DATA = rdflib.Namespace("https://w3id.org/likewise/data#")
+QUESTION = {"quantity": "life_expectancy", "given": {"gdp_per_capita": 5000, "continent": "Asia"}}
+TOKEN = "a-token-that-is-long-enough"
+
+
+@pytest.fixture(scope="module")
+def countries(serve):
+    with httpx.Client(base_url=serve("example:countries", "--query-seconds", "3"), timeout=60) as client:
+        yield client
+
+
+def test_the_api_gives_what_python_gives(countries):
+    kb = KnowledgeBase().load("example:countries")
+    assert countries.post("/api/estimate", json=QUESTION).json() == kb.estimate(**QUESTION).to_dict()
+    assert countries.get("/api/describe").json() == kb.describe()
+    assert countries.get("/api/cases?search=oceania&sort=-area").json()["cases"][0]["case"] == "Australia"
+    job = countries.post("/api/evaluations", json={"quantity": "area"}).json()
+    while "result" not in job:
+        job = countries.get(f"/api/evaluations/{job['id']}").json()
+    assert (job["done"], job["result"]) == (5, kb.evaluate("area").to_dict())
+    assert "POST /api/estimate" in countries.get("/docs").text
+    assert "/sparql" in countries.get("/openapi.json").json()["paths"]
+
+
+@pytest.mark.parametrize(
+    ("change", "status", "words"),
+    [
+        ({"quantity": "lifespan"}, 400, "no quantity"),
+        ({"level": "high"}, 422, "level"),
+        ({"rules": "/etc/rules.pl"}, 422, "rules"),
+    ],
+)
+def test_a_bad_request_names_its_cause(countries, change, status, words):
+    reply = countries.post("/api/estimate", json=QUESTION | change)
+    assert (reply.status_code, words in reply.json()["detail"]) == (status, True)
+
+
+def test_real_sparql_clients(countries):
+    address = f"{countries.base_url}/sparql"
+    assert float(rdflib.Graph(SPARQLStore(address, context_aware=False)).value(DATA.Algeria, DATA.area)) == 2381741
+    client = SPARQLWrapper(address, returnFormat=JSON)
+    client.setMethod(POST)
+    client.setQuery("SELECT (lw:estimate(data:Peru, data:life_expectancy) AS ?years) {}")
+    assert 60 < float(client.queryAndConvert()["results"]["bindings"][0]["years"]["value"]) < 80
+    client = SPARQLWrapper(address)
+    client.setQuery("CONSTRUCT WHERE { data:Peru data:continent ?where }")
+    assert [str(each) for each in client.queryAndConvert().objects()] == ["Americas"]
+    headers = {"Content-Type": "application/sparql-query", "Accept": "text/html, text/csv;q=0.5"}
+    assert countries.post(
+        "/sparql", content="SELECT (COUNT(*) AS ?n) { ?c a lw:Case }", headers=headers
+    ).text.split() == ["n", "142"]
+    assert countries.get("/sparql", params={"query": "SELEC"}).status_code == 400
+
+
+def test_a_runaway_query_is_stopped_and_blocks_nobody(countries):
+    endless = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
+    with ThreadPoolExecutor() as pool:
+        runaway = pool.submit(countries.get, "/sparql", params={"query": endless})
+        time.sleep(0.2)
+        assert countries.post("/api/estimate", json=QUESTION).status_code == 200
+        assert not runaway.done()
+        assert countries.get("/sparql", params={"query": "ASK {}"}).json()["boolean"]
+    assert (runaway.result().status_code, "was stopped" in runaway.result().text) == (503, True)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "elsewhere.example"},
+        {"Origin": "http://elsewhere.example"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+)
+def test_other_sites_are_refused(countries, headers):
+    assert countries.get("/api/describe", headers=headers).status_code == 403
+
+
+def test_a_served_source_cannot_be_changed_or_swapped(countries):
+    assert countries.post("/sparql", data={"update": "CLEAR ALL"}).status_code == 403
+    assert countries.post("/api/estimates", json=QUESTION).status_code == 403
+    assert countries.put("/api/source?name=a.csv", content="x\n1").status_code == 403
+    assert (
+        countries.post(
+            "/api/estimate", content=iter([b" " * 2**19] * 3), headers={"Content-Type": "application/json"}
+        ).status_code
+        == 413
+    )
+    assert (
+        "SERVICE is refused"
+        in countries.get("/sparql", params={"query": "ASK { SERVICE <http://127.0.0.1:1/> {} }"}).text
+    )
+
+
+def test_requests_cannot_name_server_files(serve, saved):
+    with httpx.Client(base_url=serve()) as client:
+        reply = client.put("/api/source", params={"name": str(saved("x\n1\n"))}, content="")
+        assert (reply.status_code, "is empty" in reply.text) == (400, True)
+        assert client.put("/api/example/..%2Fexamples%2Fwater.csv").status_code in (400, 404)
+        assert "No cases are open" in client.get("/api/describe").text
+
+
+def test_another_address_needs_a_token(likewise, serve):
+    assert "needs a --token" in likewise("serve", "example:countries", "--host", "0.0.0.0").err
+    with httpx.Client(base_url=serve("example:countries", "--token", TOKEN), follow_redirects=True) as client:
+        assert [
+            client.get("/api/describe", headers={"Authorization": f"Bearer {each}"}).status_code
+            for each in ("wrong", TOKEN)
+        ] == [401, 200]
+        assert TOKEN not in str(client.get("/cases", params={"token": TOKEN}).url)
+        assert client.get("/api/describe").status_code == 200
+
+
+def test_a_folder_changes_only_with_write(serve, sales, tmp_path):
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.load(sales, id="sale")
+    assert httpx.get(
+        serve(tmp_path / "kb") + "/sparql", params={"query": "ASK { ?run a lw:Carving }"}, timeout=60
+    ).json()["boolean"]
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        assert kb.store.current_run() is None
+    address = serve(tmp_path / "kb", "--write") + "/sparql"
+    graph = rdflib.Graph(SPARQLUpdateStore(address, address, context_aware=False))
+    graph.add((DATA.new, DATA.area, rdflib.Literal(77.5)))
+    assert float(graph.value(DATA.new, DATA.area)) == 77.5
+    assert httpx.get(address.replace("sparql", "api/describe")).json()["cases"] == 121
