@@ -8,6 +8,7 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded, local_name
 from likewise.kb.read.units import converted, unit_named
 from likewise.kb.terms import Literal, NamedNode, number_in
+from likewise.ontologies.vocabulary import DATA
 
 Pairs = list[tuple[str, Any]]
 
@@ -46,7 +47,8 @@ def flatten_measurements(said: Mapping[str, Pairs]) -> Flattened:
     for predicate, pairs in said.items():
         nodes = [(subject, o.value) for subject, o in pairs if isinstance(o, NamedNode)]
         measured = [(subject, each) for subject, each in nodes if each in values and each not in richer]
-        if 2 * len(measured) <= len(nodes):
+        # Records in a JSON list are parts, whatever their keys are called.
+        if 2 * len(measured) <= len(nodes) or predicate.startswith(DATA):
             continue
         uses = Counter(units[each] for _, each in measured if each in units)
         stated[predicate] = unit = min(uses, key=lambda unit: (-uses[unit], unit), default=None)

@@ -82,6 +82,7 @@ def resolve(
         lambda at: text in (spellings[at], labels.get(iris[at])),
         lambda at: wanted in (folded(spellings[at]), folded(labels.get(iris[at], "")) or None),
         lambda at: folded(re.sub(r"[(\[].*[)\]]$", "", spellings[at])) == wanted,
+        lambda at: "." in spellings[at] and folded(spellings[at].rpartition(".")[2]) == wanted,
     )
     for means in loosely:
         found = list(filter(means, range(len(iris))))

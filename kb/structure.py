@@ -58,6 +58,15 @@ class Structure:
         return frozenset(role for _, role in self.holders.values())
 
     @cached_property
+    def rows_by_predicate(self) -> dict[str, list[int]]:
+        """For each predicate, the rows of the cases that use it, and of their parts."""
+        rows: dict[str, list[int]] = defaultdict(list)
+        for whole, facts in sorted(self.facts.items()):
+            for predicate in predicates_in(facts):
+                rows[predicate] += (whole, *self.parts.get(whole, ()))
+        return dict(rows)
+
+    @cached_property
     def parts(self) -> dict[int, list[int]]:
         """The rows of each whole case's parts, at any depth."""
         parts = defaultdict(list)
@@ -93,6 +102,10 @@ def nested(fact: Expression) -> Iterator[Expression]:
     for argument in fact[1:]:
         if isinstance(argument, tuple):
             yield from nested(argument)
+
+
+def predicates_in(facts: Iterable[Expression]) -> set[str]:
+    return {str(inner[0]) for fact in facts for inner in nested(fact)}
 
 
 def entities_in(fact: Expression) -> Iterator[str]:

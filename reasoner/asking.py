@@ -17,6 +17,7 @@ from likewise.reasoner.estimate.result import Analog, Cell, Estimate
 from likewise.reasoner.graph.explained import explain_links
 from likewise.reasoner.graph.model import GraphModel
 from likewise.reasoner.learn.model import Model
+from likewise.reasoner.learn.surroundings import with_roles_muted
 from likewise.reasoner.problem import Problem
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.questions import Reasoner, Setting
@@ -252,7 +253,7 @@ class Asking:
         structured = row is not None and library.structure.is_structured(row)
         retrieve = partial(reasoner.descriptions.retrieve, row or 0, problem.rows) if structured else retrieve_flat
         explained = explain(
-            model,
+            with_roles_muted(model) if structured else model,
             self.probe,
             self.question.level,
             lambda at: reasoner.name(int(problem.rows[at])),

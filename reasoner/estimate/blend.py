@@ -7,6 +7,9 @@ import numpy as np
 
 from likewise.kb.table import Floats
 
+# Named cases must carry most of the weight, or the estimate is not an analogy.
+TYPICAL_SHARE = 0.42
+
 
 @dataclass(frozen=True, slots=True)
 class Blending:
@@ -57,18 +60,21 @@ def blend(blending: Blending, floor: float, values: Floats, gaps: Floats, typica
 
 
 def trusting_agreement(blending: Blending, blended: Blend, usual_error: float) -> Blending:
-    """Lower the typical case's weight for one target whose analogs agree unusually well.
+    """Limit the typical case's weight for one structured target, the more so if its analogs agree.
 
-    Its weight was learned without the mapping. What mapped analogs share beyond the usual error
+    That weight was learned without the mapping. What mapped analogs share beyond the usual error
     comes of structure that the curves cannot see, and should not be averaged away.
     """
     named, typical = blended.weights[0, :-1], blended.weights[0, -1]
-    if len(named) < 3 or not 0 < typical < 1 or not named.sum():
+    if not (typical > 0 and named.sum() > 0):
         return blending
-    offers = blended.adjusted[0, :-1]
-    scatter = float(np.abs(offers - np.median(offers)).mean() * len(offers) / (len(offers) - 1)) ** 2
-    noise = scatter * float(((named / named.sum()) ** 2).sum())
-    share = max(1e-6, noise / (noise + max(usual_error**2 - scatter, 1e-300)))
+    shares, offers = named / named.sum(), blended.adjusted[0, :-1]
+    lumpiness, share = float(shares @ shares), TYPICAL_SHARE
+    if lumpiness < 0.6:
+        scatter = float(shares @ np.abs(offers - shares @ offers) / (1 - lumpiness)) ** 2
+        share = min(
+            share, max(1e-6, scatter * lumpiness / (scatter * lumpiness + max(usual_error**2 - scatter, 1e-300)))
+        )
     if share >= typical:
         return blending
     return replace(blending, typical=blending.typical + float(np.log(share / (1 - share) * named.sum() / typical)))

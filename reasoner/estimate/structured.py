@@ -31,7 +31,8 @@ class Descriptions:
     def __init__(self, library: Library) -> None:
         self.library, self.structure = library, library.structure
         if self.structure.facts:
-            self.resemblance(0)  # Builds the index now, so that no question waits for it.
+            # Built now, so that no question waits for them.
+            self._index, self._codes, self.structure.rows_by_predicate  # noqa: B018
 
     def _members(self, whole: int) -> list[int]:
         return [whole, *self.structure.parts.get(whole, ())]

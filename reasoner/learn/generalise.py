@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from likewise.kb.library import Library
-from likewise.kb.structure import Expression, Vocabulary, nested
+from likewise.kb.structure import Expression, Vocabulary
 from likewise.kb.table import Column, Ints, Table
 from likewise.reasoner.learn.cases import content_order, informative
 from likewise.reasoner.learn.partitions import Partition, Partitioner
@@ -127,7 +127,3 @@ def find_clusters(library: Library, table: Table, partitioner: Partitioner) -> l
     return [
         Cluster(tuple(sorted(sample[at] for at in each.members)), each.facts) for each in found if len(each.members) > 1
     ]
-
-
-def predicates_in(facts: Sequence[Expression]) -> set[str]:
-    return {str(inner[0]) for fact in facts for inner in nested(fact)}

@@ -5,7 +5,6 @@ checked against every case in the library, not only those that SEQL saw. Low, Me
 never define a kind, since their ranges are apart by construction.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from math import comb
 from typing import NamedTuple
@@ -14,8 +13,9 @@ import numpy as np
 
 from likewise.kb.authored import key
 from likewise.kb.library import Library
+from likewise.kb.structure import predicates_in
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
-from likewise.reasoner.learn.generalise import Cluster, predicates_in, qualities
+from likewise.reasoner.learn.generalise import Cluster, qualities
 from likewise.reasoner.learn.symbols import Landmark
 
 _FEWEST_A_SIDE = 3
@@ -41,10 +41,7 @@ def kinds_in(library: Library, table: Table) -> list[Kind]:
         for known in [column.known]
         for predicate, rows in qualities(column)
     ]
-    structure, holders = library.structure, defaultdict[str, list[int]](list)
-    for whole, facts in sorted(structure.facts.items()):
-        for predicate in predicates_in(facts):
-            holders[predicate] += (whole, *structure.parts.get(whole, ()))
+    holders = library.structure.rows_by_predicate
     everyone = np.ones(table.size, bool)
     return kinds + [Kind(predicate, np.array(rows), everyone) for predicate, rows in sorted(holders.items())]
 

@@ -6,10 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from likewise.kb.table import Floats, Mask
-from likewise.reasoner.estimate.blend import Blending, boltzmann
+from likewise.reasoner.estimate.blend import TYPICAL_SHARE, Blending, boltzmann
 
-# Named cases must carry most of the weight, or the estimate is not an analogy.
-_TYPICAL_SHARE = 0.42
 _PRIOR_CASES = 1.0
 _USUAL_MISMATCH = 3.0
 _FIRST = Blending(typical=1.0, strength=0.95)
@@ -69,7 +67,7 @@ def tune(trials: Trials, start: tuple[Floats, Blending], prior: tuple[Floats, Bl
         smooth_errors = np.sqrt(misses**2 + 0.04)
         slopes = trials.importance * misses / smooth_errors
         by_activation = slopes[:, None] * weights * (offers - blended[:, None])
-        excess = max(0.0, weights[:, -1].mean() - _TYPICAL_SHARE)
+        excess = max(0.0, weights[:, -1].mean() - TYPICAL_SHARE)
         by_activation += 20 * excess / count * weights[:, -1:] * (np.eye(weights.shape[1])[-1] - weights)
         gradient = np.r_[
             -(by_activation[:, :-1].astype(np.float32).ravel() @ flat) * relevance,

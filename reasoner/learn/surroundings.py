@@ -10,6 +10,7 @@ from likewise.kb.library import Library
 from likewise.kb.names import data_iri, with_suffix
 from likewise.kb.structure import Expression
 from likewise.kb.table import Attribute, Column, Floats, Ints
+from likewise.reasoner.learn.model import Model
 
 _MOST_ROLES = 8
 _ORDINALS = ("1st", "2nd", "3rd")
@@ -17,6 +18,14 @@ _ORDINALS = ("1st", "2nd", "3rd")
 
 def _derived(name: str, kind: str = "quantity") -> Attribute:
     return Attribute(name, "quantity" if kind == "quantity" else "category", data_iri(f"derived/{name}"))
+
+
+def with_roles_muted(model: Model) -> Model:
+    """Where the matcher compares structure itself, counts of relations should not be compared as well."""
+    roles = np.array(
+        [c.attribute.numeric and c.attribute.iri.startswith(data_iri("derived/")) for c in model.cases], bool
+    )
+    return replace(model, index=replace(model.index, relevance=np.where(roles, 1e-3, model.index.relevance)))
 
 
 def role_columns(library: Library) -> list[Column]:
