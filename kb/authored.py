@@ -12,10 +12,8 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded, local_name, with_suffix
 from likewise.kb.structure import Expression
 from likewise.kb.table import Attribute, Column, Table
-from likewise.kb.terms import Literal, NamedNode, number_in
+from likewise.kb.terms import Literal, NamedNode, Pairs, number_in
 from likewise.ontologies.vocabulary import BROADER, LW, SUBCLASS_OF, TYPE
-
-Pairs = list[tuple[str, Any]]
 
 _QPROPS = {"qprop": True, "qprop-": False}
 _TAXONOMY_DEPTH = 3

@@ -2,26 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from statistics import median
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from likewise.kb.authored import Authored, key
-from likewise.kb.cycl import Fact, facts_in, spell
-from likewise.kb.errors import LikewiseError
+from likewise.kb.authored import Authored
+from likewise.kb.cycl import Fact, facts_in
 from likewise.kb.graph import Graph
 from likewise.kb.library import Library
 from likewise.kb.measurements import flatten_measurements
-from likewise.kb.names import folded, local_name, public_name, with_suffix
-from likewise.kb.read.cells import Cells
-from likewise.kb.read.columns import names_a_code, read_column
-from likewise.kb.read.quantities import Conventions
-from likewise.kb.read.tables import KIND_CLASSES
-from likewise.kb.read.units import unit_named
+from likewise.kb.names import folded, local_name, public_name
+from likewise.kb.properties import Columns, declared_attributes, distinctly_named
 from likewise.kb.structure import (
     Expression,
     Structure,
@@ -31,28 +23,21 @@ from likewise.kb.structure import (
     find_holders,
     vocabulary_of,
 )
-from likewise.kb.table import Attribute, Column, Kind, Table
-from likewise.kb.terms import DATE_TYPES, Literal, NamedNode, Quad, number_in
+from likewise.kb.table import Column, Table
+from likewise.kb.terms import Literal, NamedNode, Pairs, Quad
 from likewise.ontologies.vocabulary import (
     BROADER,
     DATA,
     LABEL,
-    LEVEL_FUNCTIONS,
-    LEVELS,
     LW,
     PREFIXES,
     SUBCLASS_OF,
     TYPE,
-    XSD,
 )
 
 _SCHEMA = (*(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov")), "http://qudt.org/schema/")
 _OF_CASES = (LW.Case, LW.Microtheory, PREFIXES["owl"] + "NamedIndividual", PREFIXES["owl"] + "Thing")
 _NAMING = ("name", "prefLabel", "title")
-_QUDT_UNITS = ("http://qudt.org/schema/qudt/unit", "http://qudt.org/schema/qudt/hasUnit")
-_MOST_FLAGS = 60
-
-Pairs = list[tuple[str, Any]]
 
 
 def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
@@ -87,8 +72,8 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
     iris = (*described, *sorted(linked - described.keys()))
     rows = {iri: row for row, iri in enumerate(iris)}
     classes = _classes(types, said[SUBCLASS_OF], rows)
-    attributes = _declared_attributes(said, types)
-    columns = _Columns(rows, labels, attributes)
+    attributes = declared_attributes(said, types)
+    columns = Columns(rows, labels, attributes)
     found = [column for predicate, pairs in data.items() for column in columns.of_property(predicate, pairs)]
     memberships = [(iris[row], NamedNode(kind)) for kind, members in classes.items() for row in members]
     direct = [(s, kind) for s, kind in types if kind.value in classes]
@@ -102,7 +87,7 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
     return Library(
         iris=iris,
         described=len(described),
-        table=Table(len(iris), _distinctly_named(found)),
+        table=Table(len(iris), distinctly_named(found)),
         labels=labels,
         prefixes=prefixes,
         classes=classes,
@@ -125,9 +110,8 @@ def _as_triple(fact: Any) -> tuple[str, tuple[str, Any]] | None:
     if len(fact) == 2:  # (liquid water) says what (isa water liquid) says.
         return TYPE, (fact[1].value, fact[0])
     predicate = fact[0].value
-    return (
-        (predicate, (fact[1].value, fact[2])) if predicate == TYPE or isinstance(fact[2], Literal | NamedNode) else None
-    )
+    plain = predicate == TYPE or not isinstance(fact[2], tuple)
+    return (predicate, (fact[1].value, fact[2])) if plain else None
 
 
 def _links(data: Mapping[str, Pairs]) -> dict[str, list[tuple[str, str]]]:
@@ -216,162 +200,6 @@ def _classes(types: Pairs, subclasses: Pairs, rows: Mapping[str, int]) -> dict[s
             if not each.startswith(_SCHEMA):
                 members[each].update(found)
     return {kind: sorted(found) for kind, found in sorted(members.items())}
-
-
-def _declared_attributes(said: Mapping[str, Pairs], types: Pairs) -> dict[str, Attribute]:
-    """Return what is stated about each property, or another of its name. The kind is `link` where none is stated."""
-    # A table calls any numbers a quantity, so an author's other word for them comes last, and wins.
-    kinds: dict[str, Any] = {
-        key(s): kind for kind, iri in KIND_CLASSES.items() for s, stated in types if stated.value == iri
-    }
-    units = {
-        key(s): unit_named(unit.value)
-        for predicate in (*_QUDT_UNITS, LW.unit)
-        for s, unit in sorted(said.get(predicate, ()), key=str)
-    }
-    # The unit in which a table's values were stored outranks one stated for a namesake.
-    own_units = {s: unit_named(unit.value) for s, unit in sorted(said[LW.unit], key=str)}
-    commas = {subject for subject, mark in said[LW.decimalMark] if mark.value == ","}
-    notes = defaultdict(list)
-    for subject, note in said[LW.note]:
-        notes[subject].append(str(note.value))
-    named = {s for s, kind in types if kind.value in KIND_CLASSES.values()} | own_units.keys() | said.keys()
-    return {
-        iri: Attribute(
-            local_name(iri),
-            kinds.get(key(iri), "link"),
-            iri,
-            own_units.get(iri) or units.get(key(iri)),
-            tuple(sorted(notes[iri])),
-            decimal_comma=iri in commas,
-        )
-        for iri in sorted(named)
-        if key(iri) in kinds or key(iri) in units
-    }
-
-
-class _Columns:
-    """Builds the columns of a library's rows."""
-
-    def __init__(self, rows: Mapping[str, int], labels: Mapping[str, str], declared: Mapping[str, Attribute]) -> None:
-        self.rows, self.labels, self.declared = rows, labels, declared
-
-    def of_property(self, iri: str, statements: Pairs) -> list[Column]:
-        pairs = [(self.rows[subject], value) for subject, value in statements if subject in self.rows]
-        if not pairs:
-            return []
-        attribute = self.declared.get(iri) or Attribute(local_name(iri), "link", iri)
-        if sum(isinstance(value, NamedNode) for _, value in pairs) > len(pairs) / 2:
-            return self._links(replace(attribute, kind="link"), pairs)
-        pairs = [(row, value) for row, value in pairs if isinstance(value, Literal)]
-        numbers = [(row, number) for row, value in pairs if (number := number_in(value)) is not None]
-        stated = None if attribute.kind == "link" else attribute.kind
-        if len(numbers) > len(pairs) / 2 and (attribute.numeric or not (stated or names_a_code(attribute.name))):
-            dated = sum(value.datatype.value in DATE_TYPES for _, value in pairs[:200]) > len(pairs[:200]) / 2
-            return [self._numbers(replace(attribute, kind="date" if dated else stated or "quantity"), numbers)]
-        texts = sorted((row, _text(value)) for row, value in pairs)
-        if len({row for row, _ in texts}) < len(texts) and not attribute.numeric:
-            return self._flags(attribute, texts)
-        return [self._typed(attribute, stated, texts)]
-
-    def _numbers(self, attribute: Attribute, numbers: list[tuple[int, float]]) -> Column:
-        values = np.full(len(self.rows), np.nan)
-        rows = [row for row, _ in numbers]
-        values[rows] = [number for _, number in numbers]
-        if len(set(rows)) < len(rows):
-            several = defaultdict(list)
-            for row, number in numbers:
-                several[row].append(number)
-            values[list(several)] = [median(each) for each in several.values()]
-            attribute = replace(attribute, notes=(*attribute.notes, "a case with several values has their median"))
-        return Column(attribute, values)
-
-    def _by_row(self, texts: Iterable[tuple[int, str]]) -> list[str | None]:
-        names: list[str | None] = [None] * len(self.rows)
-        for row, text in texts:
-            names[row] = text
-        return names
-
-    def _typed(self, attribute: Attribute, stated: Kind | None, texts: list[tuple[int, str]]) -> Column:
-        """Read untyped literals as a table's cells are read."""
-        if stated in ("category", "text"):
-            return Column.of_names(attribute, self._by_row(texts))
-        cells = Cells.of(attribute.name, pd.Series(self._by_row(texts), dtype=object), [0] * len(self.rows))
-        try:
-            column = read_column(cells, Conventions(), stated, attribute.unit)
-        except LikewiseError as error:
-            # Stored statements must always make a library, so that a mistake in them can be corrected.
-            return Column.of_names(
-                replace(
-                    attribute,
-                    kind="category",
-                    notes=(f"it is read as names, since {str(error).partition(': ')[2].rstrip('.')}",),
-                ),
-                self._by_row(texts),
-            )
-        return replace(column, attribute=replace(column.attribute, iri=attribute.iri))
-
-    def _links(self, attribute: Attribute, pairs: list[tuple[int, Any]]) -> list[Column]:
-        targets = sorted({value.value for _, value in pairs if isinstance(value, NamedNode)})
-        wanted = {iri: self.labels.get(iri) or local_name(iri) for iri in targets}
-        uses = Counter(map(folded, wanted.values()))
-        names = {iri: name if uses[folded(name)] == 1 else f"{name} <{iri}>" for iri, name in wanted.items()}
-        texts = sorted({(row, names[value.value]) for row, value in pairs if isinstance(value, NamedNode)})
-        if len({row for row, _ in texts}) < len(texts):
-            # Links to many different things are the graph's to follow.
-            return self._flags(attribute, texts) if len(targets) <= _MOST_FLAGS else []
-        column = Column.of_names(attribute, self._by_row(texts))
-        iri_of = {name: iri for iri, name in names.items()}
-        return [replace(column, iris=tuple(iri_of[label] for label in column.labels))]
-
-    def _flags(self, attribute: Attribute, texts: list[tuple[int, str]]) -> list[Column]:
-        """A property with several values a case gives a yes-or-no column for each common value."""
-        holders = defaultdict(list)
-        for row, text in texts:
-            holders[text].append(row)
-        common = sorted((text for text in holders if len(holders[text]) > 1), key=lambda t: (-len(holders[t]), t))
-        blank = np.full(len(self.rows), np.nan)
-        blank[[row for text in common[:_MOST_FLAGS] for row in holders[text]]] = 0
-        columns = []
-        for text in common[:_MOST_FLAGS]:
-            values = blank.copy()
-            values[holders[text]] = 1
-            flag = Attribute(f"{attribute.name} {text}", "category", with_suffix(attribute.iri, text), flag=True)
-            columns.append(Column(flag, values, ("no", "yes")))
-        return columns
-
-    def of_levels(self, memberships: Pairs) -> Iterator[Column]:
-        """Make a column of each quantity for which an author stated Low, Medium or High."""
-        stated = defaultdict(list)
-        for subject, kind in memberships:
-            match kind:
-                case (NamedNode(value=function), NamedNode(value=quantity), context) if (
-                    function in LEVEL_FUNCTIONS and subject in self.rows
-                ):
-                    stated[quantity, spell(context)].append(
-                        (self.rows[subject], LEVELS[LEVEL_FUNCTIONS.index(function)])
-                    )
-        for (quantity, context), levels in stated.items():
-            name = f"level of {local_name(quantity)} among {context}"
-            attribute = Attribute(name, "category", with_suffix(quantity, name), about=quantity)
-            yield Column.of_names(attribute, self._by_row(sorted(levels)))
-
-
-def _text(value: Literal) -> str:
-    if value.datatype.value == XSD + "boolean":
-        return "yes" if value.value in ("true", "1") else "no"
-    return value.value
-
-
-def _distinctly_named(columns: Sequence[Column]) -> tuple[Column, ...]:
-    uses = Counter(column.attribute.name for column in columns)
-    named = (
-        column
-        if uses[column.attribute.name] == 1
-        else replace(column, attribute=replace(column.attribute, name=public_name(column.attribute.iri)))
-        for column in columns
-    )
-    return tuple(sorted(named, key=lambda column: (folded(column.attribute.name), column.attribute.iri)))
 
 
 def _noun(plurals: Pairs, classes: Mapping[str, list[int]], labels: Mapping[str, str], cases: int) -> str:

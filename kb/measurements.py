@@ -2,15 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded, local_name
 from likewise.kb.read.units import converted, unit_named
-from likewise.kb.terms import Literal, NamedNode, number_in
+from likewise.kb.terms import Literal, NamedNode, Pairs, number_in
 from likewise.ontologies.vocabulary import DATA
-
-Pairs = list[tuple[str, Any]]
 
 _VALUE = {"value", "numericvalue", "hasvalue", "amount", "hasnumericalvalue", "quantityamount"}
 _WHEN = {"year", "date", "time", "pointintime", "asof", "refperiod", "resulttime"}

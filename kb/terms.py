@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import lru_cache
 from math import floor, isfinite
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from pyoxigraph import Literal, NamedNode, Quad
 
@@ -16,6 +16,8 @@ __all__ = ["Literal", "NamedNode", "Quad"]
 
 Node: TypeAlias = NamedNode | Literal
 Term: TypeAlias = "Node | tuple[Term, ...]"
+# The statements of one predicate: each subject's IRI, with its value.
+Pairs: TypeAlias = list[tuple[str, Any]]
 
 _INTEGERS = ("integer", "int", "long", "short", "byte", "nonNegativeInteger", "positiveInteger")
 _MORE_INTEGERS = ("negativeInteger", "nonPositiveInteger", "unsignedInt", "unsignedLong", "unsignedShort")

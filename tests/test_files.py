@@ -66,7 +66,7 @@ SAVED_OTHERWISE = {
     "padded.csv": CLEAN.replace(",", " ,  ").replace("Ames", "Ames\0"),
     "letter-case.CSV": HEADER.upper() + "\n" + BODY.replace("Ames", "AMES", 1),
     "repeated-header.csv": CLEAN.replace("c,Köln", HEADER + "\nc,Köln"),
-    "units-row.csv": f"{HEADER}\n,,m2,USD\n{BODY}",
+    "units-row.csv": f"{HEADER}\n,-,m2,USD\n{BODY}",
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
     "book.xlsx": workbook(Notes=[["Read me"]], Sales=[["Sales"], [], *ROWS]),
     "table.parquet": pd.DataFrame(RECORDS).to_parquet(),
@@ -96,6 +96,14 @@ def test_rdf_gives_the_estimate_that_the_table_gives(sales, tmp_path, form):
     else:
         kb.export(source)
     assert KnowledgeBase().load(source).estimate("price", TARGET).to_dict() == kb.estimate("price", TARGET).to_dict()
+
+
+def test_a_case_called_total_is_kept_and_a_true_total_is_reported(saved):
+    firms = "firm,staff\nShell,5\nBP,6\nEni,9\nTotal,"
+    assert cells(saved(firms + "8\n"))["staff"] == [5, 6, 9, 8]
+    assert KnowledgeBase().load(saved(firms + "20\n")).describe()["notes"] == [
+        "Row 5 sums up other rows, and was left out."
+    ]
 
 
 def test_doubles_survive_export_and_rdflib(tmp_path):

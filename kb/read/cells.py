@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
@@ -126,6 +126,8 @@ def _plain(value: object) -> str | float | None:
         return "yes" if value else "no"
     if value is None or value is pd.NA or value is pd.NaT or value != value:
         return None
+    if isinstance(value, timedelta):
+        return f"{value / timedelta(days=1)} days"
     if isinstance(value, int):
         return float(value) if abs(value) <= 2**53 else f"{Decimal(value):f}"
     if isinstance(value, Real | Decimal):

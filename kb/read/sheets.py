@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import isclose
+from math import inf, isclose
 from typing import Any, Self
 
 import pandas as pd
@@ -71,7 +71,7 @@ def _is_empty(row: Sequence[object]) -> bool:
 
 
 def _worded(row: Sequence[object]) -> bool:
-    return not any(re.fullmatch(r"[-+$€£(]*[\d.,:/ -]+[%)]?", text) for text in _filled(row))
+    return not any(re.fullmatch(r"[-+$€£(.]*\d[\d.,:/ -]*[%)]?", text) for text in _filled(row))
 
 
 def _header_position(rows: Sequence[Sequence[object]]) -> int:
@@ -98,32 +98,43 @@ def _number(cell: object, decimal: str) -> float | None:
     return ends[0] if ends else None
 
 
-def _adds_up(row: Sequence[object], above: Sequence[Sequence[object]]) -> bool:
-    """Whether every number in `row` is the sum of its column."""
+def _shares_of_sums(row: Sequence[object], above: Sequence[Sequence[object]]) -> Iterator[list[float]]:
+    """Yield, for each decimal mark, the row's numbers as shares of their columns' sums."""
     for decimal in ("point", "comma"):
         totals = {at: total for at, cell in enumerate(row) if (total := _number(cell, decimal))}
-        sums = (sum(_number(r[at], decimal) or 0 for r in above if at < len(r)) for at in totals)
-        if (
-            totals
-            and len(above) > 3
-            and all(isclose(*pair, rel_tol=1e-4) for pair in zip(sums, totals.values(), strict=True))
-        ):
-            return True
-    return False
+        yield [
+            total / (sum(_number(each[at], decimal) or 0 for each in above) or inf)
+            for at, total in totals.items()
+            if at < len(above[0])
+        ]
 
 
 def _is_summary(row: Sequence[object], above: Sequence[Sequence[object]], last: bool) -> bool:
-    """Whether a row sums others up. A case that is only called Total has words of its own."""
-    if not last and not any(isinstance(cell, str) and _SUMMARY.match(cell.strip()) for cell in row[:3]):
+    """Whether a row sums others up. A case that is only called Total is as full as the rest, and no sum."""
+    if len(above) < 2 or not (last or any(isinstance(cell, str) and _SUMMARY.match(cell.strip()) for cell in row[:3])):
         return False
-    words = [text for text in _filled(row) if not amount(text)]
-    if len(words) == 1 and _SUMMARY.fullmatch(words[0]):
-        sparse = bool(above) and len(_filled(row)) < len(_filled(above[0]))
-        plain_total = bool(re.match("(?i)(grand|sub)? ?-?total", words[0])) and words[0] == _filled(row)[0]
-        varied = not any(_SUMMARY.fullmatch(text) for earlier in above[:50] for text in _filled(earlier))
-        return (varied and (sparse or (last and plain_total))) or _adds_up(row, above)
-    sparse = bool(above) and len(_filled(row)) < len(_filled(above[0]))
-    return not words and sparse and _adds_up(row, above)
+    words, sparse = [text for text in _filled(row) if not amount(text)], len(_filled(row)) < len(_filled(above[0]))
+    if not words:
+        sums = (
+            shares and all(isclose(share, 1, rel_tol=1e-4) for share in shares)
+            for shares in _shares_of_sums(row, above)
+        )
+        return sparse and len(above) > 3 and any(sums)
+    if len(words) > 1 or not _SUMMARY.fullmatch(words[0]):
+        return False
+    # Average may be a grade, which other rows then have too.
+    if any(_SUMMARY.fullmatch(text) for earlier in above[:50] for text in _filled(earlier)):
+        return False
+    means = (1 / len(above), 1)
+    return sparse or (
+        last
+        and any(
+            isclose(share, each, rel_tol=0.01 if each == 1 else 1e-4)
+            for shares in _shares_of_sums(row, above)
+            for share in shares
+            for each in means
+        )
+    )
 
 
 def _units_in(row: Sequence[object], below: Sequence[object], names: Sequence[str]) -> dict[str, str]:
@@ -175,7 +186,7 @@ def sheet_of_rows(rows: Iterable[Sequence[object]], decimal: str | None = "point
                 f"row {lines[at]} has {len(row)} cells, but the header has {width}. "
                 "Put quotes around values that contain the separator."
             )
-        if _is_summary(row, body, last=at == end - 1):
+        if _is_summary(row, body, last=at >= end - 3):
             notes.append(f"Row {lines[at]} sums up other rows, and was left out.")
             continue
         body.append(row if len(row) == width else [*row[:width], *[None] * (width - len(row))])

@@ -38,7 +38,8 @@ class Grid:
 
     @property
     def decimals(self) -> int:
-        return decimals_for(min(self.estimate.high - self.estimate.low, 10 * abs(self.estimate.value) or 1))
+        size = abs(self.estimate.value)
+        return decimals_for(min(max(self.estimate.high - self.estimate.low, size / 1000), 10 * size or 1))
 
     @property
     def named(self) -> list["Analog"]:
