@@ -23,7 +23,7 @@ EFFORT = {
     "maxwell.arff": ("Effort", ["Duration"]),
     "nasa93.arff": ("act_effort", ["recordnumber"]),
 }
-# These were looked at only after the defaults were fixed.
+# No default was tuned on these.
 UNSEEN = [
     ("AER", "CASchools", "math", ["district", "school", "read"]),
     ("Ecdat", "Fair", "rate", []),

@@ -257,7 +257,7 @@ class Asking:
             self.probe,
             self.question.level,
             lambda at: reasoner.name(int(problem.rows[at])),
-            library.noun,
+            f"{library.label(self.setting.sort)} cases" if self.setting.sort else library.noun,
             partial(retrieve, selection=self._selection(refused)),
         )
         estimate = explained.estimate

@@ -68,7 +68,7 @@ def read_workbook(data: bytes, name: str | None) -> Sheet:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         elif not (names := [sheet for sheet in book.sheet_names if folded(sheet) == folded(name)]):
             raise unknown_name("sheet", name, book.sheet_names)
-        sheets = [book.get_sheet_by_name(sheet) for sheet in names]
+        sheets = [book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise LikewiseError(f"It is not a readable workbook ({error}). Save it again as xlsx.") from None
     tables = [sheet for sheet in sheets if sheet.height > 2 and sheet.width > 1] or sheets[:1]

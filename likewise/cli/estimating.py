@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
-from likewise.cli.sources import Source, durable, pairs, refuse_overwriting, with_source
+from likewise.cli.sources import Source, pairs, refuse_overwriting, with_source
 from likewise.completion import completed
 from likewise.kb.display import decimals_for, printable, shown
 from likewise.kb.errors import LikewiseError
@@ -61,7 +61,7 @@ def estimate(
         refuse_overwriting(source, file)
         refuse_overwriting(Source(queries or ""), file)
     PROLOG.start()
-    with (durable(source.source) if save else source.open()).use_rules(rules) as kb:
+    with source.open(to_change=save).use_rules(rules) as kb:
         asked: dict[str, Any] = {
             "level": level,
             "analogs": analogs,
@@ -190,7 +190,7 @@ def fill(
         refuse_overwriting(source, output)
         if not as_rdf:
             require_table_path(output)
-    with (durable(source.source) if save else source.open()).use_rules(rules) as kb:
+    with source.open(to_change=save).use_rules(rules) as kb:
         library = kb.library
         gappy = [
             c.attribute.name

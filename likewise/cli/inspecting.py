@@ -11,7 +11,7 @@ import pandas as pd
 import typer
 
 from likewise.cli.output import AsJson, say, say_json, say_notes, say_table
-from likewise.cli.sources import Source, durable, pairs, with_source
+from likewise.cli.sources import Source, pairs, with_source
 from likewise.kb.answers import as_turtle
 from likewise.kb.display import shown
 from likewise.kb.errors import LikewiseError, unknown_name
@@ -178,7 +178,7 @@ def query(
     elif re.fullmatch(r"[\w-]+", sparql) and sparql not in named_queries():
         raise unknown_name("named query", sparql, named_queries())
     if is_update(sparql):
-        with durable(source.source) as kb:
+        with source.open(to_change=True) as kb:
             say("Removed {:,} statements and added {:,}.".format(*kb.update(sparql)))
         return
     with source.open() as kb:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from likewise.cli.output import say
-from likewise.cli.sources import Source, durable, with_source
+from likewise.cli.sources import Source, with_source
 from likewise.kb.errors import LikewiseError
 
 _SHORTEST_TOKEN = 16
@@ -36,7 +36,7 @@ def serve(
         raise LikewiseError(
             f"Serving on {host} needs a --token, or LIKEWISE_TOKEN, of {_SHORTEST_TOKEN} characters or more."
         )
-    kb = durable(source.source) if write else source.open() if source.source or rules else None
+    kb = source.open(to_change=write) if source.source or rules or write else None
     if kb and not write and kb.store.folder:
         with kb as stored:
             kb = stored.copy()

@@ -66,11 +66,12 @@ class Source:
         reading = {"sheet": self.sheet, "encoding": self.encoding, "decimal": self.decimal, "dates": self.dates}
         return kb.load(self.source, self.id, self.ignore, kinds=kinds, units=units, unknown=self.unknown, **reading)
 
-    def open(self) -> KnowledgeBase:
-        if not self.source or not Path(self.source).is_dir():
+    def open(self, to_change: bool = False) -> KnowledgeBase:
+        if not to_change and (not self.source or not Path(self.source).is_dir()):
             return self.load_into(KnowledgeBase())
         if not is_knowledge_base(Path(self.source)):
-            raise LikewiseError(f"{self.source} is a folder, but not a knowledge base. Name a file in it.")
+            remedy = "To keep changes, make one with `likewise import`." if to_change else "Name a file in that folder."
+            raise LikewiseError(f"{self.source or 'The source'} is not a knowledge base. {remedy}")
         if self != Source(self.source):
             raise LikewiseError(
                 f"{self.source} was read when it was imported. Give options such as --ignore to `import`."
@@ -81,15 +82,6 @@ class Source:
 def ontology_file(name: str) -> Path:
     """Return the file that is named, or else the shipped ontology of that name."""
     return ontology_path(name) if name in DOMAINS and not Path(name).is_file() else Path(name)
-
-
-def durable(folder: str) -> KnowledgeBase:
-    """Open a knowledge base in order to change it."""
-    if not is_knowledge_base(Path(folder)):
-        raise LikewiseError(
-            f"{folder} is not a knowledge base, so nothing can be kept in it. Make one with `likewise import`."
-        )
-    return KnowledgeBase(folder)
 
 
 def refuse_overwriting(source: Source, file: Path) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from likewise.cli.output import say, say_table
-from likewise.cli.sources import Source, durable, pairs, refuse_overwriting, with_source
+from likewise.cli.sources import Source, pairs, refuse_overwriting, with_source
 from likewise.kb.display import number, printable
 from likewise.knowledge_base import KnowledgeBase
 
@@ -35,20 +35,20 @@ def export(
 
 def add(folder: Folder, values: Values, id: Annotated[str | None, typer.Option("--id", help="Its id.")] = None) -> None:
     """Add one case to a knowledge base."""
-    with durable(folder) as kb:
+    with Source(folder).open(to_change=True) as kb:
         say(printable(f"Added case {kb.add(pairs(values, 'The value'), id)}."))
 
 
 def correct(folder: Folder, case: Case, values: Values) -> None:
     """Change a case's values. An empty value makes it unknown."""
-    with durable(folder) as kb:
+    with Source(folder).open(to_change=True) as kb:
         kb.correct(case, pairs(values, "The value"))
     say(printable(f"Corrected case {case}."))
 
 
 def remove(folder: Folder, case: Case) -> None:
     """Remove a case, with its parts and the links to it."""
-    with durable(folder) as kb:
+    with Source(folder).open(to_change=True) as kb:
         kb.remove(case)
     say(printable(f"Removed case {case}."))
 
@@ -60,7 +60,7 @@ def outcome(
     id: Annotated[str | None, typer.Option("--id", help="The id for the case, if it is new.")] = None,
 ) -> None:
     """Record how a saved estimate turned out, and show the track record."""
-    with durable(folder) as kb:
+    with Source(folder).open(to_change=True) as kb:
         if estimate is not None:
             say(printable(f"Case {kb.record_outcome(estimate, value, id)} now has that value.") + "\n")
         record = kb.track_record()

@@ -23,6 +23,8 @@ class HeldOut:
     def __init__(self, model: Model, by_fold: Sequence[Curves], folds: Ints) -> None:
         self.model, self.by_fold, self.folds = model, by_fold, folds
         self.working = model.scale.forward(model.values)
+        # Among parts the mapping has the last word, so finer tuning would be wasted.
+        self.most = TRIALS if len(np.unique(model.index.groups)) == len(folds) else TRIALS // 2
         self._fitted = np.full((len(by_fold), len(folds)), np.nan)
 
     def fitted(self, targets: Ints, rows: Ints) -> Floats:
@@ -56,7 +58,7 @@ class HeldOut:
 
     def tuned(self) -> Model:
         """Tune over all that retrieval passes on, and then over the analogs that the result would choose."""
-        model, targets = self.model, np.arange(min(len(self.folds), TRIALS))
+        model, targets = self.model, np.arange(min(len(self.folds), self.most))
         trials = self.trials(model, targets, survivors_for(model.analogs))
         nearest = replace(trials, differences=trials.differences[:, : model.analogs])
         prior = similarity.prior_for(model.index.relevance, nearest)
@@ -67,7 +69,7 @@ class HeldOut:
 
     def calibrated(self, model: Model) -> Model:
         """Measure errors for the intervals, on cases not used for tuning where there are enough."""
-        targets = np.arange(len(self.folds))[-TRIALS:]
+        targets = np.arange(len(self.folds))[-self.most :]
         rows, mismatch = self.ranking(model, targets, model.analogs)
         own, theirs = self.fitted(targets, targets[:, None])[:, 0], self.fitted(targets, rows)
         blended = blend(model.blending, model.scale.floor, self.working[rows], own[:, None] - theirs, own, mismatch)
