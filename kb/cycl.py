@@ -125,6 +125,8 @@ def spell(term: Term) -> str:
         name = _SPELLING.get(term.value) or public_name(term.value)
         plain = re.fullmatch(r'(?!#\$|<\w)[^\s()";]+', name) and name.isprintable() and not _NUMBER.fullmatch(name)
         return name if plain and (_RESERVED.get(name) or data_iri(name)) == term.value else f"<{term.value}>"
+    if not isinstance(term, Literal):
+        raise LikewiseError("CycL has no form for RDF's triple terms. Export these cases as .ttl or .nq.")
     text, datatype = json.dumps(term.value, ensure_ascii=False), term.datatype.value
     if term.language:
         return f'(LanguageLiteralFn {text} "{term.language}")'

@@ -37,6 +37,7 @@ from likewise.ontologies.vocabulary import (
 
 _SCHEMA = (*(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov")), "http://qudt.org/schema/")
 _OF_CASES = (LW.Case, LW.Microtheory, PREFIXES["owl"] + "NamedIndividual", PREFIXES["owl"] + "Thing")
+_TERMS = (NamedNode, Literal, tuple)
 _NAMING = ("name", "prefLabel", "title")
 
 
@@ -47,7 +48,8 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
     theories: dict[str, set[str]] = defaultdict(set)
     for graph, facts in facts_in(quads).items():
         theory = graph.value if graph and (NamedNode(TYPE), graph, NamedNode(LW.Microtheory)) in facts else None
-        for fact in facts:
+        # What is said about a statement, in RDF 1.2, is no attribute of a case.
+        for fact in (each for each in facts if isinstance(each[-1], _TERMS)):
             if (triple := _as_triple(fact)) is None:
                 compound.append((theory, fact))
                 continue

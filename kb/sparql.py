@@ -7,6 +7,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from likewise.kb import limits
 from likewise.kb.answers import materialised
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import digest
@@ -45,6 +46,7 @@ def is_update(sparql: str) -> bool:
 
 def check(sparql: str, store: Store, update: bool = False) -> None:
     """Refuse what does not parse, or would fetch from another address."""
+    limits.require_shallow(re.findall(r"[][(){}]", sparql), opening="[({", limit=limits.QUERY_NESTING)
     if (problem := _problem(sparql, store.prefixes, update=update)) is None:
         return
     if fetching := re.search(r"(?i)(?<![\w:?$])(service|load)\s*(silent\s*)?([<?$]|[\w-]*:)", sparql):

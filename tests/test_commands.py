@@ -126,6 +126,11 @@ def test_a_query_calls_no_other_server(clause):
         KnowledgeBase().query(f"SELECT * {{ {clause} }}")
 
 
+def test_a_query_nested_too_deeply_is_refused():
+    with pytest.raises(LikewiseError, match="200 levels of nesting"):
+        KnowledgeBase().query("ASK { FILTER" + "(" * 20_000 + "1" + ")" * 20_000 + "}")
+
+
 def test_a_query_may_mention_service_and_choose_its_graph():
     kb = KnowledgeBase().load(pd.DataFrame({"service": [1, 2, 9]}))
     assert len(kb.query("SELECT ?service { ?case data:service ?service } # SERVICE")) == 3

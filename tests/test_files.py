@@ -106,6 +106,10 @@ def test_a_case_called_total_is_kept_and_a_true_total_is_reported(saved):
     ]
 
 
+def test_statements_about_statements_are_no_attributes(saved):
+    assert cells(saved("<a:c> <a:v> 2 ; <a:says> <<( <a:c> <a:v> 9 )>> .", "star.ttl")) == {"v": [2]}
+
+
 def test_doubles_survive_export_and_rdflib(tmp_path):
     values = [0.1234567890123, 123456789.123]
     kb = KnowledgeBase().load(pd.DataFrame({"x": values}))
@@ -254,6 +258,9 @@ BAD_FILES = {
     "cut.csv.gz": (gzip.compress(CLEAN.encode())[:40], "not a whole gzip"),
     "cut.json": (json.dumps(RECORDS)[:50], "line 1, column"),
     "deep.json": ("[" * 100_000, "levels of nesting"),
+    "deep.jsonld": ('{"p":' * 100 + "1" + "}" * 100, "levels of nesting"),
+    "many.json": ("[" + "{}," * 5_000_000, "more than 5,000,000 values"),
+    "deep.ttl": ("<a:a> <a:b> " + "<<( <a:a> <a:b> " * 99 + "1" + " )>>" * 99 + " .", "levels of nesting"),
     "aliases.yaml": (BOMB, "more than 5,000,000 values"),
     "entities.rdf": (ENTITIES, "XML entities"),
     "cut.ttl": ("<a:a> <a:b> 1 .\n<a:a> <a:b>", "line 2"),

@@ -25,7 +25,7 @@ def read_description(path: Path) -> Description:
         file = File.at(path)
         text = file.text(None)
         if file.suffix == ".json":
-            document = records.parse_json(text)
+            document = records.parse(text)
             holder = document if isinstance(document, dict) else {"facts": document}
             if not isinstance(holder.get("facts"), list) or not isinstance(holder.get("vocabulary", []), list):
                 raise LikewiseError('It holds no facts. Write a list of them, or {"facts": […], "vocabulary": […]}.')

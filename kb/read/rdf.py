@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
+from likewise.kb import limits
 from likewise.kb.errors import LikewiseError
+from likewise.kb.read import records
 from likewise.kb.terms import Quad, node
 from likewise.ontologies.vocabulary import DATA, LW, SUBCLASS_OF, TYPE
 
@@ -29,6 +31,10 @@ _STORED_AS = {node(LW.isa): node(TYPE), node(LW.genls): node(SUBCLASS_OF)}
 def read_rdf(text: str, suffix: str, source: str) -> tuple[Iterator[Quad], dict[str, str]]:
     """Return the statements, which are parsed as they are taken; and the prefixes, filled in after the last."""
     syntax, prefixes = FORMATS[suffix], dict[str, str]()
+    if syntax == ox.RdfFormat.JSON_LD:
+        records.parse(text)  # Only for its limits: deep nesting would crash the RDF parser.
+    if ">>" in text:
+        limits.require_shallow(re.findall("<<|>>", text), opening=("<<",), limit=limits.NESTING)
     if syntax == ox.RdfFormat.RDF_XML:
         if re.search(r"""<!ENTITY\s[^>]*&[^>]*&""", text):
             raise LikewiseError("It defines XML entities by other entities, which can grow without limit. Expand them.")

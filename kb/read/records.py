@@ -33,7 +33,16 @@ class Entity:
     lists: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
 
 
-def parse_json(text: str) -> Any:
+def parse(text: str, as_yaml: bool = False) -> Any:
+    """Parse JSON or YAML, within the limits of size and nesting."""
+    limits.require_within(text.count("{") + text.count("["), limits.NESTED_VALUES, "values")
+    limits.require_within(text.count(",") + text.count("\n"), limits.CELLS, "cells")
+    document = _parse_yaml(text) if as_yaml else _parse_json(text)
+    limits.require_within(_size(document, 0, {}), limits.NESTED_VALUES, "values")
+    return document
+
+
+def _parse_json(text: str) -> Any:
     """Parse one JSON value, or a list of those that follow each other, as in JSON Lines."""
     decoder, values, at = json.JSONDecoder(), [], 0
     try:
@@ -51,7 +60,7 @@ def parse_json(text: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def parse_yaml(text: str) -> Any:
+def _parse_yaml(text: str) -> Any:
     try:
         # The base loader leaves every value as text, so NO stays Norway and 01234 a postcode.
         documents = list(yaml.load_all(text, yaml.BaseLoader))
@@ -79,7 +88,6 @@ def _is_records(value: Any) -> bool:
 
 def cases_in(document: Any) -> tuple[list[dict[str, Any]], list[str] | None]:
     """Find the list of cases, and their ids where the document is keyed by them."""
-    limits.require_within(_size(document, 0, {}), limits.NESTED_VALUES, "values")
     while isinstance(document, dict) and document:
         lists = [key for key, value in document.items() if _is_records(value)]
         nested = [value for value in document.values() if isinstance(value, dict)]

@@ -102,8 +102,7 @@ def _read_file(file: File, options: ReadOptions, library: Callable[[], Library])
 
 
 def _document(file: File, options: ReadOptions) -> Any:
-    parse = records.parse_yaml if file.suffix in (".yaml", ".yml") else records.parse_json
-    return parse(file.text(options.encoding))
+    return records.parse(file.text(options.encoding), as_yaml=file.suffix in (".yaml", ".yml"))
 
 
 def _sheet(file: File, options: ReadOptions) -> tuple[Sheet, ReadOptions]:

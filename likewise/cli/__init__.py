@@ -42,3 +42,6 @@ def main() -> None:
     except LikewiseError as error:
         print(printable(str(error)), file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print("There is not enough memory for this source. Use a smaller part of it.", file=sys.stderr)
+        sys.exit(2)
