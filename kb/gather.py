@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from likewise.kb.authored import Authored
+from likewise.kb.authored import Authored, key
 from likewise.kb.cycl import Fact, facts_in
 from likewise.kb.graph import Graph
 from likewise.kb.library import Library
 from likewise.kb.measurements import flatten_measurements
-from likewise.kb.names import folded, local_name, public_name
+from likewise.kb.names import local_name, public_name
 from likewise.kb.properties import Columns, declared_attributes, distinctly_named
 from likewise.kb.structure import (
     Expression,
@@ -93,9 +93,7 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
         labels=labels,
         prefixes=prefixes,
         classes=classes,
-        declared={
-            folded(local_name(iri)): (None if a.kind == "link" else a.kind, a.unit) for iri, a in attributes.items()
-        },
+        declared={key(iri): (None if a.kind == "link" else a.kind, a.unit) for iri, a in attributes.items()},
         authored=Authored.of(
             said, (stated for _, fact in compound if isinstance(stated := expression(fact), tuple)), labels
         ),

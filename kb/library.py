@@ -50,6 +50,11 @@ class Library:
     def rows(self) -> dict[str, int]:
         return {name: row for row, name in enumerate(self.names)}
 
+    @property
+    def next_number(self) -> int:
+        """What to call the next case that comes without an id."""
+        return max((int(name) for name in self.names if name.isdecimal()), default=0) + 1
+
     def label(self, iri: str) -> str:
         return self.labels.get(iri) or local_name(iri)
 

@@ -12,7 +12,7 @@ from likewise.kb.answers import materialised
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import digest
 from likewise.kb.read.rdf import named_blanks
-from likewise.kb.store import ESTIMATES_GRAPH, LEARNED_GRAPH, Store, in_graph
+from likewise.kb.store import ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Store, in_graph
 from likewise.kb.terms import Quad
 
 Functions = Mapping[str, Callable[..., float | None]]
@@ -131,9 +131,6 @@ def changes(store: Store, sparql: str, functions: Functions) -> tuple[set[Quad],
     gone = before - after
     removed = {quad for quad in kept if quad in gone or Quad(quad.subject, quad.predicate, quad.object) in gone}
     added = set(named_blanks(sorted(after - before, key=str), digest(store.state, sparql)))
-    if any(
-        str(quad.graph_name).startswith("<https://w3id.org/likewise/graph/") and quad.graph_name != ESTIMATES_GRAPH
-        for quad in added
-    ):
+    if any(str(quad.graph_name).startswith(f"<{GRAPHS}") and quad.graph_name != ESTIMATES_GRAPH for quad in added):
         raise LikewiseError("Only CARVE writes to the learned graph. Insert into the default graph instead.")
     return removed, added

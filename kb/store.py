@@ -16,9 +16,9 @@ from likewise.kb.terms import Quad, node
 from likewise.ontologies.vocabulary import DATA, LW, PREFIXES, TYPE, USED
 
 FORMAT = 1
-_GRAPHS = "https://w3id.org/likewise/graph/"
-LEARNED_GRAPH, ESTIMATES_GRAPH = node(_GRAPHS + "learned"), node(_GRAPHS + "estimates")
-_SOURCES_GRAPH = node(_GRAPHS + "sources")
+GRAPHS = "https://w3id.org/likewise/graph/"
+LEARNED_GRAPH, ESTIMATES_GRAPH = node(GRAPHS + "learned"), node(GRAPHS + "estimates")
+_SOURCES_GRAPH = node(GRAPHS + "sources")
 _SOURCES = "https://w3id.org/likewise/source/"
 _MARKER = "likewise.json"
 _PREFIX = node("http://www.w3.org/ns/shacl#prefix")

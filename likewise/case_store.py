@@ -118,8 +118,7 @@ class CaseStore:
 
     def _new_case(self, values: Mapping[str, Any], name: object) -> tuple[str, list[Quad]]:
         library = self.library
-        numbers = (int(each) for each in library.names if each.isdecimal())
-        case = str(max(numbers, default=0) + 1 if name is None else name).strip()
+        case = str(library.next_number if name is None else name).strip()
         if not case or case in library.rows:
             raise LikewiseError(f'There is already a case "{case}". Choose another id, or correct that case.')
         return case, revision.addition(

@@ -16,6 +16,7 @@ from likewise.reasoner.estimate.explained import Selection, explain, retrieve_fl
 from likewise.reasoner.estimate.result import Analog, Cell, Estimate
 from likewise.reasoner.graph.explained import explain_links
 from likewise.reasoner.graph.model import GraphModel
+from likewise.reasoner.learn.learning import ANALOGS
 from likewise.reasoner.learn.model import Model
 from likewise.reasoner.learn.surroundings import with_roles_muted
 from likewise.reasoner.problem import Problem
@@ -223,7 +224,7 @@ class Asking:
             same = np.isin(column.values, [cell] if column.attribute.numeric else codes) & quantity.known
             rows = [row for row in np.flatnonzero(same).tolist() if row != self.row]
             barred = self.barred(rows)
-            if rows := [row for row in rows if row not in barred][: self.question.analogs or 32]:
+            if rows := [row for row in rows if row not in barred][: self.question.analogs or ANALOGS]:
                 label, values = column.attribute.label, quantity.values[rows].tolist()
                 shared = f"both have {label} {shown(column.attribute, cell)}"
                 reason = f"{shared}, and {label} determines {quantity.attribute.label} (stated)"

@@ -152,8 +152,8 @@ def _graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], option
 def _case_statements(ids: list[str] | None, count: int, library: Library) -> tuple[list[str], list[Quad]]:
     """Name the cases. Rows without ids are numbered on from those already loaded."""
     if ids is None:
-        last = max((int(name) for name in map(public_name, library.iris) if name.isdecimal()), default=0)
-        iris = [data_iri(str(last + row)) for row in range(1, count + 1)]
+        first = library.next_number
+        iris = [data_iri(str(number)) for number in range(first, first + count)]
         return iris, [link(iri, TYPE, LW.Case) for iri in iris]
     iris = [data_iri(name) for name in ids]
     labels = [state(iri, LABEL, name) for iri, name in zip(iris, ids, strict=True)]

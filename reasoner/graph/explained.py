@@ -67,7 +67,7 @@ def explain_links(
     seats = np.full((1, model.seats + 1), NONE)
     seats[0, : len(proof["lenders"])] = [at for at, _ in proof["lenders"]]
     slate = model.slate(seats, signs, adjusted, np.array([own.centre]), np.array([own.expected_error]))
-    blended = model.blend(slate, model.weighing.activations(slate), model.weighing)
+    blended = model.blend(slate, model.weighing)
     weights, values = blended.weights[0].tolist(), scale.back(blended.adjusted[0]).tolist()
     analogs = [replace(analog, weight=analog.weight * weights[-1]) for analog in own.estimate.analogs]
     for seat, (at, reason) in enumerate(proof["lenders"]):

@@ -112,7 +112,8 @@ class GraphModel:
         unheard_of: Floats = np.maximum(0, own_errors**2 - self.table.held_out.expected_errors.max() ** 2)
         return unheard_of
 
-    def blend(self, slate: Slate, activations: Floats, weighing: Weighing) -> Blend:
+    def blend(self, slate: Slate, weighing: Weighing) -> Blend:
+        activations = weighing.activations(slate)
         weights = boltzmann(activations)
         values = np.maximum(weighing.values(slate) * self.guessing, self.table.scale.floor)
         value = (weights * values).sum(axis=1)
@@ -179,7 +180,7 @@ def _weighed(model: GraphModel, slate: Slate, truths: Floats) -> GraphModel:
     blends = []
     for rows in thirds:
         weighing, part = fitted(np.setdiff1d(everyone, rows)), slate.take(rows)
-        blends.append(model.blend(part, weighing.activations(part), weighing))
+        blends.append(model.blend(part, weighing))
     blended = Blend(*(np.concatenate(each) for each in zip(*blends, strict=True)))
     accuracy = Accuracy.of(*map(model.table.scale.back, (blended.value, truths[np.concatenate(thirds)])))
     errors = np.abs(blended.value - truths[np.concatenate(thirds)])
@@ -219,7 +220,7 @@ def _predict(shared: tuple[GraphModel, float], chunk: tuple[Ints, Table]) -> Pre
     slate, seats = model.seated(
         offers, model.paths.adjusted(offers, model.bounds), own.blended.value, own.expected_errors
     )
-    blended = model.blend(slate, model.weighing.activations(slate), model.weighing)
+    blended = model.blend(slate, model.weighing)
     alone = own.ranking.alone & (seats[:, 0] == NONE)
     reach = model.calibration.multiple(level) * model.calibration.expected_errors(
         blended, model.doubts(own.expected_errors)

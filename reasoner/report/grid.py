@@ -141,8 +141,8 @@ class Grid:
                     yield bracket(attribute, attribute.label, target, values, None)
 
 
-def name_of(analog: "Analog") -> str:
-    return f"case {analog.label}" if analog.label.isdecimal() else analog.label
+def name_of(label: str) -> str:
+    return f"case {label}" if label.isdecimal() else label
 
 
 def cell_text(attribute: Attribute, cell: float | str | None) -> str:

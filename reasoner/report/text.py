@@ -38,7 +38,7 @@ def wrapped(text: str, indent: str = "  ") -> str:
 
 
 def _headline(estimate: "Estimate", amount: Callable[..., str]) -> str:
-    subject = f" of {'case ' * estimate.label.isdecimal()}{estimate.label}" if estimate.label else ""
+    subject = f" of {name_of(estimate.label)}" if estimate.label else ""
     lines = [
         wrapped(f"Estimated {estimate.attribute.label}{subject}: {amount(estimate.value, unit=True)}"),
         f"{100 * estimate.level:g}% range: {amount(estimate.low)} to {amount(estimate.high, unit=True)}",
@@ -56,7 +56,7 @@ def _analog_rows(grid: Grid, analog: "Analog", most: int) -> Iterator[tuple[str,
         others = [each for each in analog.adjustments if each not in main]
         lines.append((f"{len(others)} {'more' if main else 'adjustments'}", grid.effect(others)))
     first, *more = lines or [("none", "")]
-    yield printable(name_of(analog)), f"{analog.weight:.1%}", grid.known(analog), *first, grid.adjusted(analog)
+    yield printable(name_of(analog.label)), f"{analog.weight:.1%}", grid.known(analog), *first, grid.adjusted(analog)
     yield from (("", "", "", *line, "") for line in more)
 
 

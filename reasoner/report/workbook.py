@@ -46,7 +46,7 @@ def _write_grid(book: Any, sheet: Any, estimate: "Estimate") -> None:
     for at, analog in enumerate(analogs):
         column = 3 + 2 * at
         own, result, its_weight = (xl_rowcol_to_cell(row, column) for row in (known, adjusted, weight))
-        sheet.write(_HEADER, column, name_of(analog), bold)
+        sheet.write(_HEADER, column, name_of(analog.label), bold)
         sheet.write(known, column, analog.value, amount)
         for row, attributes in enumerate(differences, first):
             found = [each for each in analog.adjustments if each.attributes == attributes]
