@@ -8,8 +8,8 @@ from likewise.kb.errors import LikewiseError
 if TYPE_CHECKING:
     from likewise.estimators import AnalogicalImputer, AnalogicalRegressor
     from likewise.knowledge_base import KnowledgeBase
-    from likewise.matching import Match, generalise, match
     from likewise.reasoner.estimate.result import Estimate
+    from likewise.reasoner.matching import Match, generalise, match
 
 __all__ = [
     "AnalogicalImputer",
@@ -28,9 +28,9 @@ _HOMES = {
     "AnalogicalRegressor": "estimators",
     "Estimate": "reasoner.estimate.result",
     "KnowledgeBase": "knowledge_base",
-    "Match": "matching",
-    "generalise": "matching",
-    "match": "matching",
+    "Match": "reasoner.matching",
+    "generalise": "reasoner.matching",
+    "match": "reasoner.matching",
 }
 
 

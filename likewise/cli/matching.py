@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from likewise import matching
 from likewise.cli.output import AsJson, say, say_json, say_table
 from likewise.cli.sources import Source, pairs
 from likewise.kb.display import printable
 from likewise.kb.read.descriptions import read_description
 from likewise.kb.structure import spelt, vocabulary_of
+from likewise.reasoner import matching
 
 
 def match(
