@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks import common
 from benchmarks.common import Data, geometric_mean, header, held_out, mae, row
 from likewise import AnalogicalRegressor
-from likewise.reasoner.estimate.batch import predict
+from likewise.reasoner.estimate.batch import Batch, predict
 from likewise.reasoner.estimate.blend import Blending
 
 STEPS = (
@@ -28,7 +28,7 @@ def estimates(data: Data, train: Any, test: Any) -> Any:
     X, y, raw = data.X, data.y, data.X.map(lambda cell: f"is {cell}", na_action="ignore")
     paper = [AnalogicalRegressor(strategy="paper").fit(x.iloc[train], y[train]).predict(x.iloc[test]) for x in (raw, X)]
     fitted = AnalogicalRegressor().fit(X.iloc[train], y[train])
-    full, targets = fitted.model_, fitted.read(X.iloc[test])
+    full, targets = fitted.estimator_.lenders, Batch.of_new(fitted.read(X.iloc[test]))
     copying = replace(full, analogs=1, blending=Blending(-np.inf, 0))
     variants = (
         replace(copying, index=replace(full.index, relevance=np.ones_like(full.index.relevance))),

@@ -1,6 +1,7 @@
 """scikit-learn estimators. They take DataFrames with text columns and gaps as they are."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -16,12 +17,14 @@ from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.tables import read_table, read_targets
 from likewise.kb.table import Attribute, Column, Floats, Table
 from likewise.kb.terms import iso_date
-from likewise.reasoner.estimate.batch import predict
-from likewise.reasoner.estimate.explained import Name, explain
+from likewise.reasoner.analogy import DEFAULT
+from likewise.reasoner.estimate.batch import Batch
+from likewise.reasoner.estimate.inquiry import Inquiry, Name
 from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.learn.learning import FEWEST_CASES, Background, learn
-from likewise.reasoner.learn.model import Model
-from likewise.reasoner.problem import learner
+from likewise.reasoner.learn.learning import FEWEST_CASES
+from likewise.reasoner.problem import Problem
+from likewise.reasoner.strategies import strategy_named
+from likewise.reasoner.strategy import Estimator, Study
 from likewise.reasoner.voting import vote
 
 
@@ -62,9 +65,11 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
     ----------
     analogs : int, default=32
         How many known cases lend their value.
-    strategy : {"default", "paper"}
+    strategy : {"default", "paper", "blending", "proportions", "anchoring", "auto"}
     scheduler : str, optional
         The address of a Dask scheduler on which to predict.
+    settings : dict, optional
+        The settings of the strategy.
 
     Examples
     --------
@@ -74,10 +79,17 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
     array([180.])
     """
 
-    def __init__(self, analogs: int | None = None, strategy: str = "default", scheduler: str | None = None) -> None:
+    def __init__(
+        self,
+        analogs: int | None = None,
+        strategy: str = "default",
+        scheduler: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
         self.analogs = analogs
         self.strategy = strategy
         self.scheduler = scheduler
+        self.settings = settings
 
     def fit(self, X: Any, y: Any) -> Self:
         if y is None:
@@ -89,7 +101,8 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         except ValueError as error:
             raise LikewiseError(f"y must hold one finite number for each row of X: {error}") from None
         quantity = Column(Attribute(name, "quantity", data_iri(name)), values)
-        self.model_ = learner(self.strategy)(table, quantity, self.analogs, Background())
+        self.strategy_ = strategy_named(self.strategy, self.settings or {})
+        self.estimator_ = Study(Problem.of(table, quantity), self.analogs).learned(self.strategy_)
         labelled = (
             isinstance(X, pd.DataFrame)
             and X.index.is_unique
@@ -99,14 +112,14 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Floats:
-        targets = self.read(X)
-        return predict(self.model_, targets, scheduler=self.scheduler).value
+        batch = Batch.of_new(self.read(X), scheduler=self.scheduler)
+        return self.estimator_.predict(batch).value
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Return the low and high end for each row, shape (n, 2)."""
-        targets = self.read(X)
-        found = predict(self.model_, targets, level, self.scheduler)
-        if caution := self.model_.calibration.caution(level):
+        batch = Batch.of_new(self.read(X), level, self.scheduler)
+        found = self.estimator_.predict(batch)
+        if caution := self.estimator_.lenders.calibration.caution(level):
             warnings.warn(caution, stacklevel=2)
         return np.column_stack([found.low, found.high])
 
@@ -117,9 +130,8 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         def name(row: int) -> Name:
             return Name(str(self.case_names_[row]), str(self.case_names_[row]))
 
-        return [
-            explain(self.model_, targets.take(np.array([row])), level, name).estimate for row in range(targets.size)
-        ]
+        inquiries = (Inquiry(targets.take(np.array([row])), level, name) for row in range(targets.size))
+        return [self.strategy_.conclude(self.estimator_.explain(inquiry)) for inquiry in inquiries]
 
 
 class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  # type: ignore[misc]
@@ -144,7 +156,7 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
             for at, column in enumerate(self.columns_)
             if not column.attribute.numeric
         }
-        self.models_: dict[str, Model] = {}
+        self.estimators_: dict[str, Estimator] = {}
         return self
 
     def _filled(self, iri: str, targets: Table) -> Any:
@@ -154,9 +166,9 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
             return self.categories_[iri][vote(others, column, targets)]
         if column.known.sum() < FEWEST_CASES:
             return np.full(targets.size, np.nanmedian(column.values))
-        if iri not in self.models_:  # Learned on first need, since most columns never have a gap.
-            self.models_[iri] = learn(others, column, self.analogs)
-        return predict(self.models_[iri], targets).value
+        if iri not in self.estimators_:  # Learned on first need, since most columns never have a gap.
+            self.estimators_[iri] = Study(Problem.of(others, column), self.analogs).learned(DEFAULT)
+        return self.estimators_[iri].predict(Batch.of_new(targets)).value
 
     def transform(self, X: Any) -> Any:
         targets = self.read(X)

@@ -31,6 +31,8 @@ from likewise.reasoner.learn.carve import Carving, carve
 from likewise.reasoner.learn.generalise import enriched
 from likewise.reasoner.learn.partitions import Partitioner
 from likewise.reasoner.rules import Rules
+from likewise.reasoner.strategies import strategy_named
+from likewise.reasoner.strategy import Strategy
 from likewise.reasoner.workers import Progress, unreported
 
 
@@ -100,8 +102,18 @@ class KnowledgeBase(CaseStore):
 
         return self.library.row(case, likely)
 
+    def _strategy(self, quantity: str, name: str, settings: Mapping[str, Any]) -> Strategy:
+        def read_amount(value: Any) -> Any:
+            try:
+                self.library.quantity(quantity)
+            except LikewiseError:  # A quantity that only a rule derives has no unit to read it by.
+                return value
+            return targets.read_given({quantity: value}, self.library, self.read_options).columns[0].cell(0)
+
+        return strategy_named(name, settings, read_amount)
+
     def _question(
-        self, quantity: str, level: float, analogs: int | None, strategy: str, pin: Names = (), drop: Names = ()
+        self, quantity: str, level: float, analogs: int | None, strategy: Strategy, pin: Names = (), drop: Names = ()
     ) -> Question:
         require_level(level)
         pinned, dropped = (tuple(self._row(case, quantity) for case in several(cases)) for cases in (pin, drop))
@@ -118,13 +130,15 @@ class KnowledgeBase(CaseStore):
         *,
         pin: Names = (),
         drop: Names = (),
+        **settings: Any,
     ) -> Estimate:
         """Estimate a quantity for a new case described by `given`, or for a loaded `case`.
 
         A loaded case's own value is hidden, along with all that could be learned from it.
         The cases in `pin` count as much as the best analog, and those in `drop` are not used.
+        Other keywords are settings of the strategy, such as `anchor`.
         """
-        question = self._question(quantity, level, analogs, strategy, pin, drop)
+        question = self._question(quantity, level, analogs, self._strategy(quantity, strategy, settings), pin, drop)
         attribute = Asking(self.reasoner, question).attribute
         if (given is None) == (case is None):
             raise LikewiseError("Say what to estimate: either a known case, or what is given of a new one.")
@@ -145,9 +159,10 @@ class KnowledgeBase(CaseStore):
         pin: Names = (),
         drop: Names = (),
         progress: Progress = unreported,
+        **settings: Any,
     ) -> list[Estimate]:
         """Estimate a quantity for each row of a table of new cases."""
-        question = self._question(quantity, level, analogs, strategy, pin, drop)
+        question = self._question(quantity, level, analogs, self._strategy(quantity, strategy, settings), pin, drop)
         listed = targets.listed_targets(
             queries, self.library, Asking(self.reasoner, question).attribute, self.read_options
         )
@@ -179,6 +194,7 @@ class KnowledgeBase(CaseStore):
         save: bool = False,
         scheduler: str | None = None,
         progress: Progress = unreported,
+        **settings: Any,
     ) -> pd.DataFrame:
         """Return case, value, low and high for `cases`, or for all that lack the quantity.
 
@@ -191,9 +207,8 @@ class KnowledgeBase(CaseStore):
             if cases is None
             else np.array([self._row(case, quantity) for case in several(cases)], np.intp)
         )
-        found = filling.fill(
-            self.reasoner, self._question(quantity, level, analogs, strategy), rows, scheduler, progress
-        )
+        question = self._question(quantity, level, analogs, self._strategy(quantity, strategy, settings))
+        found = filling.fill(self.reasoner, question, rows, scheduler, progress)
         frame = pd.DataFrame(
             [(library.names[row], *rest) for row, *rest in found], columns=["case", "value", "low", "high", "analogs"]
         )
@@ -283,13 +298,14 @@ class KnowledgeBase(CaseStore):
         time: str | None = None,
         scheduler: str | None = None,
         progress: Progress = unreported,
+        **settings: Any,
     ) -> evaluation.Evaluation:
         """Cross-validate: at random, with each `group` held out whole, or in `time` order."""
         problems = self.reasoner.problems(self.library.quantity(quantity))
         grouping, timing = (None if name is None else self.library.column(name) for name in (group, time))
         result = evaluation.evaluate(
             problems,
-            strategy,
+            self._strategy(quantity, strategy, settings),
             analogs=analogs,
             level=level,
             folds=folds,

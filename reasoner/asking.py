@@ -1,8 +1,8 @@
 """One question put to a library: which cases may lend, and what the rules make of the answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -12,17 +12,16 @@ from likewise.kb.display import shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import data_iri, folded
 from likewise.kb.table import Attribute, Column, Table
-from likewise.reasoner.estimate.explained import Selection, explain, retrieve_flat
+from likewise.reasoner.analogy import DEFAULT
+from likewise.reasoner.estimate.inquiry import Inquiry
 from likewise.reasoner.estimate.result import Analog, Cell, Estimate
-from likewise.reasoner.graph.explained import explain_links
-from likewise.reasoner.graph.model import GraphModel
 from likewise.reasoner.learn.learning import ANALOGS
-from likewise.reasoner.learn.model import Model
-from likewise.reasoner.learn.surroundings import with_roles_muted
+from likewise.reasoner.learn.lenders import Lenders
 from likewise.reasoner.problem import Problem
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.questions import Reasoner, Setting
 from likewise.reasoner.rules import Rules, Ruling
+from likewise.reasoner.strategy import Estimator, Strategy
 
 _TYPICAL_SAMPLE = 300
 _MOST_REFUSALS = 50
@@ -36,7 +35,7 @@ class Question:
     subject: int | Table
     level: float = 0.9
     analogs: int | None = None
-    strategy: str = "default"
+    strategy: Strategy = DEFAULT
     rules: Rules | None = None
     pin: tuple[int, ...] = ()
     drop: tuple[int, ...] = ()
@@ -117,14 +116,13 @@ class Asking:
         return self.problem.table.take(self.problem.position(self.row or 0))
 
     @cached_property
-    def fitted(self) -> Model | GraphModel:
-        """A new case has no links, and its model uses only the attributes that it was given."""
+    def estimator(self) -> Estimator:
         using = (
             None
             if self.row is not None
             else frozenset(c.attribute.iri for c in self.probe if c.known.any() or self._listed(c))
         )
-        return self.reasoner.model(self.problem, self.question.analogs, self.question.strategy, using)
+        return self.reasoner.study(self.problem, self.question.analogs, using).learned(self.question.strategy)
 
     def _listed(self, column: Column) -> bool:
         subject = self.question.subject
@@ -133,8 +131,8 @@ class Asking:
         )
 
     @property
-    def model(self) -> Model:
-        return self.fitted.table if isinstance(self.fitted, GraphModel) else self.fitted
+    def lenders(self) -> Lenders:
+        return self.estimator.lenders
 
     def barred(self, rows: Sequence[int]) -> dict[int, str]:
         """Return the reason for each of `rows` that the user dropped or a rule excludes."""
@@ -146,26 +144,22 @@ class Asking:
             found |= {row: f'the rule "{name}" excludes it' for row, name in zip(judged, names, strict=True) if name}
         return found
 
-    def _selection(self, refused: dict[int, str]) -> Selection | None:
-        question, rows = self.question, self.problem.rows[self.model.rows]
-        if not (question.pin or question.drop or question.rules):
-            return None
+    def _inquiry(self) -> Inquiry:
+        question, library = self.question, self.library
         for row in question.pin:
-            if row not in rows or row in question.drop:
+            if row not in self.lenders.rows or row in question.drop:
                 raise LikewiseError(
-                    f'"{self.library.names[row]}" cannot be pinned: {self._unusable(row) or "it is dropped too"}.'
+                    f'"{library.names[row]}" cannot be pinned: {self._unusable(row) or "it is dropped too"}.'
                 )
-
-        def admit(nearest: Iterable[int], wanted: int) -> list[int]:
-            admitted, queue, batch = list[int](), iter(nearest), wanted
-            while len(admitted) < wanted and (positions := list(islice(queue, batch))):
-                barred = self.barred(rows[positions].tolist())
-                refused.update(barred)
-                admitted += (at for at in positions if rows[at] not in barred)
-                batch = min(4 * batch, 2_000)
-            return admitted[:wanted]
-
-        return Selection(admit, tuple(np.flatnonzero(np.isin(rows, question.pin)).tolist()))
+        return Inquiry(
+            self.probe,
+            question.level,
+            self.reasoner.name,
+            f"{library.label(self.setting.sort)} cases" if self.setting.sort else library.noun,
+            question.pin,
+            self.barred if question.pin or question.drop or question.rules else None,
+            None if self.row is None else (self.reasoner.descriptions, self.row),
+        )
 
     def _unusable(self, row: int) -> str | None:
         if row == self.row:
@@ -174,9 +168,7 @@ class Asking:
             return f"its {self.attribute.label} is unknown"
         if row not in self.problem.rows:
             return "it is of another sort than the target, and not linked to it"
-        return (
-            None if row in self.problem.rows[self.model.rows] else "its value is not positive, unlike nearly all others"
-        )
+        return None if row in self.lenders.rows else "its value is not positive, unlike nearly all others"
 
     def estimate(self) -> Estimate:
         PROLOG.start()
@@ -190,10 +182,11 @@ class Asking:
             question=self.question,
             rules=tuple(dict.fromkeys((*self._fired, *estimate.rules))),
         )
-        if self.row is None:
-            return estimate
-        name, known = self.reasoner.name(self.row), self.values(self.row).get(self.attribute.name)
-        return replace(estimate, case=name.case, label=name.label, known=known if isinstance(known, float) else None)
+        if self.row is not None:
+            name, known = self.reasoner.name(self.row), self.values(self.row).get(self.attribute.name)
+            known = known if isinstance(known, float) else None
+            estimate = replace(estimate, case=name.case, label=name.label, known=known)
+        return estimate if self.deriving else self.question.strategy.conclude(estimate)
 
     def _part(self, name: str) -> float | Estimate:
         deriving = (*self.deriving, self.attribute.name)
@@ -249,23 +242,11 @@ class Asking:
         return None
 
     def _by_analogy(self) -> Estimate:
-        reasoner, library, problem, row, model = self.reasoner, self.library, self.problem, self.row, self.model
-        refused: dict[int, str] = {}
-        structured = row is not None and library.structure.is_structured(row)
-        retrieve = partial(reasoner.descriptions.retrieve, row or 0, problem.rows) if structured else retrieve_flat
-        explained = explain(
-            with_roles_muted(model) if structured else model,
-            self.probe,
-            self.question.level,
-            lambda at: reasoner.name(int(problem.rows[at])),
-            f"{library.label(self.setting.sort)} cases" if self.setting.sort else library.noun,
-            partial(retrieve, selection=self._selection(refused)),
-        )
-        estimate = explained.estimate
-        if isinstance(self.fitted, GraphModel) and row is not None:
-            estimate = explain_links(self.fitted, library, row, explained, self.barred)
+        reasoner, library, problem, model = self.reasoner, self.library, self.problem, self.lenders
+        inquiry = self._inquiry()
+        estimate = self.estimator.explain(inquiry)
         if self.ruling:
-            everyone = [self.values(each) for each in problem.rows[model.rows[:_TYPICAL_SAMPLE]].tolist()]
+            everyone = [self.values(each) for each in model.rows[:_TYPICAL_SAMPLE].tolist()]
             estimate = self.ruling.adjusted(estimate, lambda case: self.values(library.rows[case]), everyone)
         used = {column.attribute.iri for column in model.cases}
         idle = [
@@ -286,7 +267,7 @@ class Asking:
                 *idle,
                 *reasoner.notes([self.quantity, *model.cases, *(c for c in self.probe if c.attribute.order)]),
             ),
-            refused={library.names[each]: why for each, why in islice(refused.items(), _MOST_REFUSALS)}
+            refused={library.names[each]: why for each, why in islice(inquiry.refused.items(), _MOST_REFUSALS)}
             | estimate.refused,
         )
 
@@ -294,7 +275,9 @@ class Asking:
         """Say why a case is not among the analogs, or that it is."""
         estimate, name = self.estimate(), self.reasoner.name(row)
         name = name._replace(label=f"Case {name.label}") if name.label.isdecimal() else name
-        if weights := [analog.weight for analog in estimate.analogs if name.case in (analog.case, analog.within)]:
+        if weights := [
+            analog.weight for analog in estimate.analogs if name.case in (analog.case, analog.within, *analog.pair)
+        ]:
             return f"{name.label} was used, with a weight of {sum(weights):.1%}."
         if estimate.parts or self._determined():
             ground = "a formula" if estimate.parts else "a determination"
@@ -303,9 +286,9 @@ class Asking:
         return f"{name.label} was not used: {why or self._differences(row, estimate)}."
 
     def _differences(self, row: int, estimate: Estimate) -> str:
-        model, probe = self.model, self.probe.like(self.model.cases)
-        at = int(np.flatnonzero(self.problem.rows[model.rows] == row)[0])
-        costs = model.index.differences(model.codes(probe), np.array([[at]]))[0, 0] * model.index.relevance
+        model, probe = self.lenders, self.probe.like(self.lenders.cases)
+        at = int(np.flatnonzero(model.rows == row)[0])
+        costs = model.mismatches(probe, at)
         count = sum(analog.case is not None for analog in estimate.analogs)
         worst = [each for each in np.argsort(-costs, kind="stable")[:3].tolist() if costs[each] > 0]
         if not worst:

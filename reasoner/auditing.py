@@ -7,8 +7,10 @@ import numpy as np
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Ints
+from likewise.reasoner.analogy import DEFAULT
 from likewise.reasoner.learn.learning import FEWEST_CASES, lenders
 from likewise.reasoner.problem import Problem
+from likewise.reasoner.strategy import Study
 from likewise.reasoner.workers import Progress
 
 LEVEL = 0.9
@@ -57,7 +59,7 @@ def _audit(problem: Problem, positions: Ints, progress: Progress) -> Audit:
             if trusted.all() or trusted.sum() <= FEWEST_CASES:
                 break
         tested = folds == step % count
-        blind = problem.knowing_only(rows[trusted & ~tested])
-        found[:, tested] = blind.predict(blind.fit(None, "default"), rows[tested], LEVEL)[:3]
+        estimator = Study(problem.knowing_only(rows[trusted & ~tested])).learned(DEFAULT)
+        found[:, tested] = estimator.predict(problem.batch(rows[tested], LEVEL))[:3]
     asked = np.isin(rows, positions)
     return Audit(problem.rows[rows[asked]], known[asked], *found[:, asked])

@@ -15,6 +15,7 @@ from likewise.reasoner.learn.cases import informative, strongest
 from likewise.reasoner.learn.learning import FEWEST_CASES, MOST_ATTRIBUTES, lenders
 from likewise.reasoner.learn.partitions import Warp, skewness
 from likewise.reasoner.problem import Problem
+from likewise.reasoner.strategy import Strategy, Study
 from likewise.reasoner.suspects import suspect_columns
 from likewise.reasoner.workers import Progress, run
 
@@ -26,7 +27,7 @@ _MARGIN = 0.02
 class Evaluation:
     """Held-out accuracy. The ratio statistics are None unless the quantity is positive.
 
-    docs/evaluating.md defines each measure.
+    docs/estimating.md defines each measure.
     """
 
     attribute: Attribute
@@ -129,18 +130,18 @@ def regression(table: Table, values: Floats, train: Ints, test: Ints) -> Floats:
     return np.exp(bounded) if log else bounded
 
 
-def _fold(shared: tuple[list[Problem], str, int | None, float], job: tuple[int, Ints, Ints]) -> Floats:
+def _fold(shared: tuple[list[Problem], Strategy, int | None, float], job: tuple[int, Ints, Ints]) -> Floats:
     (problems, strategy, analogs, level), (at, train, test) = shared, job
     problem = problems[at]
     blind, values = problem.knowing_only(train), problem.quantity.values
-    ours = blind.predict(blind.fit(analogs, strategy), test, level)
+    ours = Study(blind, analogs).learned(strategy).predict(blind.batch(test, level))
     median = np.full(len(test), np.median(values[train]))
     return np.array([values[test], *ours[:4], median, regression(problem.table, values, train, test)])
 
 
 def evaluate(
     problems: Sequence[tuple[Problem, Ints]],
-    strategy: str,
+    strategy: Strategy,
     *,
     analogs: int | None,
     level: float,

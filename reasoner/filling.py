@@ -41,9 +41,10 @@ def fill(reasoner: Reasoner, question: Question, rows: Ints, scheduler: str | No
 
     def in_batch(setting: Setting, batch: list[int]) -> Iterator[Filled]:
         problem = reasoner.problem(quantity, setting)
-        model = reasoner.model(problem, question.analogs, question.strategy, None)
-        found = problem.predict(model, problem.position(np.array(batch)), question.level, scheduler, progress)
-        for row, value, low, high, _, leading in zip(batch, *(each.tolist() for each in found), strict=True):
+        estimator = reasoner.study(problem, question.analogs, None).learned(question.strategy)
+        targets = problem.batch(problem.position(np.array(batch)), question.level)
+        found = estimator.predict(replace(targets, scheduler=scheduler, progress=progress))
+        for row, value, low, high, _, leading, _ in zip(batch, *(each.tolist() for each in found), strict=True):
             yield Filled(row, value, low, high, [library.names[at] for at in leading if at >= 0])
 
     def alone(row: int) -> Filled:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -13,18 +12,17 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.table import Attribute, Column, Ints, Mask, Table
 from likewise.ontologies.vocabulary import TYPE
-from likewise.reasoner.estimate.explained import Name
+from likewise.reasoner.estimate.inquiry import Name
 from likewise.reasoner.estimate.result import Scenery
 from likewise.reasoner.estimate.structured import Descriptions
-from likewise.reasoner.graph.model import GraphModel
 from likewise.reasoner.learn.generalise import Cluster, find_clusters
 from likewise.reasoner.learn.landmarks import find_landmarks, kinds_in, stated_landmarks
 from likewise.reasoner.learn.learning import Background
-from likewise.reasoner.learn.model import Model
 from likewise.reasoner.learn.partitions import Partitioner
 from likewise.reasoner.learn.surroundings import role_columns, surroundings, telling_roles
 from likewise.reasoner.learn.symbols import Landmark
 from likewise.reasoner.problem import Problem
+from likewise.reasoner.strategy import Study
 
 _FEWEST_IN_CLASS = 15
 
@@ -45,7 +43,7 @@ class Reasoner:
         self.library, self.partitioner = library, partitioner
         self.descriptions = Descriptions(library)
         self.problem = lru_cache(4)(self._problem)
-        self.model = lru_cache(8)(self._model)
+        self.study = lru_cache(8)(Study)
         self._landmarks = cache(self._find_landmarks)
         self._linked, self._class_counts = cache(self._is_linked), cache(self._count_classes)
         self._copies = lru_cache(16)(self._find_copies)
@@ -196,14 +194,6 @@ class Reasoner:
         """Return each problem that a quantity's known values belong to, with their positions in it."""
         found = ((self.problem(quantity, setting), rows) for setting, rows in self._settings(quantity).items())
         return [(problem, problem.position(np.array(rows))) for problem, rows in found]
-
-    def _model(
-        self, problem: Problem, analogs: int | None, strategy: str, using: frozenset[str] | None
-    ) -> Model | GraphModel:
-        if using is not None:
-            columns = tuple(column for column in problem.table if column.attribute.iri in using)
-            problem = replace(problem, table=Table(problem.table.size, columns), graph=None)
-        return problem.fit(analogs, strategy)
 
     def name(self, row: int) -> Name:
         library = self.library

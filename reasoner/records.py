@@ -39,6 +39,7 @@ def estimate_record(estimate: Estimate, library: Library, source: str) -> tuple[
             quads += (link(derivation, TYPE, _PROV + "Derivation"), link(derivation, _PROV + "entity", lender))
             quads += (state(derivation, LW.weight, analog.weight), state(derivation, LW.value, analog.adjusted))
             quads += (state(derivation, LW.reason, reason) for reason in analog.reasons[:1])
+            quads += (link(iri, DERIVED_FROM, library.iris[library.rows[case]]) for case in analog.pair)
     return name, quads
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import exp, fsum, hypot, log, prod
+from math import exp, fsum, hypot, inf, log, prod
 from pathlib import Path
 from typing import Any, Self
 
@@ -90,7 +90,7 @@ class Ruling:
                 case: each[0] if each else None for case, each in zip(named, worths[1:], strict=False)
             }
             for at, analog in enumerate(analogs):
-                if (worth := theirs[analog.case]) is not None and analog.path is None:
+                if (worth := theirs[analog.case]) is not None and analog.path is None and not analog.pair:
                     cells = (
                         (named[analog.case][attribute.name] if analog.case else None,),
                         (self.target[attribute.name],),
@@ -103,14 +103,14 @@ class Ruling:
                         Adjustment((attribute,), *cells, 0, own[1] or rule, own[0] - worth),
                         estimate,
                     )
-            fired.append(own[1] or rule)
-        return _reblended(estimate, analogs, fired) if fired else estimate
+                    fired.append(own[1] or rule)
+        return _reblended(estimate, analogs, list(dict.fromkeys(fired))) if fired else estimate
 
     def bounded(self, estimate: Estimate) -> Estimate:
         floors, ceilings = self._ask("bound")
         (least, floor), (most, ceiling) = (
-            max(floors, default=(-float("inf"), "")),
-            min(ceilings, default=(float("inf"), "")),
+            max(floors, default=(-inf, "")),
+            min(ceilings, default=(inf, "")),
         )
         if least > most:
             raise LikewiseError(f'{self.rules.file}: the rules "{floor}" and "{ceiling}" leave no possible value.')
@@ -120,7 +120,8 @@ class Ruling:
         )
         if value != estimate.value:
             estimate = _moved_to(estimate, value, floor if value == least else ceiling)
-        return replace(estimate, low=low, high=high, rules=(*estimate.rules, *fired))
+        limits = min(low, max(float(least), estimate.limits[0])), min(float(most), estimate.limits[1])
+        return replace(estimate, low=low, high=high, limits=limits, rules=(*estimate.rules, *fired))
 
     def derived(self, level: float, part: Callable[[str], float | Estimate]) -> Estimate | None:
         """Apply a formula to parts that are known or estimated, taking their errors to be independent."""
@@ -157,6 +158,9 @@ class Ruling:
             low=max(low, 0.0) if min([value, *moved]) >= 0 else low,
             high=high,
             formula=text,
+            findings=(),
+            limits=(0.0 if min([value, *moved]) >= 0 else -inf, inf),
+            calibration=None,
             accuracy=None,
             scenery=None,
             parts=dict(zip(names, parts, strict=True)),

@@ -200,11 +200,11 @@ def tables(draw):
 
 @given(table=tables(), analogs=st.sampled_from([None, 1, 5]), strategy=st.sampled_from(["default", "paper"]))
 def test_prolog_and_the_batch_path_agree_on_any_table(table, analogs, strategy, recomputes):
-    from likewise.reasoner.estimate.batch import predict
+    from likewise.reasoner.estimate.batch import Batch
 
     X, y = table
     model = pickle.loads(pickle.dumps(AnalogicalRegressor(analogs, strategy).fit(X[1:], y[1:])))
-    batch = predict(model.model_, model.read(X[:3]), 0.5)
+    batch = model.estimator_.predict(Batch.of_new(model.read(X[:3]), 0.5))
     for at, result in enumerate(model.explain(X[:3], 0.5)):
         recomputes(result.to_dict())
         assert [result.value, result.low, result.high] == pytest.approx(

@@ -3,7 +3,7 @@
 import json
 import tempfile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
@@ -16,8 +16,9 @@ from likewise.kb.sparql import is_update
 from likewise.kb.table import Column
 from likewise.knowledge_base import KnowledgeBase
 from likewise.queries import named_queries, question_of
+from likewise.reasoner.analogy import DEFAULT
 from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.graph.model import GraphModel
+from likewise.reasoner.learn.model import Model
 from likewise.reasoner.report.page import report_body, templates
 from likewise.web import queries, views
 from likewise.web.api import Question, Served
@@ -157,8 +158,8 @@ def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse
     with bench.reading() as kb:
         column, carving, reasoner = _chosen(kb, quantity), kb.carve(), kb.reasoner
         problem = max(reasoner.problems(column), key=lambda pair: len(pair[1]))[0]
-        fitted, attribute = reasoner.model(problem, None, "default", None), column.attribute
-        model = fitted.table if isinstance(fitted, GraphModel) else fitted
+        model = cast(Model, reasoner.study(problem, None, None).learned(DEFAULT).lenders)
+        attribute = column.attribute
         values = {"quantities": _quantities(kb), "quantity": column, "scenery": reasoner.scenery(column, problem)}
     qprops = sorted((each for each in carving.qprops if each.quantity == attribute), key=lambda each: -each.strength)
     partitions = [each for each in carving.partitions if each.quantity == attribute]

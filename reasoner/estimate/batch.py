@@ -1,6 +1,8 @@
 """Estimating many flat cases at once, without Prolog. The result is what Prolog's ranking gives."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -8,35 +10,74 @@ from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.estimate.blend import Blend, blend
 from likewise.reasoner.estimate.interval import require_level
 from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
+from likewise.reasoner.learn.lenders import Lenders
 from likewise.reasoner.learn.model import Model
 from likewise.reasoner.learn.symbols import UNKNOWN, Codes, Levels
 from likewise.reasoner.workers import Progress, one_blas_thread, run, unreported
+
+Shared = TypeVar("Shared")
 
 _CHUNK_CELLS = 3_200_000
 LEADING = 3
 
 
 class Predictions(NamedTuple):
-    """One row for each target. `leading` holds the rows of its best analogs, or -1."""
+    """One row for each target.
+
+    `leading` holds the rows of its best analogs, or -1; `nearest`, the known value of the best by attributes, or NaN.
+    """
 
     value: Floats
     low: Floats
     high: Floats
     named_weight: Floats
     leading: Ints
+    nearest: Floats
 
     @classmethod
     def joined(cls, parts: "list[Predictions]") -> "Predictions":
         return cls(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 
+    @classmethod
+    def of(cls, lenders: Lenders, weighed: "Weighed", level: float) -> "Predictions":
+        ranking, blended, expected_errors = weighed
+        low, high = range_around(lenders, blended.value, expected_errors, ranking.alone, level)
+        leading = np.full((len(low), LEADING), -1)
+        best = np.where(np.isfinite(ranking.mismatch), lenders.rows[ranking.rows], -1)[:, :LEADING]
+        leading[:, : best.shape[1]] = best
+        nearest = np.where(ranking.alone, np.nan, lenders.values[ranking.rows[:, 0]])
+        return cls(lenders.scale.back(blended.value), low, high, 1 - blended.weights[:, -1], leading, nearest)
 
-def predict(
-    model: Model, targets: Table, level: float = 0.9, scheduler: str | None = None, progress: Progress = unreported
-) -> Predictions:
-    require_level(level)
-    targets, step = targets.like(model.cases), max(100, _CHUNK_CELLS // (model.analogs * max(20, len(model.symbols))))
-    chunks = [targets.take(np.arange(at, min(at + step, targets.size))) for at in range(0, max(1, targets.size), step)]
-    return Predictions.joined(list(progress(run(_predict, (model, level), chunks, scheduler), len(chunks))))
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Batch:
+    """Cases to estimate. `rows` gives their rows in the library, or -1 for a new case."""
+
+    targets: Table
+    rows: Ints
+    level: float = 0.9
+    scheduler: str | None = None
+    progress: Progress = unreported
+
+    def __post_init__(self) -> None:
+        require_level(self.level)
+
+    @classmethod
+    def of_new(cls, targets: Table, level: float = 0.9, scheduler: str | None = None) -> Self:
+        return cls(targets, np.full(targets.size, -1), level, scheduler)
+
+    def take(self, positions: Ints) -> Self:
+        return replace(self, targets=self.targets.take(positions), rows=self.rows[positions])
+
+    def in_chunks(self, work: "Callable[[Shared, Batch], Predictions]", shared: Shared, step: int) -> Predictions:
+        """Call `work` on `step` cases at a time, here or on the scheduler."""
+        plain, positions = Batch(self.targets, self.rows, self.level), np.arange(len(self.rows))
+        chunks = [plain.take(positions[at : at + step]) for at in range(0, max(1, len(positions)), step)]
+        return Predictions.joined(list(self.progress(run(work, shared, chunks, self.scheduler), len(chunks))))
+
+
+def predict(model: Model, batch: Batch) -> Predictions:
+    return batch.in_chunks(_predict, model, max(100, _CHUNK_CELLS // (model.analogs * max(20, len(model.symbols)))))
 
 
 class Weighed(NamedTuple):
@@ -54,14 +95,8 @@ def weigh(model: Model, targets: Table) -> Weighed:
 
 
 @one_blas_thread()
-def _predict(shared: tuple[Model, float], targets: Table) -> Predictions:
-    model, level = shared
-    ranking, blended, expected_errors = weigh(model, targets)
-    low, high = range_around(
-        model, blended.value, model.calibration.multiple(level) * expected_errors, ranking.alone, level
-    )
-    leading = np.where(np.isfinite(ranking.mismatch), model.rows[ranking.rows], -1)[:, :LEADING]
-    return Predictions(model.scale.back(blended.value), low, high, 1 - blended.weights[:, -1], leading)
+def _predict(model: Model, batch: Batch) -> Predictions:
+    return Predictions.of(model, weigh(model, batch.targets.like(model.cases)), batch.level)
 
 
 def blend_ranking(model: Model, fitted: Floats, ranking: Ranking) -> Blend:
@@ -82,8 +117,11 @@ def doubt(model: Model, targets: Table, codes: Codes) -> Floats:
     return variance
 
 
-def range_around(model: Model, centre: Floats, reach: Floats, alone: Mask, level: float) -> tuple[Floats, Floats]:
-    """Turn a reach on the working scale into bounds. `alone` marks targets that have no analog."""
+def range_around(
+    model: Lenders, centre: Floats, expected_errors: Floats, alone: Mask, level: float
+) -> tuple[Floats, Floats]:
+    """Turn expected errors on the working scale into bounds. `alone` marks targets that have no analog."""
+    reach = model.calibration.multiple(level) * expected_errors
     value, least = model.scale.back(centre), 0 if np.isfinite(model.scale.floor) else -np.inf
     low, high = np.maximum(model.scale.back(centre - reach), least), model.scale.back(centre + reach)
     # With no analog, the known values themselves are the only honest range.

@@ -1,8 +1,7 @@
 """One estimate with its reasons: Prolog chooses the analogs, and they are adjusted and blended."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from math import exp
 from typing import Any, NamedTuple
 
@@ -12,26 +11,16 @@ from likewise.kb.display import shown
 from likewise.kb.names import folded
 from likewise.kb.structure import Vocabulary
 from likewise.kb.table import Column, Floats, Table
-from likewise.reasoner.estimate.batch import blend_ranking, doubt, range_around
+from likewise.reasoner.estimate.batch import Weighed, blend_ranking, doubt
 from likewise.reasoner.estimate.blend import trusting_agreement
-from likewise.reasoner.estimate.interval import require_level
-from likewise.reasoner.estimate.result import Adjustment, Analog, Cell, Estimate, Scenery
+from likewise.reasoner.estimate.inquiry import Inquiry, Selection
+from likewise.reasoner.estimate.result import Adjustment, Analog, Cell, Estimate
 from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
 from likewise.reasoner.learn.fitting import place_in
 from likewise.reasoner.learn.model import Model
-from likewise.reasoner.learn.symbols import UNKNOWN, CoarseLevels, Codes, Levels, Names, matched_part
+from likewise.reasoner.learn.symbols import UNKNOWN, CoarseLevels, Codes, Levels, matched_part
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.prolog.terms import Term, vocabulary_term
-
-NO_ANALOG = "No case that may be used is like the target in any known attribute."
-
-
-class Name(NamedTuple):
-    """What a lender is called in results and on screen, and the case that it is part of."""
-
-    case: str
-    label: str
-    within: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +38,7 @@ class Retrieved:
     pinned: tuple[Any, ...] = ()
 
 
-class Selection(NamedTuple):
-    """A user's say in the analogs. `admit` keeps the first so many of some lenders that may be used."""
-
-    admit: Callable[[Iterable[int], int], list[int]]
-    pinned: tuple[int, ...]
+Retrieve = Callable[[Model, Codes, Selection | None], Retrieved]
 
 
 class Explained(NamedTuple):
@@ -64,7 +49,7 @@ class Explained(NamedTuple):
     expected_error: float
 
 
-def retrieve_flat(model: Model, codes: Codes, selection: Selection | None = None) -> Retrieved:
+def retrieve_flat(model: Model, codes: Codes, selection: Selection | None) -> Retrieved:
     def case(name: int, row: Codes) -> Term:
         return Term("case", name, [Term("entity", name, row)], [])
 
@@ -80,25 +65,16 @@ def retrieve_flat(model: Model, codes: Codes, selection: Selection | None = None
     )
 
 
-def explain(
-    model: Model,
-    target: Table,
-    level: float,
-    name_of: Callable[[int], Name],
-    noun: str = "all cases",
-    retrieve: Callable[[Model, Codes], Retrieved] = retrieve_flat,
-) -> Explained:
-    """Estimate the one case in `target`. `name_of` names a row of the table that was learned from."""
-    require_level(level)
-    target = target.like(model.cases)
+def explain(model: Model, inquiry: Inquiry, retrieve: Retrieve = retrieve_flat) -> Explained:
+    target = inquiry.target.like(model.cases)
     codes = model.codes(target)
-    retrieved = retrieve(model, codes[0])
+    retrieved = retrieve(model, codes[0], inquiry.selection(model))
     attributes = [_attribute_term(model, at, column, int(codes[0, at])) for at, column in enumerate(target)]
     vocabulary = vocabulary_term(retrieved.vocabulary)
     question = Term(
         "question", model.quantity.label, attributes, model.analogs, vocabulary, retrieved.penalty, retrieved.pinned
     )
-    proof = PROLOG.ask(Term("estimate", noun, question, retrieved.target, retrieved.cases))
+    proof = PROLOG.ask(Term("estimate", inquiry.noun, question, retrieved.target, retrieved.cases))
 
     rows = np.array([retrieved.lenders[entity] for entity, *_ in proof["analogs"]], np.intp)
     # Structure ranks the analogs among themselves; it does not hand their weight to the typical case.
@@ -112,14 +88,12 @@ def explain(
         trusting = trusting_agreement(model.blending, blended, model.calibration.usual)
         blended = blend_ranking(replace(model, blending=trusting), fitted, ranking)
     expected = model.calibration.expected_errors(blended, doubt(model, target, codes))
-    reach = model.calibration.multiple(level) * expected
-    (low,), (high,) = range_around(model, blended.value, reach, ranking.alone, level)
 
     itemiser, cases = _Itemiser(model, target), model.cases.take(rows)
     weights, adjusted, analogs = blended.weights[0].tolist(), blended.adjusted[0], []
     effects = model.curves.effects(cases)
     for at, (_, _, support, similarity, reasons, (pairs, relations)) in enumerate(proof["analogs"]):
-        name, cells = name_of(int(model.rows[rows[at]])), [column.cell(at) for column in cases]
+        name, cells = inquiry.name_of(int(model.rows[rows[at]])), [column.cell(at) for column in cases]
         analog = itemiser.analog(float(model.values[rows[at]]), cells, own - effects[at], adjusted[at], weights[at])
         structural = float(similarity) if retrieved.penalty else None
         analogs.append(
@@ -136,22 +110,10 @@ def explain(
     if weights[-1] > 0:
         typical = float(model.scale.back(np.array(model.curves.typical)))
         analogs.append(itemiser.analog(typical, [None] * len(attributes), own, adjusted[-1], weights[-1]))
-    refused = {name_of(int(model.rows[retrieved.lenders[case]])): why for case, why in proof["refusals"]}
-    estimate = Estimate(
-        attribute=model.quantity,
-        value=float(model.scale.back(blended.value)[0]),
-        low=float(low),
-        high=float(high),
-        level=level,
-        scale=model.scale.name,
-        accuracy=model.accuracy,
-        scenery=Scenery(model.values, model.partition),
-        analogs=tuple(analogs),
-        warnings=tuple(_warnings(model, target, level, lent=bool(len(rows)))),
-        refused={name.within or name.case: why for name, why in refused.items()},
-        target={column.attribute.name: cell for column in target if (cell := column.cell(0)) is not None},
-    )
-    return Explained(estimate, float(blended.value[0]), float(expected[0]))
+    refused = {inquiry.name_of(int(model.rows[retrieved.lenders[case]])): why for case, why in proof["refusals"]}
+    estimate = inquiry.answered(model, Weighed(ranking, blended, expected), analogs)
+    refusals = {name.within or name.case: why for name, why in refused.items()}
+    return Explained(replace(estimate, refused=refusals), float(blended.value[0]), float(expected[0]))
 
 
 def _attribute_term(model: Model, at: int, column: Column, code: int) -> Term:
@@ -229,29 +191,3 @@ class _Itemiser:
             for at in order
         )
         return Analog(None, weight, value, float(self.scale.back(np.array(adjusted))) if order else value, adjustments)
-
-
-def _warnings(model: Model, target: Table, level: float, lent: bool) -> Iterator[str]:
-    name = model.quantity.name
-    if not lent:
-        yield f"{NO_ANALOG} This is only the typical {name}."
-    for symbols, column, (low, high) in zip(model.symbols, target, model.ranges.tolist(), strict=True):
-        value, attribute = column.cell(0), symbols.attribute
-        if isinstance(value, float) and not low <= value <= high:
-            known = f"{shown(attribute, low, unit=False)} to {shown(attribute, high)}"
-            yield f"{attribute.name} is {shown(attribute, value)}, outside the range of the known cases ({known})."
-        elif (
-            isinstance(value, str)
-            and isinstance(symbols, Names)
-            and attribute.kind != "text"
-            and 2 * len(symbols.numbering) <= max(20, model.cases.size)
-            and folded(value) not in symbols.numbering
-        ):
-            near = get_close_matches(folded(value), symbols.numbering, n=1)
-            yield f'No known case has {attribute.name} "{value}", so it counts as unknown.' + (
-                f' Did you mean "{near[0]}"?' if near else ""
-            )
-    if caution := model.calibration.caution(level):
-        yield caution
-    if model.set_aside:
-        yield f"{name} is positive but for {model.set_aside} of the cases, which were not used as analogs."

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from likewise.kb.table import Attribute, Floats
 from likewise.kb.write import write_text
-from likewise.reasoner.estimate.interval import Accuracy
+from likewise.reasoner.estimate.interval import Accuracy, Calibration
 from likewise.reasoner.learn.partitions import Partition
 from likewise.reasoner.learn.symbols import Landmark
 
@@ -25,6 +26,17 @@ class Scenery(NamedTuple):
     values: Floats
     partition: Partition
     landmarks: tuple[Landmark, ...] = ()
+
+
+class Finding(NamedTuple):
+    """What a theory adds to an estimate: a few sentences, and the figures in them."""
+
+    topic: str
+    text: str
+    figures: Mapping[str, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self.figures, "explanation": self.text}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +83,10 @@ class Analog:
         The links that lead to it from the target; `^` marks one that is followed backward.
     mapping, relations : tuple
         For structured cases, the entities that correspond, and the target's relations that are shared.
+    pair : tuple of str
+        In a proportion, the two cases whose difference adjusts this one.
+    figures : mapping
+        What its strategy chose or weighted it by, such as its activation.
     """
 
     case: str | None
@@ -87,6 +103,8 @@ class Analog:
     path: tuple[str, ...] | None = None
     mapping: tuple[tuple[str, str], ...] = ()
     relations: tuple[tuple[str, str, str], ...] = ()
+    pair: tuple[str, ...] = ()
+    figures: Mapping[str, float] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -103,7 +121,9 @@ class Analog:
                 within=self.within,
                 quantity=self.lends and self.lends.name,
                 path=None if self.path is None else list(self.path),
+                pair=list(self.pair) or None,
             ),
+            **self.figures,
         }
 
 
@@ -121,6 +141,10 @@ class Estimate:
         The names of the user's rules that fired.
     parts : mapping
         Where a rule's `formula` gave the value, each of its parts, known or estimated.
+    unbiased : Estimate, optional
+        Where a model of human bias gave the value, the estimate that it started from.
+    limits : tuple of float
+        The least and greatest value that is possible.
     """
 
     attribute: Attribute
@@ -140,6 +164,11 @@ class Estimate:
     rules: tuple[str, ...] = ()
     formula: str | None = None
     parts: Mapping[str, "float | Estimate"] = field(default_factory=dict, repr=False)
+    strategy: str = field(default="default", repr=False)
+    findings: tuple[Finding, ...] = field(default=(), repr=False, compare=False)
+    unbiased: "Estimate | None" = field(default=None, repr=False)
+    limits: tuple[float, float] = field(default=(-inf, inf), repr=False)
+    calibration: Calibration | None = field(default=None, repr=False, compare=False)
     accuracy: Accuracy | None = field(default=None, repr=False)
     scenery: Scenery | None = field(default=None, repr=False, compare=False)
     question: Any = field(default=None, repr=False, compare=False)
@@ -153,6 +182,9 @@ class Estimate:
         """The named analogs' structural support, averaged by their weight."""
         named = [(analog.weight, analog.support) for analog in self.analogs if analog.support is not None]
         return sum(weight * support for weight, support in named) / (sum(weight for weight, _ in named) or 1)
+
+    def noting(self, finding: Finding) -> "Estimate":
+        return replace(self, findings=(*self.findings, finding))
 
     def explain(self) -> str:
         """Return the estimate and its reasons as one screen of text."""
@@ -195,6 +227,8 @@ class Estimate:
             "unit": self.attribute.unit,
             "scale": self.scale,
             "combine": self.combine,
+            "strategy": self.strategy,
+            **{finding.topic: finding.to_dict() for finding in self.findings},
             "support": self.support,
             "warnings": list(self.warnings),
             "target": dict(self.target),

@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 from likewise.kb.library import Library
 from likewise.kb.structure import Expression
 from likewise.kb.table import Column, Floats, Ints
-from likewise.reasoner.estimate.explained import Retrieved, Selection
+from likewise.reasoner.estimate.explained import Retrieved
+from likewise.reasoner.estimate.inquiry import Selection
 from likewise.reasoner.learn.model import Model
 from likewise.reasoner.learn.partitions import Partition
 from likewise.reasoner.learn.symbols import UNKNOWN, Codes, Levels
@@ -136,15 +137,9 @@ class Descriptions:
         )
         return float(PROLOG.ask(Term("similarity", vocabulary_term(self.structure.vocabulary), *cases)))
 
-    def retrieve(
-        self, row: int, rows: Ints, model: Model, codes: Codes, selection: Selection | None = None
-    ) -> Retrieved:
-        """Pass on the cases that are nearest in content and in their best part's attributes.
-
-        `rows` gives the library's row for each row of the table that the model was learned from.
-        """
-        names, own = self.library.names, self.structure.whole(row)
-        lenders = rows[model.rows]
+    def retrieve(self, row: int, model: Model, codes: Codes, selection: Selection | None) -> Retrieved:
+        """Pass on the cases that are nearest in content and in their best part's attributes."""
+        names, own, lenders = self.library.names, self.structure.whole(row), model.rows
         wholes = np.array([self.structure.whole(each) for each in lenders.tolist()])
         rough = model.index.rough_mismatch(codes) + _PENALTY * (1 - self.resemblance(own)[wholes])
         order, pinned = np.argsort(rough, kind="stable").tolist(), selection.pinned if selection else ()

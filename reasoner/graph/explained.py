@@ -1,6 +1,5 @@
 """One estimate along links, with its reasons."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from likewise.kb.library import Library
 from likewise.kb.table import Attribute
 from likewise.reasoner.estimate.batch import range_around
-from likewise.reasoner.estimate.explained import NO_ANALOG, Explained
+from likewise.reasoner.estimate.explained import Explained
+from likewise.reasoner.estimate.inquiry import NO_ANALOG, Inquiry
 from likewise.reasoner.estimate.result import Adjustment, Analog, Estimate
 from likewise.reasoner.graph.model import GraphModel, contenders, promise, signs_of
 from likewise.reasoner.graph.offers import NONE, Offers
@@ -32,21 +32,14 @@ def _path(library: Library, offers: Offers, at: int) -> list[tuple[str, str]]:
     return [step(offers.first[at]), ("hub", library.label(graph.nodes[offers.hub[at]])), step(offers.second[at])]
 
 
-def explain_links(
-    model: GraphModel, library: Library, row: int, own: Explained, barred: Callable[[Sequence[int]], dict[int, str]]
-) -> Estimate:
-    """Blend the offers of a case's links with `own`, the estimate from its attributes.
-
-    `barred` gives the reason why each of some rows may not lend, for those that may not.
-    """
-    assert model.weighing
-    assert model.calibration
+def explain_links(model: GraphModel, library: Library, row: int, own: Explained, inquiry: Inquiry) -> Estimate:
+    """Blend the offers of a case's links with `own`, the estimate from its attributes."""
     table, level, scale = model.table, own.estimate.level, model.table.scale
     offers = model.neighbourhoods.offers(np.array([row]))
     adjusted = model.paths.adjusted(offers, model.bounds)
     signs = signs_of(offers, adjusted, model.guessing)
     promises, licensed = promise(signs), adjusted.licensed
-    refused = barred(np.unique(offers.lender).tolist())
+    refused = inquiry.barred(np.unique(offers.lender).tolist()) if inquiry.barred else {}
     allowed = ~np.isin(offers.lender, list(refused))
     # As MAC does for attributes, a cheap scan passes on the likeliest, and a few that will be refused.
     heard = contenders(offers, promises, allowed & licensed)[: 2 * model.seats].tolist()
@@ -95,10 +88,8 @@ def explain_links(
             )
         )
     alone = not any(analog.case for analog in analogs)
-    reach = model.calibration.multiple(level) * model.calibration.expected_errors(
-        blended, model.doubts(np.array([own.expected_error]))
-    )
-    (low,), (high,) = range_around(table, blended.value, reach, np.array([alone]), level)
+    expected = model.expected_errors(blended, np.array([own.expected_error]))
+    (low,), (high,) = range_around(model.lenders, blended.value, expected, np.array([alone]), level)
     whys = {int(offers.lender[at]): why for at, why in proof["refusals"]} | refused
     used = {analog.case for analog in analogs}
     return replace(
@@ -106,7 +97,8 @@ def explain_links(
         value=float(scale.back(blended.value)[0]),
         low=float(low),
         high=float(high),
-        accuracy=model.accuracy,
+        calibration=model.lenders.calibration,
+        accuracy=model.lenders.accuracy,
         analogs=tuple(sorted(analogs, key=lambda analog: (analog.case is None, -analog.weight))),
         warnings=tuple(each for each in own.estimate.warnings if alone or not each.startswith(NO_ANALOG)),
         refused={

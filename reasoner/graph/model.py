@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from likewise.kb.graph import Graph
-from likewise.kb.table import Column, Floats, Ints, Mask, Table
-from likewise.reasoner.estimate.batch import LEADING, Predictions, range_around, weigh
+from likewise.kb.table import Column, Floats, Ints, Mask
+from likewise.reasoner.estimate.batch import LEADING, Batch, Predictions, range_around, weigh
 from likewise.reasoner.estimate.blend import Blend, boltzmann
-from likewise.reasoner.estimate.interval import Accuracy, Calibration, require_level
+from likewise.reasoner.estimate.interval import Calibration
 from likewise.reasoner.graph.offers import NONE, Neighbourhoods, Offers
 from likewise.reasoner.graph.paths import Adjusted, Paths, repeats
 from likewise.reasoner.graph.weighing import FIRST, Slate, Weighing
+from likewise.reasoner.learn.lenders import Tried
 from likewise.reasoner.learn.model import Model
 from likewise.reasoner.learn.partitions import Warp
-from likewise.reasoner.workers import Progress, one_blas_thread, run, unreported
+from likewise.reasoner.workers import one_blas_thread
 
 _FOLDS = 5
 _PATH_CASES = 6_000
@@ -56,30 +57,24 @@ def contenders(offers: Offers, promises: Floats, eligible: Mask) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class GraphModel:
-    """`table` estimates from a case's own attributes; its result is one more offer.
+class Links:
+    """How offers along links are seated and blended. `table`'s estimate from attributes is one more offer.
 
     Parameters
     ----------
     sources : tuple of Column
         The quantities that may be lent, for all the library's rows; the estimated one is first.
-    rows : array
-        The library's row for each row of the table that `table` was learned from.
     guessing : float
         The mean error of guessing the median, on the working scale.
     """
 
     table: Model
-    rows: Ints
     sources: tuple[Column, ...]
     neighbourhoods: Neighbourhoods
     paths: Paths
     seats: int
     guessing: float
     bounds: tuple[float, float]
-    weighing: Weighing | None = None
-    calibration: Calibration | None = None
-    accuracy: Accuracy | None = None
 
     def slate(self, seats: Ints, signs: Floats, adjusted: Adjusted, own: Floats, own_error: Floats) -> Slate:
         """Lay out the offers in `seats`, whose last column is left for the table's estimate `own`."""
@@ -107,11 +102,6 @@ class GraphModel:
         seats[targets[rank < self.seats], rank[rank < self.seats]] = order[rank < self.seats]
         return self.slate(seats, signs, adjusted, own, own_error), seats
 
-    def doubts(self, own_errors: Floats) -> Floats:
-        """Return the variance to add where a case's own attributes say less than any known case's did."""
-        unheard_of: Floats = np.maximum(0, own_errors**2 - self.table.held_out.expected_errors.max() ** 2)
-        return unheard_of
-
     def blend(self, slate: Slate, weighing: Weighing) -> Blend:
         activations = weighing.activations(slate)
         weights = boltzmann(activations)
@@ -123,10 +113,23 @@ class GraphModel:
         return Blend(weights, values, value, disagreement, 3 * (weights * path_errors).sum(axis=1))
 
 
+@dataclass(frozen=True, eq=False)
+class GraphModel(Links):
+    """Links with learned weights. `lenders` are the table's, with the errors of the whole blend."""
+
+    weighing: Weighing
+    lenders: Model
+
+    def expected_errors(self, blended: Blend, own_errors: Floats) -> Floats:
+        """There is more doubt where a case's own attributes say less than any known case's did."""
+        unheard_of = np.maximum(0, own_errors**2 - self.table.held_out.expected_errors.max() ** 2)
+        return self.lenders.calibration.expected_errors(blended, unheard_of)
+
+
 @one_blas_thread()
-def learn_graph(table: Model, rows: Ints, graph: Graph, sources: Sequence[Column], seats: int) -> GraphModel:
+def learn_graph(table: Model, graph: Graph, sources: Sequence[Column], seats: int) -> GraphModel:
     """Learn paths and weights, each known case being estimated with paths fitted without it."""
-    scale, lenders = table.scale, rows[table.rows]
+    scale, lenders = table.scale, table.rows
     truths, own = scale.forward(table.values), sources[0].values
     working = scale.forward(np.where(scale.holds(own), own, np.nan))
     # On the log scale an adjustment is a factor, so only positive values can be lent.
@@ -149,7 +152,7 @@ def learn_graph(table: Model, rows: Ints, graph: Graph, sources: Sequence[Column
     offers = neighbourhoods.offers(lenders)
     shares, folds = 1 / repeats(offers), offers.target % _FOLDS
     paths = Paths.of(offers, shares, truths, alike, guessing)
-    model = GraphModel(table, rows, (sources[0], *others), neighbourhoods, paths, seats, guessing, bounds)
+    model = Links(table, (sources[0], *others), neighbourhoods, paths, seats, guessing, bounds)
     skipped = len(lenders) - len(table.held_out.value)
     tried = offers.target >= skipped
     held_out = paths.adjusted(offers[tried], bounds)
@@ -162,7 +165,7 @@ def learn_graph(table: Model, rows: Ints, graph: Graph, sources: Sequence[Column
     return _weighed(model, slate, truths[skipped:])
 
 
-def _weighed(model: GraphModel, slate: Slate, truths: Floats) -> GraphModel:
+def _weighed(model: Links, slate: Slate, truths: Floats) -> GraphModel:
     typical = slate.values[:, -1] * model.guessing
     importance = np.exp((typical - typical.max()) / 4) if model.table.scale.log else np.ones(len(truths))
 
@@ -181,53 +184,33 @@ def _weighed(model: GraphModel, slate: Slate, truths: Floats) -> GraphModel:
     for rows in thirds:
         weighing, part = fitted(np.setdiff1d(everyone, rows)), slate.take(rows)
         blends.append(model.blend(part, weighing))
-    blended = Blend(*(np.concatenate(each) for each in zip(*blends, strict=True)))
-    accuracy = Accuracy.of(*map(model.table.scale.back, (blended.value, truths[np.concatenate(thirds)])))
-    errors = np.abs(blended.value - truths[np.concatenate(thirds)])
-    return replace(
-        model,
-        accuracy=accuracy,
-        weighing=fitted(everyone),
-        calibration=Calibration.of(blended, np.zeros(len(errors)), errors),
-    )
+    order = np.argsort(np.concatenate(thirds))
+    blended = Blend(*(np.concatenate(each)[order] for each in zip(*blends, strict=True)))
+    doubts = np.zeros(len(truths))
+    calibration = Calibration.of(blended, doubts, np.abs(blended.value - truths))
+    tried = Tried(blended.value, calibration.expected_errors(blended, doubts))
+    lenders = replace(model.table, calibration=calibration, held_out=tried)
+    return GraphModel(**vars(model), weighing=fitted(everyone), lenders=lenders)
 
 
-def predict_graph(
-    model: GraphModel,
-    rows: Ints,
-    targets: Table,
-    level: float,
-    scheduler: str | None = None,
-    progress: Progress = unreported,
-) -> Predictions:
-    """Estimate the library's `rows`, whose own attributes are `targets`. Leading analogs are rows of the library."""
-    require_level(level)
-    targets = targets.like(model.table.cases)
-    chunks = [
-        (rows[at : at + _CHUNK], targets.take(np.arange(len(rows))[at : at + _CHUNK]))
-        for at in range(0, len(rows), _CHUNK)
-    ]
-    return Predictions.joined(list(progress(run(_predict, (model, level), chunks, scheduler), len(chunks))))
+def predict_graph(model: GraphModel, batch: Batch) -> Predictions:
+    return batch.in_chunks(_predict, model, _CHUNK)
 
 
 @one_blas_thread()
-def _predict(shared: tuple[GraphModel, float], chunk: tuple[Ints, Table]) -> Predictions:
-    (model, level), (rows, targets) = shared, chunk
-    assert model.weighing
-    assert model.calibration
-    own = weigh(model.table, targets)
-    offers = model.neighbourhoods.offers(rows)
+def _predict(model: GraphModel, batch: Batch) -> Predictions:
+    own = weigh(model.table, batch.targets.like(model.table.cases))
+    offers = model.neighbourhoods.offers(batch.rows)
     slate, seats = model.seated(
         offers, model.paths.adjusted(offers, model.bounds), own.blended.value, own.expected_errors
     )
     blended = model.blend(slate, model.weighing)
     alone = own.ranking.alone & (seats[:, 0] == NONE)
-    reach = model.calibration.multiple(level) * model.calibration.expected_errors(
-        blended, model.doubts(own.expected_errors)
-    )
-    low, high = range_around(model.table, blended.value, reach, alone, level)
+    expected = model.expected_errors(blended, own.expected_errors)
+    low, high = range_around(model.lenders, blended.value, expected, alone, batch.level)
     weights = np.hstack([blended.weights[:, :-1], blended.weights[:, -1:] * own.blended.weights[:, :-1]])
-    lenders = np.hstack([np.r_[offers.lender, NONE][seats[:, :-1]], model.rows[model.table.rows[own.ranking.rows]]])
+    lenders = np.hstack([np.r_[offers.lender, NONE][seats[:, :-1]], model.table.rows[own.ranking.rows]])
     best = np.argsort(-weights, axis=1, kind="stable")[:, :LEADING]
     leading = np.take_along_axis(np.where(weights > 0, lenders, NONE), best, 1)
-    return Predictions(model.table.scale.back(blended.value), low, high, weights.sum(axis=1), leading)
+    nearest = Predictions.of(model.table, own, batch.level).nearest
+    return Predictions(model.table.scale.back(blended.value), low, high, weights.sum(axis=1), leading, nearest)

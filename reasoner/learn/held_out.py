@@ -12,7 +12,8 @@ from likewise.reasoner.estimate.interval import Calibration
 from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
 from likewise.reasoner.learn import similarity
 from likewise.reasoner.learn.curves import Curves
-from likewise.reasoner.learn.model import Model, Tried
+from likewise.reasoner.learn.lenders import Tried
+from likewise.reasoner.learn.model import Model
 
 TRIALS = 2_000
 

@@ -9,7 +9,6 @@ from likewise.kb.authored import key
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Column, Ints, Mask, Table
 from likewise.reasoner.estimate.blend import Blending
-from likewise.reasoner.estimate.interval import Calibration
 from likewise.reasoner.estimate.retrieve import Index
 from likewise.reasoner.learn import similarity
 from likewise.reasoner.learn.cases import content_order, informative, strongest
@@ -89,9 +88,8 @@ def lenders(table: Table, quantity: Column, analogs: int | None) -> Ints:
 
 
 @one_blas_thread()
-def learn(table: Table, quantity: Column, analogs: int | None = None, background: Background | None = None) -> Model:
+def learn(table: Table, quantity: Column, analogs: int | None, background: Background) -> Model:
     """Learn to estimate `quantity` from the attributes in `table`."""
-    background = background or Background()
     everyone = lenders(table, quantity, analogs)
     sample = everyone[:_SCALE_CASES]
     symbols, design = _design(table, quantity, sample, background)
@@ -131,7 +129,6 @@ def learn(table: Table, quantity: Column, analogs: int | None = None, background
         directions=background.directions(cases, learned),
         doubts=effects.T @ effects / head.size,
         blending=Blending(),
-        calibration=Calibration(),
         analogs=int(analogs or ANALOGS),
         set_aside=len(everyone) - len(rows),
     )

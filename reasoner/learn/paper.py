@@ -4,7 +4,6 @@ import numpy as np
 
 from likewise.kb.table import Column, Table
 from likewise.reasoner.estimate.blend import Blending
-from likewise.reasoner.estimate.interval import Calibration
 from likewise.reasoner.estimate.retrieve import Index
 from likewise.reasoner.learn.cases import informative
 from likewise.reasoner.learn.curves import Curves
@@ -15,11 +14,8 @@ from likewise.reasoner.learn.scale import Scale
 from likewise.reasoner.learn.symbols import CoarseLevels, Names
 
 
-def learn_paper(
-    table: Table, quantity: Column, analogs: int | None = None, background: Background | None = None
-) -> Model:
+def learn_paper(table: Table, quantity: Column, analogs: int | None, background: Background) -> Model:
     """Every fact counts alike, except that a stated qprop's trickles down to its influence."""
-    background = background or Background()
     rows = lenders(table, quantity, analogs)
     cases, values = informative(table.take(rows)), quantity.values[rows]
     symbols = tuple(
@@ -44,7 +40,6 @@ def learn_paper(
         directions=background.directions(cases, ["varies"] * len(symbols)),
         doubts=np.zeros((len(symbols), len(symbols))),
         blending=Blending(typical=-np.inf),
-        calibration=Calibration(),
         analogs=int(analogs or 1),
     )
     return HeldOut(model, [curves], np.zeros(len(rows), np.intp)).calibrated(model)

@@ -24,8 +24,9 @@ def explanation(estimate: "Estimate") -> str:
     grid = Grid(estimate)
     leading = grid.named if len(grid.named) <= _LEADING_IF_ALL_FIT else grid.named[:_LEADING]
     warnings = ["", *(wrapped(f"Warning: {warning}") for warning in estimate.warnings)] if estimate.warnings else []
+    findings = ["\n" + wrapped(finding.text, indent="") for finding in estimate.findings]
     top, why = (
-        [_headline(estimate, grid.amount), "", *_lines(grid, leading), *_rulings(estimate)],
+        [_headline(estimate, grid.amount), "", *_lines(grid, leading), *_rulings(estimate), *findings],
         list(_reasons(leading)),
     )
     while len(why) > 2 and "\n".join([*top, *why, *warnings]).count("\n") >= _HEIGHT:

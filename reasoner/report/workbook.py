@@ -93,7 +93,7 @@ def _write_grid(book: Any, sheet: Any, estimate: "Estimate") -> None:
         0,
         f"The estimate is the {grid.mean} of the adjusted values. Change a weight or an adjustment, and it follows.",
     )
-    sheet.write(4, 0, " ".join(estimate.warnings))
+    sheet.write(4, 0, " ".join([*estimate.warnings, *(finding.text for finding in estimate.findings)]))
     sheet.set_column(0, 0, 32)
     sheet.set_column(1, 1 + 2 * len(analogs), 13)
     sheet.freeze_panes(_HEADER + 1, 2)
