@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import exp, fsum, hypot, inf, log, prod
+from math import exp, fsum, hypot, inf, log
 from pathlib import Path
 from typing import Any, Self
 
@@ -119,7 +119,8 @@ class Ruling:
             float(min(max(each, least), most)) for each in (estimate.value, estimate.low, estimate.high)
         )
         if value != estimate.value:
-            estimate = _moved_to(estimate, value, floor if value == least else ceiling)
+            rule = floor if value == least else ceiling
+            estimate = estimate.moved_to(value, rule, rule)
         limits = min(low, max(float(least), estimate.limits[0])), min(float(most), estimate.limits[1])
         return replace(estimate, low=low, high=high, limits=limits, rules=(*estimate.rules, *fired))
 
@@ -153,7 +154,7 @@ class Ruling:
                 (Analog(None, 1.0, value, value, (), "known parts"),),
             )
         return replace(
-            _moved_to(base, value, rule) if estimated else base,
+            base.moved_to(value, rule, rule) if estimated else base,
             attribute=self.quantity,
             low=max(low, 0.0) if min([value, *moved]) >= 0 else low,
             high=high,
@@ -169,14 +170,9 @@ class Ruling:
         )
 
 
-def _total(analog: Analog, multiplying: bool) -> float:
-    effects = [each.effect for each in analog.adjustments]
-    return analog.value * prod(effects) if multiplying else analog.value + fsum(effects)
-
-
 def _with_amount(analog: Analog, adjustment: Adjustment, estimate: Estimate) -> Analog:
     """Add a fixed amount after the other adjustments; on the log scale, as the factor that has that effect."""
-    before, amount = _total(analog, estimate.scale == "log"), adjustment.amount or 0
+    before, amount = analog.total(estimate.scale == "log"), adjustment.amount or 0
     if estimate.scale == "log" and before + amount <= 0:
         raise LikewiseError(f'The rule "{adjustment.rule}" takes {analog.label} to zero or below. Lower its amount.')
     added = (
@@ -194,35 +190,3 @@ def _reblended(estimate: Estimate, analogs: Sequence[Analog], fired: Sequence[st
     low, high = (back(forward(end) + forward(value) - forward(estimate.value)) for end in (estimate.low, estimate.high))
     low = max(low, min(0.0, value)) if estimate.low >= 0 else low
     return replace(estimate, value=value, low=low, high=high, analogs=tuple(analogs), rules=(*estimate.rules, *fired))
-
-
-def _moved_to(estimate: Estimate, value: float, rule: str) -> Estimate:
-    """Give every analog one more adjustment, so that the blend comes to `value`."""
-    if estimate.scale == "log" and value <= 0:
-        estimate = _on_linear_scale(estimate)
-    multiplying = estimate.scale == "log"
-    step = Adjustment(
-        (Attribute(rule, "link", rule),),
-        (),
-        (),
-        value / estimate.value if multiplying else value - estimate.value,
-        rule,
-    )
-    analogs = (replace(analog, adjustments=(step, *analog.adjustments)) for analog in estimate.analogs)
-    return replace(
-        estimate, value=value, analogs=tuple(replace(each, adjusted=_total(each, multiplying)) for each in analogs)
-    )
-
-
-def _on_linear_scale(estimate: Estimate) -> Estimate:
-    """Restate factors as the amounts that they add in turn, since no factor reaches zero."""
-    analogs = []
-    for analog in estimate.analogs:
-        running, amounts = analog.value, []
-        for each in analog.adjustments:
-            amounts.append(replace(each, effect=running * (each.effect - 1)))
-            running *= each.effect
-        analogs.append(replace(analog, adjustments=tuple(amounts)))
-    return replace(
-        estimate, scale="linear", analogs=tuple(analogs), value=fsum(each.weight * each.adjusted for each in analogs)
-    )

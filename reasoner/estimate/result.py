@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from math import inf
+from math import fsum, inf, prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -106,6 +106,11 @@ class Analog:
     pair: tuple[str, ...] = ()
     figures: Mapping[str, float] = field(default_factory=dict)
 
+    def total(self, multiplying: bool) -> float:
+        """Return what its value comes to with its adjustments."""
+        effects = [each.effect for each in self.adjustments]
+        return self.value * prod(effects) if multiplying else self.value + fsum(effects)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "case": self.case,
@@ -183,8 +188,37 @@ class Estimate:
         named = [(analog.weight, analog.support) for analog in self.analogs if analog.support is not None]
         return sum(weight * support for weight, support in named) / (sum(weight for weight, _ in named) or 1)
 
+    @property
+    def figures(self) -> dict[str, Mapping[str, Any]]:
+        """The figures of each finding, by its topic."""
+        return {finding.topic: finding.figures for finding in self.findings}
+
     def noting(self, finding: Finding) -> "Estimate":
         return replace(self, findings=(*self.findings, finding))
+
+    def moved_to(self, value: float, cause: str, rule: str | None = None) -> "Estimate":
+        """Give every analog one more adjustment, so that the blend comes to `value`."""
+        if self.scale == "log" and value <= 0:
+            return self._on_linear_scale().moved_to(value, cause, rule)
+        multiplying = self.scale == "log"
+        effect = value / self.value if multiplying else value - self.value
+        step = Adjustment((Attribute(cause, "link", cause),), (), (), effect, rule)
+        analogs = (replace(analog, adjustments=(step, *analog.adjustments)) for analog in self.analogs)
+        return replace(
+            self, value=value, analogs=tuple(replace(each, adjusted=each.total(multiplying)) for each in analogs)
+        )
+
+    def _on_linear_scale(self) -> "Estimate":
+        """Restate factors as the amounts that they add in turn, since no factor reaches zero."""
+        analogs = []
+        for analog in self.analogs:
+            running, amounts = analog.value, []
+            for each in analog.adjustments:
+                amounts.append(replace(each, effect=running * (each.effect - 1)))
+                running *= each.effect
+            analogs.append(replace(analog, adjustments=tuple(amounts)))
+        value = fsum(each.weight * each.adjusted for each in analogs)
+        return replace(self, scale="linear", analogs=tuple(analogs), value=value)
 
     def explain(self) -> str:
         """Return the estimate and its reasons as one screen of text."""
