@@ -4,6 +4,8 @@
 :- use_module(sme/sme).
 :- use_module(estimate).
 :- use_module(links).
+:- use_module(proportion).
+:- use_module(recall).
 :- use_module(rulings).
 :- use_module(macfac, [fac/5, normalised_match/5]).
 :- use_module(local_scores).
@@ -37,6 +39,12 @@ answer(links(Quantity, Offers, Wanted), _{lenders: Lenders, refusals: Refused}) 
     lenders_by_link(Offers, Wanted, Reasons, Refusals),
     findall([Id, Text], ( member(Id-Reason, Reasons), worded(reason(Reason, topic(Quantity, _)), Text) ), Lenders),
     findall([Id, Text], ( member(Id-Why, Refusals), worded(refusal(Why, topic(Quantity, _)), Text) ), Refused).
+answer(recall(Chunks, Wanted, Cutoff, Pinned), Json) :-
+    recalled(Chunks, Wanted, Cutoff, Pinned, Recalled),
+    findall([Id, Activation, Texts], ( member(recalled(Id, Activation, Why), Recalled), texts(_, Why, Texts) ), Json).
+answer(proportions(Triples, Wanted, Pinned), Json) :-
+    best_triples(Triples, Wanted, Pinned, Chosen),
+    findall([Id, Texts], ( member(Id-Why, Chosen), texts(_, Why, Texts) ), Json).
 answer(rules(Text, Quantity, Attributes, Request), Reply) :-
     ruling(Text, Quantity, Attributes, Request, Reply).
 answer(match(Vocabulary, BaseFacts, TargetFacts, Constraints), _{mappings: Json, self_scores: SelfScores}) :-
@@ -60,6 +68,9 @@ answer(generalise(Vocabulary, Threshold, Cutoff, Predicates, Shares, Description
 
 analog_json(Topic, analog(_, Entity, Mismatch, Support, Similarity, Reasons, picture(Entities, Relations)),
             [Entity, Mismatch, Support, Similarity, Texts, [Entities, Relations]]) :-
+    texts(Topic, Reasons, Texts).
+
+texts(Topic, Reasons, Texts) :-
     findall(Text, ( member(Reason, Reasons), worded(reason(Reason, Topic), Text) ), Texts).
 
 refusal_json(Topic, refused(Case, Why), [Case, Text]) :-

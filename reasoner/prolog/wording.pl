@@ -19,6 +19,21 @@ reason(linked(Path, Reached, record(Uses, Error)), topic(Quantity, _)) -->
     { Cases is round(Uses), Percent is round(100 * Error) },
     "; on ", atom(Cases), " known cases, this path erred in ", atom(Quantity), " ", atom(Percent),
     "% as much as guessing".
+reason(active(Activation, Base, Spreading, Mismatch, Noise), _) -->
+    "its activation is ", decimal(Activation), ", from a mismatch of ", decimal(Mismatch),
+    term("base level", Base), term("spreading", Spreading), term("noise", Noise).
+reason(proportion(Pair, Dissimilarity), _) -->
+    proportion(Pair), ", with dissimilarity ", decimal(Dissimilarity).
+
+term(_, Value) --> { Value =:= 0 }, !.
+term(Name, Value) --> ", ", atom(Name), " ", decimal(Value).
+
+decimal(Number, Codes, Rest) :-
+    format(codes(Codes, Rest), "~3f", [Number]).
+
+proportion(none) --> "it is close to the target as it stands".
+proportion(pair(A, ValueOfA, B, ValueOfB)) -->
+    "it is to the target as ", atom(A), " (", atom(ValueOfA), ") is to ", atom(B), " (", atom(ValueOfB), ")".
 
 path([]) --> !, "it is another quantity of the target itself".
 path([forward(Relation)]) --> !, "it is the target's ", atom(Relation).

@@ -1,11 +1,11 @@
 """A strategy's settings, declared once for Python, the command line and the workbench."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from math import inf, isfinite
 from typing import Any, Literal
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError
 from likewise.reasoner.strategy import Strategy
 
 # Far above real use, and far below overflow.
@@ -57,15 +57,3 @@ def setting(default: Any, about: str, kind: Any = "number", least: float = 0, mo
 
 def settings_of(strategy: type[Strategy]) -> dict[str, Setting]:
     return {each.name: each.metadata["setting"] for each in fields(strategy)}
-
-
-def read_settings(
-    strategy: type[Strategy], given: Mapping[str, Any], read_amount: Callable[[Any], Any]
-) -> dict[str, Any]:
-    """A setting that is None keeps its default."""
-    known, given = settings_of(strategy), {name: value for name, value in given.items() if value is not None}
-    for name in given:
-        if name not in known:
-            error = unknown_name("setting", name, known)
-            raise LikewiseError(f'Strategy "{strategy.name}": {error}{"" if known else " It has none."}')
-    return {name: known[name].read(name, value, read_amount) for name, value in given.items()}
