@@ -7,15 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, RegressorMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, RegressorMixin, TransformerMixin
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.names import data_iri, folded
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.tables import read_table, read_targets
-from likewise.kb.table import Attribute, Column, Floats, Table
+from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.kb.terms import iso_date
 from likewise.reasoner.analogy import DEFAULT
 from likewise.reasoner.estimate.batch import Batch
@@ -24,6 +25,7 @@ from likewise.reasoner.estimate.result import Estimate
 from likewise.reasoner.learn.learning import FEWEST_CASES
 from likewise.reasoner.problem import Problem
 from likewise.reasoner.strategies import strategy_named
+from likewise.reasoner.strategies.settings import checked
 from likewise.reasoner.strategy import Estimator, Study
 from likewise.reasoner.voting import vote
 
@@ -50,6 +52,16 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
         table = read_table(sheet, ReadOptions(), Table(0))
         self.columns_ = tuple(column.take(np.arange(0)) for column in table)
         return Table(table.size, tuple(sorted(table, key=lambda column: folded(column.attribute.name))))
+
+    def _outcomes(self, table: Table, y: Any, dtype: type | None, each: str) -> Any:
+        if y is None:
+            raise LikewiseError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        try:
+            values = column_or_1d(check_array(y, ensure_2d=False, dtype=dtype, input_name="y"), warn=True)
+            check_consistent_length(values, np.empty(table.size))
+        except ValueError as error:
+            raise LikewiseError(f"y must hold one {each} for each row of X: {error}") from None
+        return values
 
     def read(self, X: Any) -> Table:
         """Return new cases as the fitted columns were read."""
@@ -92,15 +104,8 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         self.settings = settings
 
     def fit(self, X: Any, y: Any) -> Self:
-        if y is None:
-            raise LikewiseError("AnalogicalRegressor requires y to be passed, but the target y is None.")
         table, name = self._learn_columns(X), str(getattr(y, "name", None) or "y")
-        try:
-            values = column_or_1d(check_array(y, ensure_2d=False, dtype=float, input_name="y"), warn=True)
-            check_consistent_length(values, np.empty(table.size))
-        except ValueError as error:
-            raise LikewiseError(f"y must hold one finite number for each row of X: {error}") from None
-        quantity = Column(Attribute(name, "quantity", data_iri(name)), values)
+        quantity = Column(Attribute(name, "quantity", data_iri(name)), self._outcomes(table, y, float, "finite number"))
         self.strategy_ = strategy_named(self.strategy, self.settings or {})
         self.estimator_ = Study(Problem.of(table, quantity), self.analogs).learned(self.strategy_)
         labelled = (
@@ -132,6 +137,67 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
 
         inquiries = (Inquiry(targets.take(np.array([row])), level, name) for row in range(targets.size))
         return [self.strategy_.conclude(self.estimator_.explain(inquiry)) for inquiry in inquiries]
+
+
+class AnalogicalClassifier(ClassifierMixin, _ReadsTables):  # type: ignore[misc]
+    """Classification by analogical proportions: a triple with a : b :: c : x votes for the label that solves theirs.
+
+    A known case keeps its own label, and a tied vote goes to the first of `classes_`.
+
+    Parameters
+    ----------
+    method : {"extended", "conservative"}
+        The extended classifier hears the `k` least dissimilar triples, and all that tie with them. The
+        conservative one hears only exact triples, and predicts None where there are none.
+    k : int, default=1
+    nominal : int, default=10
+        A column of whole numbers with no more distinct values than this is read as categories.
+
+    Examples
+    --------
+    >>> model = AnalogicalClassifier("conservative").fit([[0, 0, 0], [0, 0, 1], [0, 1, 1], [1, 0, 0]], [0, 0, 1, 1])
+    >>> model.predict([[0, 1, 0], [1, 1, 1]]).tolist()
+    [1, None]
+    """
+
+    def __init__(self, method: str = "extended", k: int = 1, nominal: int = 10) -> None:
+        self.method = method
+        self.k = k
+        self.nominal = nominal
+
+    def fit(self, X: Any, y: Any) -> Self:
+        from likewise.reasoner.strategies.proportions.classifying import Voters
+
+        if self.method not in (methods := ("extended", "conservative")):
+            raise unknown_name("method", self.method, methods)
+        wanted = checked("k", self.k, 1, 100_000, whole=True) if self.method == "extended" else None
+        table = self._learn_columns(X)
+        labels = self._outcomes(table, y, None, "label")
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        self.voters_ = Voters.of(table, codes, wanted, checked("nominal", self.nominal, least=0, whole=True))
+        return self
+
+    def votes(self, X: Any) -> Ints:
+        """Return how many triples vote for each of `classes_`, for each row."""
+        targets = self.read(X)
+        return self.voters_.votes(targets)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return each class's share of the votes; equal shares where there are none."""
+        votes = self.votes(X)
+        heard = np.where(votes.any(axis=1, keepdims=True), votes, 1)
+        shares: Floats = heard / heard.sum(axis=1, keepdims=True)
+        return shares
+
+    def predict(self, X: Any) -> Any:
+        votes = self.votes(X)
+        winners, heard = self.classes_[votes.argmax(axis=1)], votes.any(axis=1)
+        return winners if heard.all() else np.where(heard, winners.astype(object), np.array(None))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy, with an abstention counted as wrong."""
+        return float(np.average(self.predict(X) == column_or_1d(y), weights=sample_weight))
 
 
 class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  # type: ignore[misc]

@@ -333,6 +333,19 @@ class KnowledgeBase(CaseStore):
         ]
         return frame.assign(estimate=pd.Series(leading, dtype=object)) if explain else frame
 
+    def proportions(self, case: object = None, top: int = 10, progress: Progress = unreported) -> pd.DataFrame:
+        """Return the four cases that best form a : b :: c : d, best first; with a `case`, as d.
+
+        `dissimilarity` is how far they are from exact, and `side` how far b or c lies from a.
+        """
+        from likewise.reasoner.strategies.proportions.mining import Quadruple, mine_cases
+
+        library, row = self.library, None if case is None else self.library.row(case)
+        peers = self.reasoner.is_part == (row is not None and self.reasoner.is_part[row])
+        found = mine_cases(library.table, np.flatnonzero(peers[: library.described]), row, top, progress)
+        named = [(*(library.names[at] for at in each[:4]), each.dissimilarity, each.side) for each in found]
+        return pd.DataFrame(named, columns=list(Quadruple._fields))
+
     def facts(self, case: object) -> list[Expression]:
         """Return a case as `match` takes it: its relations, categories and levels."""
         whole = self.library.structure.whole(self.library.row(case))

@@ -8,10 +8,10 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from likewise import AnalogicalImputer, AnalogicalRegressor, KnowledgeBase, LikewiseError
+from likewise import AnalogicalClassifier, AnalogicalImputer, AnalogicalRegressor, KnowledgeBase, LikewiseError
 
 
-@parametrize_with_checks([AnalogicalRegressor(), AnalogicalImputer()])
+@parametrize_with_checks([AnalogicalRegressor(), AnalogicalImputer(), AnalogicalClassifier()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
