@@ -6,29 +6,37 @@ from typing import TYPE_CHECKING, Any
 from likewise.kb.errors import LikewiseError
 
 if TYPE_CHECKING:
-    from likewise.estimators import AnalogicalImputer, AnalogicalRegressor
+    from likewise.estimators import AnalogicalClassifier, AnalogicalImputer, AnalogicalRegressor
     from likewise.knowledge_base import KnowledgeBase
     from likewise.reasoner.estimate.result import Estimate
     from likewise.reasoner.matching import Match, generalise, match
+    from likewise.reasoner.strategies.anchoring import best_bid
+    from likewise.reasoner.strategies.blending import Memory
 
 __all__ = [
+    "AnalogicalClassifier",
     "AnalogicalImputer",
     "AnalogicalRegressor",
     "Estimate",
     "KnowledgeBase",
     "LikewiseError",
     "Match",
+    "Memory",
+    "best_bid",
     "generalise",
     "match",
 ]
 
 # Imported on first use, so that the command line never waits for scikit-learn.
 _HOMES = {
+    "AnalogicalClassifier": "estimators",
     "AnalogicalImputer": "estimators",
     "AnalogicalRegressor": "estimators",
     "Estimate": "reasoner.estimate.result",
     "KnowledgeBase": "knowledge_base",
     "Match": "reasoner.matching",
+    "Memory": "reasoner.strategies.blending",
+    "best_bid": "reasoner.strategies.anchoring",
     "generalise": "reasoner.matching",
     "match": "reasoner.matching",
 }

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
 
-from likewise.kb.errors import unknown_name
-from likewise.reasoner.strategies.settings import read_settings
+from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.reasoner.strategies.settings import settings_of
 from likewise.reasoner.strategy import Strategy
 
 STRATEGIES = {
@@ -16,6 +16,8 @@ STRATEGIES = {
     "anchoring": "strategies.anchoring.strategy:Anchoring",
     "auto": "strategies.auto.strategy:Auto",
 }
+# Settings that ask for a strategy by themselves.
+_IMPLIED = {"anchor": "anchoring", "budget": "auto"}
 
 
 def strategy_class(name: str) -> type[Strategy]:
@@ -26,7 +28,21 @@ def strategy_class(name: str) -> type[Strategy]:
     return found
 
 
+def keywords_for(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a strategy's name and settings as keywords. A setting that is None keeps its default."""
+    given = {key: value for key, value in settings.items() if value is not None}
+    name = next((_IMPLIED[key] for key in given if key in _IMPLIED), name) if name == "default" else name
+    known = settings_of(strategy_class(name))
+    for key in given:
+        if key not in known:
+            raise LikewiseError(
+                f'Strategy "{name}": {unknown_name("setting", key, known)}{"" if known else " It has none."}'
+            )
+    return {"strategy": name, **given}
+
+
 def strategy_named(name: str, settings: Mapping[str, Any], read_amount: Callable[[Any], Any] = float) -> Strategy:
     """Settings may be text. `read_amount` reads one that is a value of the quantity, such as "$300,000"."""
-    strategy = strategy_class(name)
-    return strategy(**read_settings(strategy, settings, read_amount))
+    given = keywords_for(name, settings)
+    strategy = strategy_class(given.pop("strategy"))
+    return strategy(**{key: settings_of(strategy)[key].read(key, value, read_amount) for key, value in given.items()})
