@@ -31,6 +31,7 @@ class Evaluation:
     """
 
     attribute: Attribute
+    strategy: str
     cases: int
     folds: str
     mae: float
@@ -56,17 +57,13 @@ class Evaluation:
             return f"Analogy does not help beyond a regression here, though it has {gain}."
         return f"Analogy helps: {gain}, and {1 - self.mae / regression:.0%} less than a regression."
 
+    def error(self, value: float) -> str:
+        decimals = decimals_for(self.mae) + 1
+        dated = self.attribute.kind == "date"
+        return f"{number(value, decimals)} years" if dated else shown(self.attribute, value, decimals)
+
     def lines(self) -> list[list[str]]:
         """Return each measure's name, value and meaning, for a person to read."""
-
-        def error(value: float) -> str:
-            decimals = decimals_for(self.mae) + 1
-            return (
-                f"{number(value, decimals)} years"
-                if self.attribute.kind == "date"
-                else shown(self.attribute, value, decimals)
-            )
-
         measures = [
             ("Standardised accuracy", self.standardised_accuracy, ".1%", "0% is guessing at random"),
             ("Pred(25)", self.pred25, ".1%", "estimates within 25% of the truth"),
@@ -75,8 +72,14 @@ class Evaluation:
             ("COD", self.cod, ".1f", "spread of the ratios, in percent"),
             ("PRD", self.prd, ".3f", "above 1, high values are underestimated"),
         ]
-        rows = [["Mean absolute error", error(self.mae), "by analogy"]]
-        rows += (["", error(value), f"by the {name}"] for name, value in self.baselines.items())
+        rows = [
+            [
+                "Mean absolute error",
+                self.error(self.mae),
+                f"by {'analogy' if self.strategy == 'default' else self.strategy}",
+            ]
+        ]
+        rows += (["", self.error(value), f"by the {name}"] for name, value in self.baselines.items())
         rows += ([name, format(value, style), meaning] for name, value, style, meaning in measures if value is not None)
         return rows
 
@@ -85,6 +88,23 @@ class Evaluation:
         del fields["attribute"]
         named = {"quantity": self.attribute.name, "unit": self.attribute.unit}
         return named | fields | {"warnings": list(self.warnings), "verdict": self.verdict}
+
+
+def compared(results: Sequence[Evaluation]) -> list[list[str]]:
+    """Return a row for each strategy and baseline, for a person to read."""
+    first = results[0]
+    rows = [["Strategy", "Mean absolute error", "Pred(25)", f"Coverage of {100 * first.level:g}%", "Interval score"]]
+    rows += (
+        [
+            each.strategy,
+            first.error(each.mae),
+            f"{each.pred25:.1%}",
+            f"{each.coverage:.1%}",
+            first.error(each.interval_score),
+        ]
+        for each in results
+    )
+    return rows + [[f"(the {name})", first.error(error), "", "", ""] for name, error in first.baselines.items()]
 
 
 def _splits(
@@ -186,6 +206,7 @@ def evaluate(
     )
     return Evaluation(
         attribute=problem.quantity.attribute,
+        strategy=strategy.name,
         cases=len(truth),
         folds=f"{max(Counter(at for at, *_ in jobs).values())} folds {way}",
         mae=mae,

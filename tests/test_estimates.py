@@ -4,10 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from likewise import AnalogicalRegressor, KnowledgeBase, LikewiseError
+from likewise.reasoner.estimate.batch import Batch
+from likewise.reasoner.strategies import STRATEGIES
 
 TARGET = {"area": 140, "town": "Ames", "age": 20}
 
@@ -198,10 +200,9 @@ def tables(draw):
     return pd.DataFrame(dict(zip("pqrs", columns, strict=False))), draw(st.lists(values, min_size=size, max_size=size))
 
 
-@given(table=tables(), analogs=st.sampled_from([None, 1, 5]), strategy=st.sampled_from(["default", "paper"]))
+@settings(max_examples=120)
+@given(table=tables(), analogs=st.sampled_from([None, 1, 5]), strategy=st.sampled_from(list(STRATEGIES)))
 def test_prolog_and_the_batch_path_agree_on_any_table(table, analogs, strategy, recomputes):
-    from likewise.reasoner.estimate.batch import Batch
-
     X, y = table
     model = pickle.loads(pickle.dumps(AnalogicalRegressor(analogs, strategy).fit(X[1:], y[1:])))
     batch = model.estimator_.predict(Batch.of_new(model.read(X[:3]), 0.5))

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from likewise.cli import authoring, estimating, inspecting, matching, serving, storing
+from likewise.cli import authoring, estimating, inspecting, matching, serving, storing, strategies
 from likewise.kb.display import printable
 from likewise.kb.errors import LikewiseError
 
@@ -24,6 +24,8 @@ for command in (
     inspecting.query,
     matching.match,
     estimating.audit,
+    strategies.strategies,
+    strategies.proportions,
     serving.serve,
     storing.export,
     storing.add,

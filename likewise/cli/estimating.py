@@ -10,6 +10,7 @@ import typer
 
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
 from likewise.cli.sources import Source, pairs, refuse_overwriting, with_source
+from likewise.cli.strategies import NAMES, Anchor, Budget, Settings, Strategy, chosen
 from likewise.completion import completed
 from likewise.kb.display import decimals_for, printable, shown
 from likewise.kb.errors import LikewiseError
@@ -18,19 +19,27 @@ from likewise.kb.read.rdf import FORMATS
 from likewise.kb.write import csv_text, require_table_path, write_table, write_text
 from likewise.reasoner.auditing import SUSPECT
 from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.evaluation import Evaluation
+from likewise.reasoner.evaluation import compared
 from likewise.reasoner.learn.learning import FEWEST_CASES
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.report.text import WIDTH, wrapped
+from likewise.reasoner.strategies import STRATEGIES
+from likewise.reasoner.strategies.anchoring.bidding import with_bid
+from likewise.reasoner.strategies.anchoring.sampling import SAMPLES
 from likewise.reasoner.workers import unreported
 
 Quantity = Annotated[str, typer.Option(metavar="NAME", help="What to estimate.")]
 Level = Annotated[float, typer.Option(help="The share of true values that the range should hold.")]
-Analogs = Annotated[int | None, typer.Option(metavar="N", help="How many cases lend their value.  [default: 32]")]
-Strategy = Annotated[str, typer.Option(metavar="NAME", help="default, or paper: one analog and no adjustment.")]
+Analogs = Annotated[int | None, typer.Option(metavar="N", help="How many cases lend their value; by default 32.")]
+Cost = Annotated[
+    float | None, typer.Option(metavar="COST", help="Give the best bid, if each unit off in this way costs this.")
+]
 RulesFile = Annotated[str | None, typer.Option("--rules", metavar="FILE", help="Your rules, in Prolog.")]
 Save = Annotated[bool, typer.Option("--save", help="Keep the result in the knowledge base, with its provenance.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+# Further columns in a table of estimates, each from a finding.
+_EXTRAS = {"Unanchored": ("anchoring", "unanchored"), "Strategy": ("auto", "chosen"), "Best bid": ("bid", "value")}
 
 
 @with_source
@@ -45,6 +54,12 @@ def estimate(
     level: Level = 0.9,
     analogs: Analogs = None,
     strategy: Strategy = "default",
+    settings: Settings = None,
+    anchor: Anchor = None,
+    budget: Budget = None,
+    cost_high: Cost = None,
+    cost_low: Cost = None,
+    samples: Annotated[int, typer.Option(metavar="N", help="With a bid, how many outcomes people imagine.")] = SAMPLES,
     rules: RulesFile = None,
     pin: Annotated[list[str] | None, typer.Option(metavar="ID", help="Use this case as an analog.")] = None,
     drop: Annotated[list[str] | None, typer.Option(metavar="ID", help="Do not use this case.")] = None,
@@ -65,14 +80,15 @@ def estimate(
         asked: dict[str, Any] = {
             "level": level,
             "analogs": analogs,
-            "strategy": strategy,
             "pin": pin or (),
             "drop": drop or (),
+            **chosen([strategy], settings, anchor=anchor, budget=budget)[0],
         }
         if queries is None:
             estimates = [kb.estimate(quantity, pairs(given, "--given") if given else None, case, **asked)]
         else:
             estimates = kb.estimate_each(quantity, queries, **asked, progress=progress)
+        estimates = [with_bid(each, cost_high, cost_low, samples) for each in estimates]
         answers = [[kb.why_not(each, other) for other in why_not or ()] for each in estimates]
         names = [kb.save(each) if save else None for each in estimates]
     if html:
@@ -105,15 +121,15 @@ def estimate(
 
 def _say_estimates(estimates: Sequence[Estimate]) -> None:
     first = estimates[0]
-    rows = [["Case", first.attribute.label, f"{100 * first.level:g}% low", "high", "Leading analogs"]]
+    extras = [title for title, (topic, _) in _EXTRAS.items() if topic in first.figures]
+    rows = [["Case", first.attribute.label, f"{100 * first.level:g}% low", "high", *extras, "Leading analogs"]]
     for each in estimates:
-        amounts = (
-            shown(each.attribute, value, decimals_for(each.high - each.low))
-            for value in (each.value, each.low, each.high)
-        )
+        decimals = decimals_for(each.high - each.low)
+        amounts = (shown(each.attribute, value, decimals) for value in (each.value, each.low, each.high))
         leading = ", ".join(f"{analog.label} ({analog.weight:.0%})" for analog in each.analogs[:3] if analog.case)
-        rows.append([each.label or "", *amounts, leading])
-    say_table(rows, right=(1, 2, 3))
+        figures = (each.figures[topic][name] for topic, name in map(_EXTRAS.__getitem__, extras))
+        rows.append([each.label or "", *amounts, *(shown(each.attribute, cell, decimals) for cell in figures), leading])
+    say_table(rows, right=range(1, len(rows[0]) - 1))
     counts = Counter(warning for each in estimates for warning in each.warnings)
     general = [warning for warning, count in counts.items() if count == len(estimates)]
     own = (f"case {each.label}: {warning}" for each in estimates for warning in each.warnings if warning not in general)
@@ -131,34 +147,31 @@ def evaluate(
     time: Annotated[str | None, typer.Option(metavar="COLUMN", help="Estimate later cases from earlier ones.")] = None,
     level: Level = 0.9,
     analogs: Analogs = None,
-    strategy: Strategy = "default",
+    strategy: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help=f"One of {NAMES}. Give several, or all, to compare.")
+    ] = None,
+    settings: Settings = None,
+    anchor: Anchor = None,
+    budget: Budget = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate on the source, beside the median and a regression."""
+    names = list(STRATEGIES) if "all" in (strategy or ()) else strategy or ["default"]
+    asked = chosen(names, settings, anchor=anchor, budget=budget)
+    held_out: dict[str, Any] = {"folds": folds, "group": group, "time": time, "scheduler": scheduler}
     with source.open() as kb:
-        result = kb.evaluate(
-            quantity,
-            level,
-            analogs,
-            strategy,
-            folds=folds,
-            group=group,
-            time=time,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        results = [kb.evaluate(quantity, level, analogs, **each, **held_out, progress=progress) for each in asked]
     if as_json:
-        say_json(result.to_dict())
+        return say_json([each.to_dict() for each in results] if results[1:] else results[0].to_dict())
+    first = results[0]
+    say(printable(f"{first.attribute.label}: {first.cases:,} cases held out in {first.folds}") + "\n")
+    if results[1:]:
+        say_table(compared(results), right=range(1, 5))
     else:
-        _say_evaluation(result)
-
-
-def _say_evaluation(result: Evaluation) -> None:
-    say(printable(f"{result.attribute.label}: {result.cases:,} cases held out in {result.folds}") + "\n")
-    say_table(result.lines(), right=(1,))
-    say("\n" + wrapped(result.verdict, indent=""))
-    say_notes(result.warnings, "Warning")
+        say_table(first.lines(), right=(1,))
+        say("\n" + wrapped(first.verdict, indent=""))
+    return say_notes(first.warnings, "Warning")
 
 
 @with_source
@@ -180,11 +193,13 @@ def fill(
     level: Level = 0.9,
     analogs: Analogs = None,
     strategy: Strategy = "default",
+    settings: Settings = None,
     rules: RulesFile = None,
     save: Save = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Fill the gaps of a table or graph, with bounds and leading analogs. By default it prints CSV."""
+    (asked,) = chosen([strategy], settings)
     as_rdf = output is not None and output.suffix.lower() in FORMATS
     if output is not None:
         refuse_overwriting(source, output)
@@ -202,7 +217,7 @@ def fill(
         within = progress if len(names) == 1 else unreported
         filled = {
             name: kb.fill(
-                name, None, level, analogs, strategy, leading=True, save=save, scheduler=scheduler, progress=within
+                name, None, level, analogs, **asked, leading=True, save=save, scheduler=scheduler, progress=within
             )
             for name in progress(names, len(names))
         }

@@ -12,6 +12,8 @@ from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.read.examples import EXAMPLES
 from likewise.knowledge_base import KnowledgeBase
 from likewise.reasoner.estimate.result import Estimate
+from likewise.reasoner.strategies import STRATEGIES, keywords_for
+from likewise.reasoner.strategies.anchoring.bidding import with_bid
 from likewise.web.bench import Bench
 from likewise.web.views import cases_page
 
@@ -30,22 +32,30 @@ class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
-class Question(_Body):
+class _Strategic(_Body):
     quantity: str
+    strategy: str = Field("default", description=f"One of {', '.join(STRATEGIES)}.")
+    settings: dict[str, float | str | None] = Field({}, description="The strategy's settings, such as an anchor.")
+
+    def keywords(self, *apart: str) -> dict[str, Any]:
+        return self.model_dump(exclude={"settings", *apart}) | keywords_for(self.strategy, self.settings)
+
+
+class Question(_Strategic):
     given: dict[str, bool | float | str | None] | None = Field(None, description="A new case's attributes.")
     case: str | None = Field(None, description="A known case, instead; its own value is hidden.")
     level: float = 0.9
     analogs: int | None = None
-    strategy: str = "default"
     pin: list[str] = Field([], max_length=500)
     drop: list[str] = Field([], max_length=500)
+    cost_high: float | None = Field(None, description="Asks for the best bid: the cost of each unit too high.")
+    cost_low: float | None = Field(None, description="The cost of each unit too low.")
 
     def put_to(self, kb: KnowledgeBase) -> Estimate:
-        return kb.estimate(**self.model_dump())
+        return with_bid(kb.estimate(**self.keywords("cost_high", "cost_low")), self.cost_high, self.cost_low)
 
 
-class Trial(_Body):
-    quantity: str
+class Trial(_Strategic):
     folds: int = Field(5, le=20)
     group: str | None = Field(None, description="Hold out cases that share this attribute together.")
     time: str | None = Field(None, description="Estimate later cases from earlier ones.")
@@ -103,7 +113,7 @@ def record_outcome(bench: Served, outcome: Outcome) -> dict[str, str]:
 @router.post("/evaluations", status_code=202)
 def start_evaluation(bench: Served, trial: Trial) -> dict[str, str]:
     """Start cross-validating, and return the id to ask after."""
-    return {"id": bench.start_evaluation(**trial.model_dump())}
+    return {"id": bench.start_evaluation(**trial.keywords())}
 
 
 @router.get("/evaluations/{id}")

@@ -20,6 +20,8 @@ from likewise.reasoner.analogy import DEFAULT
 from likewise.reasoner.estimate.result import Estimate
 from likewise.reasoner.learn.model import Model
 from likewise.reasoner.report.page import report_body, templates
+from likewise.reasoner.strategies import STRATEGIES, strategy_class
+from likewise.reasoner.strategies.settings import settings_of
 from likewise.web import queries, views
 from likewise.web.api import Question, Served
 from likewise.web.bench import Bench
@@ -73,11 +75,18 @@ def choose_source(bench: Served, request: Request) -> HTMLResponse:
 
 def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> Question:
     given = {name.removeprefix(_GIVEN): value for name, value in asked.items() if name.startswith(_GIVEN)} or usual
+    strategy = asked.get("strategy") or "default"
+    settings = settings_of(strategy_class(strategy))
     try:
         level, analogs = float(asked.get("level") or 0.9), int(asked["analogs"]) if asked.get("analogs") else None
         case, pin, drop = asked.get("case") or None, asked.getlist("pin"), asked.getlist("drop")
+        cost_high, cost_low = (float(asked[name]) if asked.get(name) else None for name in ("cost_high", "cost_low"))
         return Question(
             quantity=quantity,
+            strategy=strategy,
+            settings={name: asked[f"{strategy}.{name}"] for name in settings if asked.get(f"{strategy}.{name}")},
+            cost_high=cost_high,
+            cost_low=cost_low,
             given=None if case else dict(given),
             case=case,
             level=level,
@@ -86,7 +95,9 @@ def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> Quest
             drop=drop,
         )
     except ValueError:
-        raise LikewiseError("The level and the number of analogs must be numbers, with at most 500 pins.") from None
+        raise LikewiseError(
+            "The level, the costs and the number of analogs must be numbers, with at most 500 pins."
+        ) from None
 
 
 def _asked(kb: KnowledgeBase, asked: QueryParams) -> tuple[Column, list[dict[str, Any]], Question]:
@@ -120,6 +131,8 @@ def estimate(bench: Served, request: Request) -> HTMLResponse:
             "fields": fields,
             "question": question,
             "link": link,
+            "strategies": STRATEGIES,
+            "settings": settings_of(strategy_class(question.strategy)),
         }
     if isinstance(result, LikewiseError):
         return rendered("estimate", request, 400, **values, report=None, error=str(result))
@@ -225,7 +238,7 @@ def _table(answer: Any, prefixes: dict[str, str]) -> dict[str, Any]:
 def evaluate(bench: Served, request: Request, quantity: str = "", job: str = "") -> HTMLResponse:
     with bench.reading() as kb:
         values = {"quantities": _quantities(kb), "quantity": _chosen(kb, quantity), "columns": kb.library.table.columns}
-    return rendered("evaluate", request, **values, job=bench.evaluations.get(job, {}))
+    return rendered("evaluate", request, **values, strategies=STRATEGIES, job=bench.evaluations.get(job, {}))
 
 
 @router.get("/outcomes")

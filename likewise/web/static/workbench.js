@@ -49,6 +49,9 @@ async function show(address) {
     const page = new DOMParser().parseFromString(text, "text/html");
     if (!page.querySelector("#result")) throw new Error(page.querySelector(".warning:not([hidden])")?.textContent ?? text);
     for (const part of ["#result", "#choices"]) find(part).replaceChildren(...page.querySelector(part).childNodes);
+    // Only when the strategy changes, so that a field is not replaced while it is typed in.
+    const settings = page.querySelector("#settings");
+    if (settings.dataset.strategy !== find("#settings").dataset.strategy) find("#settings").replaceWith(settings);
     find("#announcement").textContent = find("#result header")?.textContent ?? "";
     history.replaceState(null, "", address);
   } finally {
