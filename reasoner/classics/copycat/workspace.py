@@ -43,7 +43,7 @@ class Workspace:
         self.bridges.append(bridge)
         bridge.source.bridge = bridge.target.bridge = bridge
 
-    def demolish(self, *structures: Structure) -> None:
+    def demolish(self, *structures: Structure | None) -> None:
         """Break each structure that still stands, with whatever rests on it."""
         for structure in structures:
             match structure:
@@ -51,7 +51,7 @@ class Workspace:
                     left.string.bonds.remove(structure)
                     del left.bonds[RIGHT], right.bonds[LEFT]
                 case Group() if structure.exists:
-                    self.demolish(*filter(None, (structure.group, structure.bridge)), *structure.bonds.values())
+                    self.demolish(structure.group, structure.bridge, *structure.bonds.values())
                     structure.string.groups.remove(structure)
                     structure.string.objects.remove(structure)
                     for member in structure.members:

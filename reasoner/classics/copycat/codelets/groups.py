@@ -92,6 +92,8 @@ def _test(mind: Mind, group: Group) -> None:
 def _build(mind: Mind, group: Group) -> None:
     standing = group.members[0].group
     if standing and (standing.members, standing.pattern) == (group.members, group.pattern):
+        # Seeing a group again may describe it further, which brings the new type of description to mind.
+        mind.slipnet.use(*(kind for kind in group.descriptors if kind not in standing.descriptors))
         standing.descriptors |= group.descriptors
         mind.slipnet.use(*standing.descriptors.values())
         return

@@ -19,7 +19,7 @@ class _Demand(NamedTuple):
     """How likely a family's scouts are to be posted, and how many at a time."""
 
     probability: float
-    count: Callable[[], int]
+    how_many: Callable[[], int]
 
 
 def post_opening(mind: Mind) -> None:
@@ -36,7 +36,7 @@ def post_scouts(mind: Mind) -> None:
 
     def post(demand: _Demand, urgency: float, *scouts: Callable[..., None], about: tuple[str, ...] = ()) -> None:
         if temperature.flip(demand.probability):
-            for scout in scouts * demand.count():
+            for scout in scouts * demand.how_many():
                 mind.post(urgency, scout, *about)
 
     unhappiness, objects = unhappiness_of(workspace), workspace.objects()
