@@ -40,7 +40,7 @@ def _subjects(change: Change, workspace: Workspace) -> list[Object]:
 def _fits_unnoticed(thing: Object, descriptor: Concept) -> bool:
     """Tell whether a descriptor is true of an object that no codelet has described so."""
     at_both_ends = thing.spans and descriptor in (concepts.LEFTMOST, concepts.RIGHTMOST)
-    return at_both_ends or descriptor in (thing.position(), thing.alphabet_position())
+    return at_both_ends or thing.discover(concepts.CATEGORY[descriptor]) == descriptor
 
 
 def _step(thing: Object, start: Concept | None, relation: Concept) -> Concept:

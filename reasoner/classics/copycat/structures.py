@@ -75,8 +75,13 @@ class Object:
         )
         return concepts.MIDDLE if flanked else None
 
-    def alphabet_position(self) -> Concept | None:
-        return concepts.PROPERTY.get(self.descriptors.get(concepts.LETTER_CATEGORY, ""))
+    def discover(self, kind: Concept) -> Concept | None:
+        """Return the descriptor of this type that a closer look would add, if any."""
+        if kind == concepts.ALPHABET_POSITION:
+            return concepts.PROPERTY.get(self.descriptors.get(concepts.LETTER_CATEGORY, ""))
+        if kind == concepts.LENGTH and isinstance(self, Group):
+            return concepts.number(len(self.members))
+        return self.position() if kind == concepts.STRING_POSITION else None
 
     def inward_bond(self) -> Bond | None:
         """Return the bond that ties an object at one end of its string to the rest."""

@@ -1,6 +1,6 @@
-"""Codelets that notice more about one object: that it is first or last in the alphabet, or where it stands."""
+"""Codelets that notice more about one object: its place in the alphabet, where it stands, or how long it is."""
 
-from likewise.reasoner.classics.copycat.concepts import CATEGORY, LINKS, PROPERTY, STRING_POSITION, Concept
+from likewise.reasoner.classics.copycat.concepts import CATEGORY, LINKS, PROPERTY, Concept
 from likewise.reasoner.classics.copycat.mind import Mind
 from likewise.reasoner.classics.copycat.strength import description_strength
 from likewise.reasoner.classics.copycat.structures import Object
@@ -19,7 +19,7 @@ def scout(mind: Mind) -> None:
 
 def scout_for(mind: Mind, kind: Concept) -> None:
     thing = _pick(mind)
-    if descriptor := thing.position() if kind == STRING_POSITION else thing.alphabet_position():
+    if descriptor := thing.discover(kind):
         _propose(mind, thing, descriptor)
 
 

@@ -70,5 +70,5 @@ def post_scouts(mind: Mind) -> None:
     for bond_type, group_type in concepts.GROUP_TYPE.items():
         post_for(bond_type, bonding, bonds.scout_for_type, bond_type)
         post_for(group_type, grouping, groups.scout_for_type, bond_type)
-    for kind in (concepts.STRING_POSITION, concepts.ALPHABET_POSITION):
+    for kind in (concepts.STRING_POSITION, concepts.ALPHABET_POSITION, concepts.LENGTH):
         post_for(kind, describing, descriptions.scout_for, kind)
