@@ -27,14 +27,14 @@ def _subjects(change: Change, workspace: Workspace) -> list[Object]:
     candidates = [
         each for each in workspace.target.objects if each.descriptors[concepts.OBJECT_CATEGORY] == change.object_type
     ]
-    subjects = [each for each in candidates if change.descriptor in each.descriptors.values()]
-    if not subjects:
-        return [each for each in candidates if _fits_unnoticed(each, change.descriptor)]
-    if concepts.CATEGORY[change.descriptor] != concepts.STRING_POSITION:
-        return subjects
-    # Nested groups can share a position. The one meant is the changed letter's partner, or else the widest.
+    subjects = [each for each in candidates if change.descriptor in each.descriptors.values()] or [
+        each for each in candidates if _fits_unnoticed(each, change.descriptor)
+    ]
+    # Nested groups can share a descriptor. The one meant is the changed letter's partner, or else the outermost.
     bridge = workspace.changed.bridge if workspace.changed else None
-    return [bridge.target if bridge and bridge.target in subjects else max(subjects, key=lambda each: each.width)]
+    if bridge and bridge.target in subjects and concepts.CATEGORY[change.descriptor] == concepts.STRING_POSITION:
+        return [bridge.target]
+    return [each for each in subjects if not any(other is not each and other.covers(each) for other in subjects)]
 
 
 def _fits_unnoticed(thing: Object, descriptor: Concept) -> bool:

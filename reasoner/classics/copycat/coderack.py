@@ -1,6 +1,7 @@
 """The pool of codelets waiting to run."""
 
 from collections.abc import Callable
+from operator import attrgetter, mul
 from typing import NamedTuple
 
 from likewise.reasoner.classics.copycat.temperature import Temperature
@@ -18,6 +19,9 @@ def bin_of(urgency: float) -> int:
 class _Waiting(NamedTuple):
     codelet: Codelet
     posted_at: int
+
+
+_POSTED_AT = attrgetter("posted_at")
 
 
 class Coderack:
@@ -41,7 +45,7 @@ class Coderack:
         self._size += 1
 
     def take(self) -> Codelet:
-        weights = [weight * len(waiting) for weight, waiting in zip(self._bin_weights(), self._bins, strict=True)]
+        weights = list(map(mul, self._bin_weights(), map(len, self._bins)))
         waiting = self._temperature.draw(self._bins, weights)
         self.time += 1
         self._size -= 1
@@ -59,13 +63,12 @@ class Coderack:
 
     def _evict(self) -> None:
         """Drop one codelet, most likely an old one of low urgency."""
-        weights, now = self._bin_weights(), self.time
-        places = [(waiting, place) for waiting in self._bins for place in range(len(waiting))]
+        weights = self._bin_weights()
         staleness = [
-            (now - each.posted_at) * (1 + weights[-1] - weight)
+            (self.time * len(waiting) - sum(map(_POSTED_AT, waiting))) * (1 + weights[-1] - weight)
             for weight, waiting in zip(weights, self._bins, strict=True)
-            for each in waiting
         ]
-        waiting, place = self._temperature.draw(places, staleness)
-        del waiting[place]
+        # Codelets posted this instant have no age, so if they are all there is, any of them may go.
+        waiting = self._temperature.draw(self._bins, staleness if any(staleness) else list(map(len, self._bins)))
+        del waiting[self._temperature.draw(range(len(waiting)), [self.time - each.posted_at for each in waiting])]
         self._size -= 1

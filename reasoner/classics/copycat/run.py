@@ -12,7 +12,7 @@ from likewise.reasoner.classics.copycat.mind import Mind
 from likewise.reasoner.classics.copycat.strength import assess
 from likewise.reasoner.classics.copycat.structures import Bridge, Group, Object, Rule
 from likewise.reasoner.classics.copycat.temperature import HOTTEST
-from likewise.reasoner.classics.copycat.workspace import Workspace
+from likewise.reasoner.classics.copycat.workspace import Workspace, forward_slippages
 
 CODELETS_PER_UPDATE = 15
 OPENING_CONCEPTS = LETTER_CATEGORY, STRING_POSITION
@@ -67,8 +67,7 @@ def run(initial: str, modified: str, target: str, seed: int) -> Run:
             try:
                 return _ending(mind, apply(mind.translated.change, mind.workspace))
             except Snag as snag:
-                impasse = _hit_snag(mind, snag.culprit, impasse)
-                impasse = _update(mind, impasse)
+                impasse = _update(mind, _hit_snag(mind, snag.culprit, impasse))
         if coderack.time == OPENING_CODELETS:
             mind.slipnet.release(OPENING_CONCEPTS)
         if coderack.time % CODELETS_PER_UPDATE == 0:
@@ -143,5 +142,12 @@ def _ending(mind: Mind, answer: str | None) -> Run:
         mind.coderack.time,
         str(workspace.rule or ""),
         str(mind.translated or ""),
-        tuple(map(str, slippages_for_rule(workspace))),
+        _slippages_in_words(workspace),
     )
+
+
+def _slippages_in_words(workspace: Workspace) -> tuple[str, ...]:
+    """A slippage that is only another's reverse is left out, unless the rule depends on it."""
+    forward = [each for bridge in workspace.bridges for each in forward_slippages(bridge)]
+    terms = workspace.rule.change.terms if workspace.rule and workspace.rule.change else ()
+    return tuple(str(each) for each in slippages_for_rule(workspace) if each in forward or each.source in terms)

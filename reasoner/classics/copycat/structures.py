@@ -21,10 +21,25 @@ class String:
         self.groups: list[Group] = []
         self.objects = list(self.letters)
         self.bonds: list[Bond] = []
+        self.starting_at = [[letter] for letter in self.letters]
+        self.ending_at = [[letter] for letter in self.letters]
         for letter, character in zip(self.letters, text, strict=True):
             letter.descriptors = {concepts.OBJECT_CATEGORY: concepts.LETTER, concepts.LETTER_CATEGORY: character}
             if position := letter.position():
                 letter.descriptors[concepts.STRING_POSITION] = position
+
+    def add(self, group: Group) -> None:
+        self.groups.append(group)
+        for listing in self._listings(group):
+            listing.append(group)
+
+    def remove(self, group: Group) -> None:
+        self.groups.remove(group)
+        for listing in self._listings(group):
+            listing.remove(group)
+
+    def _listings(self, group: Group) -> tuple[list[Object], ...]:
+        return self.objects, self.starting_at[group.start], self.ending_at[group.end]
 
 
 class Object:
@@ -48,12 +63,12 @@ class Object:
 
     @property
     def exists(self) -> bool:
-        return self in self.string.objects
+        return self in self.string.starting_at[self.start]
 
     def neighbours(self, side: Concept) -> list[Object]:
         if side == LEFT:
-            return [] if self.leftmost else [each for each in self.string.objects if each.end == self.start - 1]
-        return [] if self.rightmost else [each for each in self.string.objects if each.start == self.end + 1]
+            return [] if self.leftmost else self.string.ending_at[self.start - 1]
+        return [] if self.rightmost else self.string.starting_at[self.end + 1]
 
     def overlaps(self, other: Object) -> bool:
         return self.start <= other.end and other.start <= self.end
@@ -89,14 +104,14 @@ class Object:
             return self.bonds.get(RIGHT)
         return self.bonds.get(LEFT) if self.rightmost else None
 
-    def peers(self) -> list[Object]:
-        return [letter for letter in self.string.letters if letter is not self]
-
     def distinguished_by(self, descriptor: Concept) -> bool:
         if descriptor in _NEVER_DISTINGUISHING:
             return False
         kind = concepts.CATEGORY[descriptor]
-        return all(peer.descriptors.get(kind) != descriptor for peer in self.peers())
+        return descriptor not in [peer.descriptors.get(kind) for peer in self._peers()]
+
+    def _peers(self) -> list[Object]:
+        return [letter for letter in self.string.letters if letter is not self]
 
 
 class Pattern(NamedTuple):
@@ -164,7 +179,7 @@ class Group(Object):
             flipped.descriptors[concepts.LENGTH] = self.descriptors[concepts.LENGTH]
         return flipped
 
-    def peers(self) -> list[Object]:
+    def _peers(self) -> list[Object]:
         return [each for each in self.string.groups if not (each is self or each is self.group or each.group is self)]
 
 
@@ -200,6 +215,10 @@ class Change:
     descriptor: Concept
     object_type: Concept
     result: Concept
+
+    @property
+    def terms(self) -> tuple[Concept, ...]:
+        return self.facet, self.descriptor, self.object_type, self.result
 
     def __str__(self) -> str:
         if self.descriptor in concepts.ALPHABET:

@@ -34,8 +34,7 @@ class Workspace:
         bond.left.bonds[RIGHT] = bond.right.bonds[LEFT] = bond
 
     def build_group(self, group: Group) -> None:
-        group.string.groups.append(group)
-        group.string.objects.append(group)
+        group.string.add(group)
         for member in group.members:
             member.group = group
 
@@ -52,8 +51,7 @@ class Workspace:
                     del left.bonds[RIGHT], right.bonds[LEFT]
                 case Group() if structure.exists:
                     self.demolish(structure.group, structure.bridge, *structure.bonds.values())
-                    structure.string.groups.remove(structure)
-                    structure.string.objects.remove(structure)
+                    structure.string.remove(structure)
                     for member in structure.members:
                         member.group = None
                 case Bridge(source, target) if structure in self.bridges:
@@ -63,15 +61,22 @@ class Workspace:
                     self.rule = None
 
 
+def forward_slippages(bridge: Bridge) -> list[Mapping]:
+    """Return what slips from source to target, in their descriptors and, for two groups, in their bonds."""
+    return [mapping for mapping in bridge.mappings + _bond_mappings(bridge) if mapping.slips]
+
+
 def slippages_of(bridge: Bridge) -> list[Mapping]:
-    """Return a bridge's own slippages, then those it implies: of two groups' bonds, and of each the other way."""
-    own = [mapping for mapping in bridge.mappings if mapping.slips]
-    implied = [mapping.reversed() for mapping in bridge.distinguishing() if mapping.slips] if own else []
+    """Return a bridge's slippages, then the reverse of the telling ones: if left is right, right is left."""
+    forward = forward_slippages(bridge)
+    telling = bridge.distinguishing() + _bond_mappings(bridge) if forward else []
+    return forward + [mapping.reversed() for mapping in telling if mapping.slips]
+
+
+def _bond_mappings(bridge: Bridge) -> list[Mapping]:
     if isinstance(bridge.source, Group) and isinstance(bridge.target, Group):
-        for mapping in mappings_between(bridge.source.bond_descriptors(), bridge.target.bond_descriptors()):
-            if mapping.slips:
-                implied += mapping, mapping.reversed()
-    return own + implied
+        return mappings_between(bridge.source.bond_descriptors(), bridge.target.bond_descriptors())
+    return []
 
 
 def bridges_clash(one: Bridge, other: Bridge) -> bool:

@@ -71,9 +71,8 @@ def translate(mind: Mind) -> None:
     if rule.change is None:
         mind.translated = rule
     elif mind.temperature.value <= _cutoff(mind):
-        slippages, change = slippages_for_rule(mind.workspace), rule.change
-        terms = change.facet, change.descriptor, change.object_type, change.result
-        mind.translated = Rule(Change(*(slipped(term, slippages) for term in terms)))
+        slippages = slippages_for_rule(mind.workspace)
+        mind.translated = Rule(Change(*(slipped(term, slippages) for term in rule.change.terms)))
 
 
 def slippages_for_rule(workspace: Workspace) -> list[Mapping]:
