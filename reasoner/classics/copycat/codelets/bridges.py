@@ -90,7 +90,12 @@ def _rivals(mind: Mind, bridge: Bridge) -> list[tuple[Structure, tuple[int, int]
     """Return what cannot stand beside a bridge, each with the odds of the fight."""
     workspace = mind.workspace
     rivals: list[tuple[Structure, tuple[int, int]]] = [
-        (other, (bridge.width, other.width)) for other in workspace.bridges if bridges_clash(bridge, other)
+        (other, (bridge.width, other.width))
+        for other in workspace.bridges
+        if bridges_clash(bridge, other)
+        or _strays(other, bridge)
+        or _strays(bridge, other)
+        or _misses_end(other, bridge)
     ]
     ours, theirs = bridge.source.inward_bond(), bridge.target.inward_bond()
     if ours and theirs and ours.pattern.direction and theirs.pattern.direction:
@@ -105,3 +110,21 @@ def _rivals(mind: Mind, bridge: Bridge) -> list[tuple[Structure, tuple[int, int]
         if not (mapped or carries_over(mind, descriptor, bridge.target)):
             rivals.append((rule, (1, 1)))
     return rivals
+
+
+def _members(thing: Object) -> list[Object]:
+    return thing.members if isinstance(thing, Group) else []
+
+
+def _strays(part: Bridge, whole: Bridge) -> bool:
+    """The members of a bridged group may be bridged only to the members of its partner."""
+    return (part.source in _members(whole.source)) != (part.target in _members(whole.target))
+
+
+def _misses_end(part: Bridge, whole: Bridge) -> bool:
+    """Where whole strings are matched by direction, each end must go to the end that the direction implies."""
+    direction = next((mapping for mapping in whole.mappings if mapping.type == concepts.DIRECTION), None)
+    if not (direction and whole.source.spans):
+        return False
+    sources, targets = _members(whole.source), _members(whole.target)[:: -1 if direction.slips else 1]
+    return any(part.source is sources[end] and part.target is not targets[end] for end in (0, -1))
