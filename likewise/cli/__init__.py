@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from likewise.cli import authoring, estimating, inspecting, matching, serving, storing, strategies
+from likewise.cli import authoring, classics, estimating, inspecting, matching, serving, storing, strategies
 from likewise.kb.display import printable
 from likewise.kb.errors import LikewiseError
 
@@ -36,6 +36,7 @@ for command in (
     app.command()(command)
 app.command("import")(storing.import_)
 app.add_typer(authoring.app, name="ontology")
+app.add_typer(classics.app, name="classics")
 
 
 def main() -> None:
