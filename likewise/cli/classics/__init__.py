@@ -8,6 +8,7 @@ app = typer.Typer(help="Run classic models of analogy and learning.", no_args_is
 for command in (
     figures.evans,
     concepts.parallelogram,
+    strings.copycat,
     strings.shortest,
     concepts.complexity,
     ratings.recommend,

@@ -1,10 +1,12 @@
 """The commands for analogies between letter strings."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from likewise.cli.output import AsJson, say, say_json, say_table
+from likewise.cli.classics.arguments import Seed
+from likewise.cli.output import AsJson, progress, say, say_json, say_table
 from likewise.reasoner.report.text import wrapped
 
 Initial = Annotated[str, typer.Argument(help="A string of letters, such as abc.")]
@@ -50,3 +52,39 @@ def shortest(initial: Initial, modified: Modified, target: Target, as_json: AsJs
         for each in accounts
     ]
     say_table([["answer", "bits", "source read as", "target read as", "last unit"], *rows], right=(1,))
+
+
+def copycat(
+    initial: Initial,
+    modified: Modified,
+    target: Target,
+    runs: Annotated[int, typer.Option(help="How many times to run it.")] = 100,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Solve a letter analogy many times, as Copycat does.
+
+    The model is Hofstadter and Mitchell's. A low final temperature marks a coherent answer.
+
+    Try: likewise classics copycat abc abd ijk --runs 20
+    """
+    from likewise.reasoner.classics.copycat import tally
+
+    answers = tally(initial, modified, target, runs, seed, progress)
+    if as_json:
+        say_json([asdict(each) for each in answers])
+        return
+    say(wrapped(f"If {initial} becomes {modified}, what does {target} become?") + "\n")
+    rows = [
+        [each.answer or "(gave up)", f"{each.count:,}", f"{each.count / runs:.0%}", f"{each.temperature:.0f}"]
+        for each in answers
+    ]
+    say_table([["answer", "runs", "share", "mean temperature"], *rows], right=(1, 2, 3))
+    for run in (each.coolest for each in answers if each.answer is not None):
+        say(
+            "\n"
+            + wrapped(f"Coolest run for {run.answer}: temperature {run.temperature:.0f}, {run.codelets:,} codelets")
+        )
+        told = {"Rule:": run.rule, "Slippages:": "; ".join(run.slippages) or "none", "Translated:": run.translated_rule}
+        for heading, text in told.items():
+            say(wrapped(f"  {heading:12}{text}", " " * 14))
