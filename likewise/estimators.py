@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, R
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.names import data_iri, folded
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
@@ -25,7 +25,6 @@ from likewise.reasoner.estimate.result import Estimate
 from likewise.reasoner.learn.learning import FEWEST_CASES
 from likewise.reasoner.problem import Problem
 from likewise.reasoner.strategies import strategy_named
-from likewise.reasoner.strategies.settings import checked
 from likewise.reasoner.strategy import Estimator, Study
 from likewise.reasoner.voting import vote
 

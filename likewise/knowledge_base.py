@@ -70,6 +70,11 @@ class KnowledgeBase(CaseStore):
             self._carving = carving
         return self._carving
 
+    def carve_if_stale(self) -> None:
+        """Carve, unless the graph already holds what was learned from these cases."""
+        if self.store.current_run() is None:
+            self.carve()
+
     def query(self, sparql: str, **bindings: str) -> Any:
         """Run SPARQL, or a shipped query by name, over cases, learned assertions and saved estimates.
 
@@ -78,16 +83,15 @@ class KnowledgeBase(CaseStore):
         """
         sparql = named_queries().get(sparql, sparql)
         engine.check(sparql, self.store)
-        if self.store.current_run() is None:
-            self.carve()
+        self.carve_if_stale()
         iris = {name: querying.iri_for(self, name, str(value)) for name, value in bindings.items()}
         return engine.query(self.store, sparql, iris, querying.functions(self))
 
     def update(self, sparql: str) -> tuple[int, int]:
         """Run a SPARQL update, all or nothing. Returns how many statements it removed and added."""
         engine.check(sparql, self.store, update=True)
-        if "where" in sparql.lower() and self.store.current_run() is None:
-            self.carve()
+        if "where" in sparql.lower():
+            self.carve_if_stale()
         removed, added = engine.changes(self.store, sparql, querying.functions(self))
         if removed or added:
             self.change(removed, added)
@@ -143,7 +147,7 @@ class KnowledgeBase(CaseStore):
         if (given is None) == (case is None):
             raise LikewiseError("Say what to estimate: either a known case, or what is given of a new one.")
         if given is None:
-            return Asking(self.reasoner, replace(question, subject=self._row(case, quantity))).estimate()
+            return Asking(self.reasoner, replace(question, subject=self._row(case, quantity))).estimate
         return self._estimates(
             question, targets.given_target(given, self.library, attribute, self.read_options), unreported
         )[0]
@@ -171,14 +175,14 @@ class KnowledgeBase(CaseStore):
     def _estimates(self, question: Question, listed: targets.Targets, progress: Progress) -> list[Estimate]:
         found = []
         for name, target in progress(listed, listed.table.size):
-            estimate = Asking(self.reasoner, replace(question, subject=target)).estimate()
+            estimate = Asking(self.reasoner, replace(question, subject=target)).estimate
             found.append(replace(estimate, case=name, label=name, warnings=(*estimate.warnings, *listed.warnings)))
         return found
 
     def why_not(self, estimate: Estimate, case: object) -> str:
         """Give the rule or the differences that kept a case out of an estimate."""
         asking = Asking(self.reasoner, estimate.question) if estimate.question else None
-        if asking is None or (isinstance(asking.question.subject, int) and asking.estimate() != estimate):
+        if asking is None or (isinstance(asking.question.subject, int) and asking.estimate != estimate):
             raise LikewiseError("The cases have changed since that estimate was made. Estimate again, and then ask.")
         return asking.why_not(self._row(case, estimate.quantity))
 

@@ -79,7 +79,7 @@ class Default(Strategy):
         if problem.graph is None:
             return ByAttributes(_learned(learn, problem, analogs))
         table, quantity = problem.table, problem.quantity
-        known = lenders(Table(table.size), quantity, analogs)
+        known = lenders(Table(table.size), quantity)
         # Links to several things are left to the paths.
         own = Table(table.size, tuple(c for c in table if not c.attribute.flag or c.attribute.iri.startswith(TYPE)))
         telling = strongest(informative(own.take(known)), quantity.values[known], _ATTRIBUTES_IN_A_GRAPH)

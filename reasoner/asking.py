@@ -170,6 +170,7 @@ class Asking:
             return "it is of another sort than the target, and not linked to it"
         return None if row in self.lenders.rows else "its value is not positive, unlike nearly all others"
 
+    @cached_property
     def estimate(self) -> Estimate:
         PROLOG.start()
         estimate = self.ruling and self.ruling.derived(self.question.level, self._part)
@@ -202,7 +203,7 @@ class Asking:
                 1, tuple(c.take(np.array([self.row])) for c in self.library.table if c.attribute.name in self.target)
             )
         question = replace(self.question, quantity=name, subject=subject, pin=())
-        return Asking(self.reasoner, question, deriving).estimate()
+        return Asking(self.reasoner, question, deriving).estimate
 
     def _determined(self) -> Estimate | None:
         """Cases that share a stated determinant have the target's value, so nothing is adjusted."""
@@ -273,7 +274,7 @@ class Asking:
 
     def why_not(self, row: int) -> str:
         """Say why a case is not among the analogs, or that it is."""
-        estimate, name = self.estimate(), self.reasoner.name(row)
+        estimate, name = self.estimate, self.reasoner.name(row)
         name = name._replace(label=f"Case {name.label}") if name.label.isdecimal() else name
         if weights := [
             analog.weight for analog in estimate.analogs if name.case in (analog.case, analog.within, *analog.pair)

@@ -48,7 +48,7 @@ def audit(problems: Sequence[tuple[Problem, Ints]], progress: Progress) -> Audit
 
 def _audit(problem: Problem, positions: Ints, progress: Progress) -> Audit:
     """Estimate each known value without it: twice, so that the first round's suspects mislead no others."""
-    rows = lenders(problem.table, problem.quantity, None)
+    rows = lenders(problem.table, problem.quantity)
     if len(rows) <= FEWEST_CASES:
         raise LikewiseError(f"Too few cases to audit: each value needs {FEWEST_CASES} others to be judged by.")
     known, count = problem.quantity.values[rows], len(rows) if len(rows) <= _ONE_AT_A_TIME else _FOLDS

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from likewise.kb.display import decimals_for, number, shown
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.reasoner.estimate.interval import require_level
 from likewise.reasoner.learn.cases import informative, strongest
@@ -172,15 +172,14 @@ def evaluate(
     progress: Progress,
 ) -> Evaluation:
     require_level(level)
-    if not 2 <= folds <= 1000:
-        raise LikewiseError(f"The number of folds is {folds}. Give from 2 to 1,000.")
+    folds = checked("number of folds", folds, 2, 1000, whole=True)
     if group is not None and time is not None:
         raise LikewiseError("Folds are either grouped or in time order. Give --group or --time, not both.")
     if time is not None and not time.attribute.numeric:
         raise LikewiseError(f'"{time.attribute.name}" is not a date or a number, so it gives no time order.')
     jobs = []
     for at, (problem, positions) in enumerate(problems):
-        rows = lenders(problem.table, problem.quantity, analogs)
+        rows = lenders(problem.table, problem.quantity)
         grouping, timing = (column and column.take(problem.rows) for column in (group, time))
         if timing is None or timing.known[rows].any():
             asked = (
@@ -223,6 +222,6 @@ def evaluate(
         cod=None if ratios is None else float(100 * np.abs(ratios - np.median(ratios)).mean() / np.median(ratios)),
         prd=None if ratios is None else float(ratios.mean() / (value.sum() / truth.sum())),
         warnings=tuple(
-            suspect_columns(problem.table, problem.quantity, lenders(problem.table, problem.quantity, None)[:20_000])
+            suspect_columns(problem.table, problem.quantity, lenders(problem.table, problem.quantity)[:20_000])
         ),
     )

@@ -48,7 +48,7 @@ def fill(reasoner: Reasoner, question: Question, rows: Ints, scheduler: str | No
             yield Filled(row, value, low, high, [library.names[at] for at in leading if at >= 0])
 
     def alone(row: int) -> Filled:
-        estimate = Asking(reasoner, replace(question, subject=row)).estimate()
+        estimate = Asking(reasoner, replace(question, subject=row)).estimate
         return Filled(
             row,
             estimate.value,

@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
+from likewise.kb.errors import checked
 from likewise.kb.table import Table
 from likewise.reasoner.estimate.batch import Batch, Predictions
 from likewise.reasoner.estimate.inquiry import Inquiry
 from likewise.reasoner.estimate.result import Estimate
+from likewise.reasoner.learn.learning import MOST_ANALOGS
 from likewise.reasoner.learn.lenders import Lenders
 from likewise.reasoner.problem import Problem
 
@@ -46,7 +48,8 @@ class Study:
     """
 
     def __init__(self, problem: Problem, analogs: int | None = None, using: frozenset[str] | None = None) -> None:
-        self.analogs, self.all_attributes = analogs, problem.table
+        self.analogs = None if analogs is None else checked("number of analogs", analogs, 1, MOST_ANALOGS, whole=True)
+        self.all_attributes = problem.table
         if using is not None:
             columns = tuple(column for column in problem.table if column.attribute.iri in using)
             problem = replace(problem, table=Table(problem.table.size, columns), graph=None)

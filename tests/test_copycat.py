@@ -173,5 +173,12 @@ def test_a_bad_problem_is_refused_with_a_remedy(call, problem, message):
 
 @pytest.mark.parametrize("runs", [0, -1, 100_001])
 def test_a_run_count_out_of_range_is_refused(runs):
-    with pytest.raises(LikewiseError, match="between 1 and 100,000"):
+    with pytest.raises(LikewiseError, match="from 1 to 100,000"):
         tally("abc", "abd", "ijk", runs)
+
+
+def test_the_command_tallies_and_explains(likewise):
+    asked = "classics", "copycat", "abc", "abd", "ijk", "--runs", 10
+    answers = likewise(*asked, "--json").json()
+    assert (answers[0]["answer"], sum(each["count"] for each in answers)) == ("ijl", 10)
+    assert "Replace the rightmost letter by its successor" in likewise(*asked).out

@@ -203,7 +203,7 @@ def test_where_time_is_dear_auto_takes_the_quickest(kb):
     [
         (["--strategy", "blendng"], 'Did you mean "blending"'),
         (["--strategy", "blending", "--set", "nosie=1"], 'Did you mean "noise"'),
-        (["--strategy", "blending", "--set", "noise=loud"], "The noise is loud"),
+        (["--strategy", "blending", "--set", "noise=loud"], 'The noise is "loud"'),
         (["--strategy", "blending", "--set", "time=town"], "town"),
         (["--strategy", "paper", "--anchor", "5"], 'no setting "anchor"'),
         (["--set", "level=0.5"], 'no setting "level"'),

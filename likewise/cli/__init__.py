@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from likewise.cli import authoring, classics, estimating, inspecting, matching, serving, storing, strategies
+from likewise.cli import (
+    authoring,
+    classics,
+    estimating,
+    evaluating,
+    filling,
+    inspecting,
+    matching,
+    serving,
+    storing,
+    strategies,
+)
 from likewise.kb.display import printable
 from likewise.kb.errors import LikewiseError
 
@@ -17,13 +28,13 @@ app = typer.Typer(
 )
 for command in (
     estimating.estimate,
-    estimating.evaluate,
-    estimating.fill,
+    evaluating.evaluate,
+    filling.fill,
     inspecting.describe,
     inspecting.carve,
     inspecting.query,
     matching.match,
-    estimating.audit,
+    evaluating.audit,
     strategies.strategies,
     strategies.proportions,
     serving.serve,

@@ -1,6 +1,5 @@
-"""The commands that estimate: `estimate`, `evaluate`, `fill` and `audit`."""
+"""The `estimate` command."""
 
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,35 +7,23 @@ from typing import Annotated, Any
 
 import typer
 
+from likewise.cli.options import Analogs, Level, Quantity, RulesFile, Save
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
 from likewise.cli.sources import Source, pairs, refuse_overwriting, with_source
-from likewise.cli.strategies import NAMES, Anchor, Budget, Settings, Strategy, chosen
-from likewise.completion import completed
-from likewise.kb.display import decimals_for, printable, shown
+from likewise.cli.strategies import Anchor, Budget, Settings, Strategy, chosen
+from likewise.kb.display import decimals_for, shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.examples import EXAMPLES, example_named
-from likewise.kb.read.rdf import FORMATS
-from likewise.kb.write import csv_text, require_table_path, write_table, write_text
-from likewise.reasoner.auditing import SUSPECT
+from likewise.kb.write import write_text
 from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.evaluation import compared
-from likewise.reasoner.learn.learning import FEWEST_CASES
 from likewise.reasoner.prolog.bridge import PROLOG
-from likewise.reasoner.report.text import WIDTH, wrapped
-from likewise.reasoner.strategies import STRATEGIES
+from likewise.reasoner.report.text import wrapped
 from likewise.reasoner.strategies.anchoring.bidding import with_bid
 from likewise.reasoner.strategies.anchoring.sampling import SAMPLES
-from likewise.reasoner.workers import unreported
 
-Quantity = Annotated[str, typer.Option(metavar="NAME", help="What to estimate.")]
-Level = Annotated[float, typer.Option(help="The share of true values that the range should hold.")]
-Analogs = Annotated[int | None, typer.Option(metavar="N", help="How many cases lend their value; by default 32.")]
 Cost = Annotated[
     float | None, typer.Option(metavar="COST", help="Give the best bid, if each unit off in this way costs this.")
 ]
-RulesFile = Annotated[str | None, typer.Option("--rules", metavar="FILE", help="Your rules, in Prolog.")]
-Save = Annotated[bool, typer.Option("--save", help="Keep the result in the knowledge base, with its provenance.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 # Further columns in a table of estimates, each from a finding.
 _EXTRAS = {"Unanchored": ("anchoring", "unanchored"), "Strategy": ("auto", "chosen"), "Best bid": ("bid", "value")}
@@ -134,135 +121,3 @@ def _say_estimates(estimates: Sequence[Estimate]) -> None:
     general = [warning for warning, count in counts.items() if count == len(estimates)]
     own = (f"case {each.label}: {warning}" for each in estimates for warning in each.warnings if warning not in general)
     say_notes([*general, *own], "Warning")
-
-
-@with_source
-def evaluate(
-    source: Source,
-    quantity: Quantity,
-    folds: Annotated[int, typer.Option(help="How many parts to hold out in turn.")] = 5,
-    group: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Hold out cases that share this together.")
-    ] = None,
-    time: Annotated[str | None, typer.Option(metavar="COLUMN", help="Estimate later cases from earlier ones.")] = None,
-    level: Level = 0.9,
-    analogs: Analogs = None,
-    strategy: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help=f"One of {NAMES}. Give several, or all, to compare.")
-    ] = None,
-    settings: Settings = None,
-    anchor: Anchor = None,
-    budget: Budget = None,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
-) -> None:
-    """Cross-validate on the source, beside the median and a regression."""
-    names = list(STRATEGIES) if "all" in (strategy or ()) else strategy or ["default"]
-    asked = chosen(names, settings, anchor=anchor, budget=budget)
-    held_out: dict[str, Any] = {"folds": folds, "group": group, "time": time, "scheduler": scheduler}
-    with source.open() as kb:
-        results = [kb.evaluate(quantity, level, analogs, **each, **held_out, progress=progress) for each in asked]
-    if as_json:
-        return say_json([each.to_dict() for each in results] if results[1:] else results[0].to_dict())
-    first = results[0]
-    say(printable(f"{first.attribute.label}: {first.cases:,} cases held out in {first.folds}") + "\n")
-    if results[1:]:
-        say_table(compared(results), right=range(1, 5))
-    else:
-        say_table(first.lines(), right=(1,))
-        say("\n" + wrapped(first.verdict, indent=""))
-    return say_notes(first.warnings, "Warning")
-
-
-@with_source
-def fill(
-    source: Source,
-    quantity: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="What to fill.  [default: every quantity]")
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "--out",
-            "-o",
-            metavar="FILE",
-            help="A .csv or .xlsx file; or RDF, such as .ttl, with provenance.",
-        ),
-    ] = None,
-    level: Level = 0.9,
-    analogs: Analogs = None,
-    strategy: Strategy = "default",
-    settings: Settings = None,
-    rules: RulesFile = None,
-    save: Save = False,
-    scheduler: Scheduler = None,
-) -> None:
-    """Fill the gaps of a table or graph, with bounds and leading analogs. By default it prints CSV."""
-    (asked,) = chosen([strategy], settings)
-    as_rdf = output is not None and output.suffix.lower() in FORMATS
-    if output is not None:
-        refuse_overwriting(source, output)
-        if not as_rdf:
-            require_table_path(output)
-    with source.open(to_change=save).use_rules(rules) as kb:
-        library = kb.library
-        gappy = [
-            c.attribute.name
-            for c in library.table
-            if c.attribute.numeric and c.known.sum() >= FEWEST_CASES and len(kb.reasoner.lacking(c))
-        ]
-        names = [library.quantity(name).attribute.name for name in quantity or gappy]
-        # One bar at a time: over the quantities if there are several, or else within the one.
-        within = progress if len(names) == 1 else unreported
-        filled = {
-            name: kb.fill(
-                name, None, level, analogs, **asked, leading=True, save=save, scheduler=scheduler, progress=within
-            )
-            for name in progress(names, len(names))
-        }
-        comma = any(column.attribute.decimal_comma for column in library.table)
-        if output is not None and as_rdf:
-            kb.export_filled(filled, level, output)
-        elif output is not None:
-            write_table(
-                completed(library, source.source, kb.read_options, filled, output.suffix.lower() == ".xlsx"),
-                output,
-                comma,
-            )
-        elif not save:
-            say(
-                csv_text(completed(library, source.source, kb.read_options, filled, typed=False), comma).removesuffix(
-                    "\n"
-                )
-            )
-    counts = ", ".join(f"{len(found):,} of {name}" for name, found in filled.items() if len(found))
-    print(printable(f"Filled {counts}." if counts else "There were no gaps to fill."), file=sys.stderr)
-
-
-@with_source
-def audit(
-    source: Source,
-    quantity: Quantity,
-    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many values to show and explain.")] = 5,
-    as_json: AsJson = False,
-) -> None:
-    """Rank known values by how far they lie outside an estimate made without them."""
-    with source.open() as kb:
-        found = kb.audit(quantity, top, progress)
-    if as_json:
-        return say_json(
-            [
-                row | {"estimate": row["estimate"].to_dict() if at < top else None}
-                for at, row in enumerate(found.to_dict("records"))
-            ]
-        )
-    say(f"{found.suspect.sum():,} of {len(found):,} values lie over {SUSPECT:g} times as far out as their 90% range.")
-    for rank, row in enumerate(found[:top].to_dict("records"), 1):
-        known = shown(row["estimate"].attribute, row["known"])
-        say(
-            f"\n{'─' * WIDTH}\n"
-            + wrapped(f"{rank}. {row['estimate'].label} has {known}: {row['surprise']:.1f} times as far out.")
-        )
-        say(row["estimate"].explain())
-    return None

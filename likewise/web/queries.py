@@ -83,8 +83,7 @@ class QueryPool:
     """Workers that each hold a copy of one state of a knowledge base."""
 
     def __init__(self, kb: KnowledgeBase, seconds: float) -> None:
-        if kb.store.current_run() is None:
-            kb.carve()
+        kb.carve_if_stale()
         self._folder, self._rules, self._seconds = tempfile.TemporaryDirectory(), kb.rules, seconds
         self._snapshot = Path(self._folder.name, "snapshot.nq")
         kb.store.dump(self._snapshot)

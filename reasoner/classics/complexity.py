@@ -12,7 +12,7 @@ from math import log2
 from numbers import Integral
 from pathlib import Path
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.names import folded
 from likewise.kb.read.files import File
 from likewise.kb.read.sources import naming
@@ -56,8 +56,7 @@ def judge(ab: Counts, cd: Counts, tolerance: float = 1.0) -> Verdict:
     >>> judge(Counts(1000, 400, 100), Counts(5000, 2000, 500))
     Verdict(score=0.0, holds=True)
     """
-    if not 0 <= tolerance < float("inf"):
-        raise LikewiseError(f"The tolerance is {tolerance}. Give a number of bits, 0 or more.")
+    checked("tolerance", tolerance, least=0)
     if ab.bits is None or cd.bits is None:
         return Verdict(None, None)
     # Rounding keeps a gap of exactly one bit from failing by a float's last digit.

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
-from numbers import Integral
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse.csgraph import connected_components
 from scipy.special import gammaln
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.classics.tables import TableSource, columns_of, position
@@ -43,11 +43,6 @@ class Course(NamedTuple):
     limit: Floats
 
 
-def _require_whole(what: str, value: int, least: int, most: int) -> None:
-    if not (isinstance(value, Integral) and least <= value <= most):
-        raise LikewiseError(f"The {what} is {value!r}. Give a whole number from {least} to {most:,}.")
-
-
 def _samples(learner: str) -> bool:
     if learner not in LEARNERS:
         raise unknown_name("learner", learner, LEARNERS)
@@ -55,9 +50,9 @@ def _samples(learner: str) -> bool:
 
 
 def _generator(generations: int, chains: int, width: int, seed: int) -> np.random.Generator:
-    _require_whole("number of generations", generations, 1, MOST_GENERATIONS)
-    _require_whole("number of chains", chains, 1, MOST_CHAINS)
-    _require_whole("seed", seed, 0, 2**64)
+    checked("number of generations", generations, 1, MOST_GENERATIONS, whole=True)
+    checked("number of chains", chains, 1, MOST_CHAINS, whole=True)
+    checked("seed", seed, least=0, whole=True)
     if generations * chains * width > MOST_DRAWS:
         raise LikewiseError(f"That takes more than {MOST_DRAWS:,} draws, the limit. Use fewer chains or generations.")
     return np.random.default_rng(seed)
@@ -91,8 +86,8 @@ class Discrete:
     def __init__(self, prior: ArrayLike, likelihood: ArrayLike, data: int = 1, names: Sequence[str] = ()) -> None:
         self.prior, self.likelihood = _distributions("prior", prior, 1), _distributions("likelihood", likelihood, 2)
         self.data, self.names = data, tuple(names) or tuple(str(at + 1) for at in range(len(self.prior)))
-        _require_whole("number of hypotheses", len(self.prior), 2, MOST_HYPOTHESES)
-        _require_whole("number of data", data, 1, MOST_DATA)
+        checked("number of hypotheses", len(self.prior), 2, MOST_HYPOTHESES, whole=True)
+        checked("number of data", data, 1, MOST_DATA, whole=True)
         if not len(self.prior) == len(self.likelihood) == len(self.names) == len(set(self.names)):
             raise LikewiseError("The hypotheses do not line up. Give each a prior, a likelihood and a name of its own.")
         if not self.prior.all():
@@ -104,9 +99,8 @@ class Discrete:
     @classmethod
     def noisy(cls, prior: Sequence[float], accuracy: float, data: int = 1) -> Self:
         """Each datum names the hypothesis that made it with chance `accuracy`, and otherwise any other."""
-        _require_whole("number of hypotheses", len(prior), 2, MOST_HYPOTHESES)
-        if not 0 <= accuracy <= 1:
-            raise LikewiseError(f"The accuracy is {accuracy}. Give a probability from 0 to 1.")
+        checked("number of hypotheses", len(prior), 2, MOST_HYPOTHESES, whole=True)
+        checked("accuracy", accuracy, 0, 1)
         return cls(prior, np.where(np.eye(len(prior)), accuracy, (1 - accuracy) / (len(prior) - 1)), data)
 
     def transitions(self, learner: Learner = "sampling") -> Floats:
@@ -128,6 +122,14 @@ class Discrete:
         size, first = len(self.prior), position("hypothesis", start, self.names)
         generator = _generator(generations, chains, sum(self.likelihood.shape), seed)
         step, held = self.transitions(learner), np.full(chains, first)
+        confusable = (self.likelihood > 0) @ (self.likelihood > 0).T
+        if (
+            _samples(learner)
+            and connected_components(step > 0, connection="strong")[0] > connected_components(confusable)[0]
+        ):
+            raise LikewiseError(
+                f"With {self.data} data, a change of hypothesis is too rare to compute. Use fewer data."
+            )
         exact, simulated = [np.eye(size)[first]], [np.eye(size)[first]]
         for _ in range(generations):
             tallies = generator.multinomial(self.data, self.likelihood[held])
@@ -171,7 +173,7 @@ class Normal:
     data: int = 1
 
     def __post_init__(self) -> None:
-        _require_whole("number of data", self.data, 1, MOST_DATA)
+        checked("number of data", self.data, 1, MOST_DATA, whole=True)
         if not (abs(self.mean) < 1e50 and all(1e-50 < spread < 1e50 for spread in (self.sd, self.noise))):
             raise LikewiseError(
                 f"The mean is {self.mean:g}, the sd {self.sd:g} and the noise {self.noise:g}. "

@@ -15,7 +15,7 @@ from scipy.optimize import brentq
 from scipy.special import logsumexp
 
 from likewise.kb import limits
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.names import folded
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sources import naming
@@ -53,8 +53,7 @@ class Trial:
     count: float = 1
 
     def __post_init__(self) -> None:
-        if not 0 <= self.count < 1e100:
-            raise LikewiseError(f"The count is {self.count:g}. Give the number of people, 0 or more.")
+        checked("count", self.count, 0, 1e100)
         if isinstance(self.ranking, str) or not self.ranking:
             raise LikewiseError("The ranking is not a list of options. Name one or more, the best first.")
 
@@ -149,9 +148,7 @@ def _require_distinct(names: Sequence[str], where: str) -> None:
 
 
 def _luce(distances: Floats, alpha: float) -> Floats:
-    if not 0 <= alpha < 1e100:
-        raise LikewiseError(f"Alpha is {alpha:g}. Give a finite number, 0 or more.")
-    shares: Floats = boltzmann(-alpha * distances[None])[0]
+    shares: Floats = boltzmann(-checked("alpha", alpha, 0, 1e100) * distances[None])[0]
     return shares
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import kendalltau
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.classics.ratings import Groups, Ratings, movielens, read_ratings
 from likewise.reasoner.classics.recommenders import RECOMMENDERS, Query, Settings
@@ -105,9 +105,7 @@ def _dealt(rows: int, folds: int, seed: int | None) -> Ints:
         raise LikewiseError(f"{rows:,} ratings cannot make {folds} folds. Give 2 to {min(rows, MOST_FOLDS)}.")
     if seed is None:
         return np.arange(rows) % folds
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise LikewiseError(f"The seed is {seed}. Give a whole number, 0 or more.")
-    return np.random.default_rng(seed).permutation(rows) % folds
+    return np.random.default_rng(checked("seed", seed, least=0, whole=True)).permutation(rows) % folds
 
 
 def pair_order(users: Ints, truth: Floats, guesses: Floats) -> float | None:

@@ -6,12 +6,11 @@ Each guesses one user's ratings of several items at once. Nothing larger than th
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import checked
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.classics.ratings import Ratings, centred_ranks
 
@@ -37,12 +36,9 @@ class Settings:
     star: float = 1.0
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.k, Integral) and 1 <= self.k <= 10**9):
-            raise LikewiseError(f"k is {self.k}. Give a whole number of neighbours, 1 or more.")
-        if not (isinstance(self.nearest, Integral) and 3 <= self.nearest <= MOST_NEAREST):
-            raise LikewiseError(f"Triples cannot be drawn from {self.nearest} users. Give 3 to {MOST_NEAREST}.")
-        if not 0 < self.star < 1e100:
-            raise LikewiseError(f"A star is {self.star}. Give the size of a step of the scale, above 0.")
+        checked("number of voters, k,", self.k, 1, 10**9, whole=True)
+        checked("number of nearest raters", self.nearest, 3, MOST_NEAREST, whole=True)
+        checked("size of a star", self.star, 1e-100, 1e100)
 
     @property
     def tolerance(self) -> float:

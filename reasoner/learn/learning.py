@@ -74,10 +74,8 @@ class Background:
         )
 
 
-def lenders(table: Table, quantity: Column, analogs: int | None) -> Ints:
-    """Check the request, and return the rows that know the quantity, in an order set by their content."""
-    if analogs is not None and (not isinstance(analogs, int | np.integer) or not 1 <= analogs <= MOST_ANALOGS):
-        raise LikewiseError(f"The number of analogs is {analogs}. Give a whole number from 1 to {MOST_ANALOGS}.")
+def lenders(table: Table, quantity: Column) -> Ints:
+    """Return the rows that know the quantity, in an order set by their content."""
     known = np.flatnonzero(quantity.known)
     if len(known) < FEWEST_CASES:
         raise LikewiseError(
@@ -90,7 +88,7 @@ def lenders(table: Table, quantity: Column, analogs: int | None) -> Ints:
 @one_blas_thread()
 def learn(table: Table, quantity: Column, analogs: int | None, background: Background) -> Model:
     """Learn to estimate `quantity` from the attributes in `table`."""
-    everyone = lenders(table, quantity, analogs)
+    everyone = lenders(table, quantity)
     sample = everyone[:_SCALE_CASES]
     symbols, design = _design(table, quantity, sample, background)
     scale = choose_scale(quantity.values[sample], design, quantity.attribute.kind == "date")
@@ -129,7 +127,7 @@ def learn(table: Table, quantity: Column, analogs: int | None, background: Backg
         directions=background.directions(cases, learned),
         doubts=effects.T @ effects / head.size,
         blending=Blending(),
-        analogs=int(analogs or ANALOGS),
+        analogs=analogs or ANALOGS,
         set_aside=len(everyone) - len(rows),
     )
     held_out = HeldOut(model, fit.by_fold, folds)

@@ -16,7 +16,7 @@ from likewise.reasoner.learn.symbols import CoarseLevels, Names
 
 def learn_paper(table: Table, quantity: Column, analogs: int | None, background: Background) -> Model:
     """Every fact counts alike, except that a stated qprop's trickles down to its influence."""
-    rows = lenders(table, quantity, analogs)
+    rows = lenders(table, quantity)
     cases, values = informative(table.take(rows)), quantity.values[rows]
     symbols = tuple(
         CoarseLevels(column.attribute, background.partition(table[column.attribute.iri]))
@@ -40,6 +40,6 @@ def learn_paper(table: Table, quantity: Column, analogs: int | None, background:
         directions=background.directions(cases, ["varies"] * len(symbols)),
         doubts=np.zeros((len(symbols), len(symbols))),
         blending=Blending(typical=-np.inf),
-        analogs=int(analogs or 1),
+        analogs=analogs or 1,
     )
     return HeldOut(model, [curves], np.zeros(len(rows), np.intp)).calibrated(model)

@@ -1,33 +1,15 @@
 """A strategy's settings, declared once for Python, the command line and the workbench."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
-from math import inf, isfinite
 from typing import Any, Literal
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, checked
 from likewise.reasoner.strategy import Strategy
 
 # Far above real use, and far below overflow.
 _GREATEST = 1e9
-
-
-def checked(name: str, value: Any, least: float = -inf, most: float = inf, whole: bool = False) -> Any:
-    """Return a number, or text that spells one, if it lies within bounds.
-
-    >>> checked("noise", "-1", least=0)
-    Traceback (most recent call last):
-    likewise.kb.errors.LikewiseError: The noise is -1. Give a number of at least 0.
-    """
-    try:
-        number = float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = inf
-    if isfinite(number) and least <= number <= most and (number.is_integer() or not whole):
-        return int(number) if whole else number
-    bounds = f" of at least {least:,g}" if isfinite(least) else ""
-    bounds = f" from {least:,g} to {most:,.10g}" if isfinite(most) else bounds
-    raise LikewiseError(f"The {name} is {value}. Give a {'whole ' * whole}number{bounds}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +26,11 @@ class Setting:
         if self.kind == "name":
             return str(value)
         if self.kind != "amount":
+            with suppress(ValueError):
+                value = float(value) if isinstance(value, str) else value
             return checked(name, value, self.least, self.most, self.kind == "whole")
         try:
-            return checked(name, read_amount(value))
+            return checked(name, float(read_amount(value)))
         except (TypeError, ValueError):
             raise LikewiseError(f'The {name} "{value}" cannot be read as a value of the quantity.') from None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from string import ascii_letters
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, checked
 from likewise.reasoner.classics.copycat.run import Run, run
 from likewise.reasoner.workers import Progress, unreported
 
@@ -42,16 +42,15 @@ def solve(initial: str, modified: str, target: str, seed: int = 0) -> Run:
     >>> found.answer, found.rule
     ('ijl', 'Replace the rightmost letter by its successor')
     """
-    return run(*_checked(initial, modified, target), seed)
+    return run(*_problem(initial, modified, target), seed)
 
 
 def tally(
     initial: str, modified: str, target: str, runs: int = 100, seed: int = 0, progress: Progress = unreported
 ) -> list[Answer]:
     """Count the answers that `solve` gives from `seed`, `seed + 1` and so on: commonest first, then coolest."""
-    problem = _checked(initial, modified, target)
-    if not 1 <= runs <= MOST_RUNS:
-        raise LikewiseError(f"Copycat cannot make {runs:,} runs. Ask for between 1 and {MOST_RUNS:,}.")
+    problem = _problem(initial, modified, target)
+    runs = checked("number of runs", runs, 1, MOST_RUNS, whole=True)
     by_answer: dict[str | None, list[Run]] = defaultdict(list)
     for each in progress((run(*problem, seed + offset) for offset in range(runs)), runs):
         by_answer[each.answer].append(each)
@@ -66,7 +65,7 @@ def _temperature(ended: Run) -> float:
     return ended.temperature
 
 
-def _checked(initial: str, modified: str, target: str) -> tuple[str, str, str]:
+def _problem(initial: str, modified: str, target: str) -> tuple[str, str, str]:
     initial, modified, target = _letters(initial, "initial"), _letters(modified, "modified"), _letters(target, "target")
     remedy = "Copycat can follow only the replacement of one letter, as in abc and abd."
     if len(initial) != len(modified):

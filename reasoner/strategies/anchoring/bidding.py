@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from likewise.kb.display import decimals_for, number
+from likewise.kb.errors import checked
 from likewise.kb.table import Floats
 from likewise.reasoner.estimate.result import Estimate, Finding
 from likewise.reasoner.report.grid import Grid
 from likewise.reasoner.strategies.anchoring.belief import Belief
 from likewise.reasoner.strategies.anchoring.sampling import SAMPLES, Gamble
-from likewise.reasoner.strategies.settings import checked
 
 _OUTCOMES = 1_000
 _PEOPLE = 4_000

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import diags_array
 from scipy.special import erf
 
+from likewise.kb.errors import ABOVE_ZERO, checked
 from likewise.kb.table import Floats
-from likewise.reasoner.strategies.settings import checked
 
 MOST_STEPS = 200
 COST = 0.1
@@ -112,7 +112,7 @@ def course(anchor: float, mean: float = 0, sd: float = 1, stride: float | None =
     >>> found.bias[[0, 5, 10]].round(2), found.best(cost=0.1)
     (array([3.  , 1.36, 0.5 ]), 7)
     """
-    sd = checked("sd", sd, least=1e-300)
+    sd = checked("sd", sd, least=ABOVE_ZERO)
     start = checked(
         "distance of the anchor, in sds,", (checked("anchor", anchor) - checked("mean", mean)) / sd, -200, 200
     )
@@ -144,7 +144,7 @@ def anchoring_index(low: float, high: float, median: float, steps: int) -> float
     As in their study, the anchors are the 15th and 85th percentiles of answers whose `median` is given.
     """
     low, steps = checked("low anchor", low), checked("number of steps", steps, 0, MOST_STEPS, whole=True)
-    gap = checked("gap from the low anchor to the high one", checked("high anchor", high) - low, least=1e-300)
+    gap = checked("gap from the low anchor to the high one", checked("high anchor", high) - low, least=ABOVE_ZERO)
     sd = gap / (2 * NormalDist().inv_cdf(0.85))
     below, above = (
         Chain.lasting(steps).quantiles((anchor - checked("median", median)) / sd, steps, np.array([0.5]))[0]

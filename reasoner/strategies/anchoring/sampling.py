@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.table import Floats, Ints
-from likewise.reasoner.strategies.settings import checked
 
 SAMPLES = 5
 MOST_DRAWS = 20_000_000

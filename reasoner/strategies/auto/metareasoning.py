@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.table import Floats
-from likewise.reasoner.strategies.settings import checked
 
 
 class Prospect(NamedTuple):

@@ -15,8 +15,9 @@ from likewise.reasoner.learn.lenders import Lenders
 from likewise.reasoner.strategies import strategy_class
 from likewise.reasoner.strategies.auto.metareasoning import Metareasoner, Prospect
 from likewise.reasoner.strategies.auto.work import Work, work_of
+from likewise.reasoner.strategies.offers import PlacedLenders
 from likewise.reasoner.strategies.settings import setting
-from likewise.reasoner.strategies.space import PlacedLenders, least
+from likewise.reasoner.strategies.space import least
 from likewise.reasoner.strategy import Estimator, Strategy, Study
 
 _NEIGHBOURS = 5

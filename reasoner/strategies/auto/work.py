@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from likewise.reasoner.strategies.space import trial_count
+from likewise.reasoner.strategies.offers import trial_count
 
 OPERATIONS_A_SECOND = 1e9
 

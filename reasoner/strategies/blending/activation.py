@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from likewise.kb.errors import checked
 from likewise.kb.table import Floats, Ints, Mask
-from likewise.reasoner.strategies.settings import checked
 
 Formula = Literal["M0", "M1", "M2", "M3"]
 

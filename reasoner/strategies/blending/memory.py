@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.estimate.blend import boltzmann
 from likewise.reasoner.strategies.blending import activation
@@ -15,7 +15,6 @@ from likewise.reasoner.strategies.blending.chunks import ABSENT, Chunks, filled
 from likewise.reasoner.strategies.blending.recall import Recall
 from likewise.reasoner.strategies.blending.similarity import Pairs, Similarity, similarities
 from likewise.reasoner.strategies.blending.values import Average, Blended, Held, Kind, kind_for
-from likewise.reasoner.strategies.settings import checked
 
 Mode = Literal["always", "off", "on failure"]
 Credit = Literal["none", "best", "shares"]

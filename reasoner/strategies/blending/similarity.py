@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import ABOVE_ZERO, LikewiseError, checked
 from likewise.kb.table import Floats
-from likewise.reasoner.strategies.settings import checked
 
 Similarity = Callable[[Any, Any], float]
 
@@ -56,7 +55,7 @@ class Linear(Numeric):
     range: float
 
     def __post_init__(self) -> None:
-        checked("range of a similarity", self.range, least=1e-300)
+        checked("range of a similarity", self.range, least=ABOVE_ZERO)
 
     def __call__(self, one: Any, other: Any) -> Any:
         return np.maximum(0, 1 - np.abs(one - other) / self.range)

@@ -16,8 +16,9 @@ from likewise.reasoner.learn.learning import MOST_ANALOGS
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.strategies.blending import activation
+from likewise.reasoner.strategies.offers import Offers, PlacedLenders
 from likewise.reasoner.strategies.settings import setting
-from likewise.reasoner.strategies.space import Offers, PlacedLenders, least
+from likewise.reasoner.strategies.space import least
 from likewise.reasoner.strategy import Strategy, Study
 
 # The penalties tried, in units of temperature.

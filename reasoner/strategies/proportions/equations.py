@@ -9,9 +9,8 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.reasoner.strategies.proportions.strings import solve_strings, strings_hold
-from likewise.reasoner.strategies.settings import checked
 
 Domain = Literal["boolean", "nominal", "arithmetic", "geometric", "set", "string"]
 

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.table import Ints, Table
 from likewise.reasoner.learn.cases import content_order, informative
 from likewise.reasoner.strategies.proportions.triples import pool_for, search
-from likewise.reasoner.strategies.settings import checked
 from likewise.reasoner.strategies.space import Space
 from likewise.reasoner.workers import Progress
 

@@ -7,10 +7,9 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.table import Floats
 from likewise.reasoner.strategies.proportions.equations import graded
-from likewise.reasoner.strategies.settings import checked
 
 Score = Literal["truth", "dissimilarity", "binary"]
 

@@ -14,9 +14,9 @@ from likewise.reasoner.learn.learning import MOST_ANALOGS
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.report.grid import name_of
+from likewise.reasoner.strategies.offers import Offers, PlacedLenders
 from likewise.reasoner.strategies.proportions.triples import POOL, Triples, near_among, pool_for, search
 from likewise.reasoner.strategies.settings import setting
-from likewise.reasoner.strategies.space import Offers, PlacedLenders
 from likewise.reasoner.strategy import Strategy, Study
 
 TRIPLES = 10
@@ -67,8 +67,7 @@ class Proposing:
         return batch.in_chunks(_predict, self, _CHUNK)
 
     def _survivors(self, point: Floats, inquiry: Inquiry) -> tuple[Triples, Ints, int]:
-        """Return the best triple of each pinned case and then twice as many others as are wanted, with
-        their counts, and how many are pinned."""
+        """Return the triples to pass on, their counts, and how many at the head are those of pinned cases."""
         space, selection = self.lenders.space, inquiry.selection(self.lenders)
         order = np.argsort(space.distances(point), kind="stable").tolist()
         admitted = np.array(selection.admit(order, POOL + 1) if selection else order[: POOL + 1], np.intp)

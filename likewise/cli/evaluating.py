@@ -1,0 +1,81 @@
+"""The commands that try estimates against known values: `evaluate` and `audit`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from likewise.cli.options import Analogs, Level, Quantity, Scheduler
+from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
+from likewise.cli.sources import Source, with_source
+from likewise.cli.strategies import NAMES, Anchor, Budget, Settings, chosen
+from likewise.kb.display import printable, shown
+from likewise.reasoner.auditing import SUSPECT
+from likewise.reasoner.evaluation import compared
+from likewise.reasoner.report.text import WIDTH, wrapped
+from likewise.reasoner.strategies import STRATEGIES
+
+
+@with_source
+def evaluate(
+    source: Source,
+    quantity: Quantity,
+    folds: Annotated[int, typer.Option(help="How many parts to hold out in turn.")] = 5,
+    group: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Hold out cases that share this together.")
+    ] = None,
+    time: Annotated[str | None, typer.Option(metavar="COLUMN", help="Estimate later cases from earlier ones.")] = None,
+    level: Level = 0.9,
+    analogs: Analogs = None,
+    strategy: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help=f"One of {NAMES}. Give several, or all, to compare.")
+    ] = None,
+    settings: Settings = None,
+    anchor: Anchor = None,
+    budget: Budget = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate on the source, beside the median and a regression."""
+    names = list(STRATEGIES) if "all" in (strategy or ()) else strategy or ["default"]
+    asked = chosen(names, settings, anchor=anchor, budget=budget)
+    held_out: dict[str, Any] = {"folds": folds, "group": group, "time": time, "scheduler": scheduler}
+    with source.open() as kb:
+        results = [kb.evaluate(quantity, level, analogs, **each, **held_out, progress=progress) for each in asked]
+    if as_json:
+        return say_json([each.to_dict() for each in results] if results[1:] else results[0].to_dict())
+    first = results[0]
+    say(printable(f"{first.attribute.label}: {first.cases:,} cases held out in {first.folds}") + "\n")
+    if results[1:]:
+        say_table(compared(results), right=range(1, 5))
+    else:
+        say_table(first.lines(), right=(1,))
+        say("\n" + wrapped(first.verdict, indent=""))
+    return say_notes(first.warnings, "Warning")
+
+
+@with_source
+def audit(
+    source: Source,
+    quantity: Quantity,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many values to show and explain.")] = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Rank known values by how far they lie outside an estimate made without them."""
+    with source.open() as kb:
+        found = kb.audit(quantity, top, progress)
+    if as_json:
+        return say_json(
+            [
+                row | {"estimate": row["estimate"].to_dict() if at < top else None}
+                for at, row in enumerate(found.to_dict("records"))
+            ]
+        )
+    say(f"{found.suspect.sum():,} of {len(found):,} values lie over {SUSPECT:g} times as far out as their 90% range.")
+    for rank, row in enumerate(found[:top].to_dict("records"), 1):
+        known = shown(row["estimate"].attribute, row["known"])
+        say(
+            f"\n{'─' * WIDTH}\n"
+            + wrapped(f"{rank}. {row['estimate'].label} has {known}: {row['surprise']:.1f} times as far out.")
+        )
+        say(row["estimate"].explain())
+    return None
