@@ -5,12 +5,14 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyactup
+from sklearn.model_selection import ShuffleSplit, cross_val_score
 
 from benchmarks import common
 from benchmarks.accuracy import catboost_mae
 from benchmarks.common import Data, geometric_mean, header, held_out, mae, row, seconds
-from likewise import AnalogicalRegressor, Memory
+from likewise import AnalogicalClassifier, AnalogicalRegressor, Memory
 from likewise.reasoner.strategies import STRATEGIES
 from likewise.reasoner.strategies.auto.work import work_of
 from likewise.reasoner.strategies.blending import Linear
@@ -57,12 +59,27 @@ def blending(slots: int, linear: Any) -> tuple[float, float]:
     return seconds(lambda: ours.request("y", next(probes)), 21), seconds(lambda: theirs.blend("y", next(probes)), 7)
 
 
+def monk() -> None:
+    """The published figures are for 169 training rows; ours are means over ten such draws, on the other rows."""
+    header("MONK: accuracy on unseen rows", "classifier", "MONK-1", "MONK-2", "MONK-3")
+    for k in (1, 100):
+        means = []
+        for number in (1, 2, 3):
+            rows = pd.read_csv(common.shared(f"data/monks/monks-{number}-test.csv"))
+            draws = ShuffleSplit(10, train_size=169, random_state=0)
+            means.append(
+                cross_val_score(AnalogicalClassifier(k=k), rows.drop(columns="class"), rows["class"], cv=draws).mean()
+            )
+        row(f"extended, k = {k}", *means)
+
+
 if __name__ == "__main__":
     header("One blend of 10,000 instances", "slots probed", "similarity", "Likewise", "PyACTUp", "ratio")
     for slots in (0, 1, 5):
         for kind, linear in [("`Linear`", Linear(1)), ("a Python function", lambda a, b: 1 - abs(a - b))][: 1 + slots]:
             ours, theirs = blending(slots, linear)
             row(slots, kind if slots else "", f"{1000 * ours:.2f} ms", f"{1000 * theirs:.0f} ms", ours / theirs)
+    monk()
     nominal_times()
     compared("The ten tables", common.ten_tables())
     compared("Ten tables not used in tuning", common.unseen_tables())

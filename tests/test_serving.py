@@ -39,6 +39,7 @@ def test_the_api_gives_what_python_gives(countries):
         ({"quantity": "lifespan"}, 400, "no quantity"),
         ({"level": "high"}, 422, "level"),
         ({"rules": "/etc/rules.pl"}, 422, "rules"),
+        ({"strategy": "blending", "settings": {"level": 0.5}}, 400, 'no setting "level"'),
     ],
 )
 def test_a_bad_request_names_its_cause(countries, change, status, words):

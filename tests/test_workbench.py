@@ -112,3 +112,30 @@ def test_every_page_fits_a_phone_and_keeps_text_as_text(page, serve, saved, sale
         assert page.locator("img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, path
     assert HOSTILE in page.goto(address + "/estimate").frame.locator(".report").inner_text()
+
+
+def test_trying_the_strategies(page, serve, saved, sales):
+    address, kb = serve(saved(sales)), KnowledgeBase().load(sales)
+    page.goto(f"{address}/estimate?quantity=price&case=4")
+
+    def shows(**asked):
+        expect(page.locator(".figure")).to_have_text(kb.estimate("price", case=4, **asked).explain().split()[5])
+
+    page.get_by_label("Strategy").select_option("anchoring")
+    page.get_by_label("Anchor; the best").press_sequentially("$900,000", delay=30)
+    shows(anchor=900_000)
+    page.get_by_label("Strategy").select_option("blending")
+    page.get_by_label("Mismatch penalty").fill("2")
+    shows(strategy="blending", mismatch=2)
+    page.get_by_label("cost of too high").fill("3")
+    expect(page.locator(".finding").last).to_contain_text("Best bid")
+    shown = page.locator(".report").inner_text()
+    page.reload()
+    assert page.locator(".report").inner_text() == shown
+    page.get_by_label("Activation noise").fill("loud")
+    expect(page.locator("#result [role=alert]")).to_contain_text('The noise is "loud"')
+
+    page.goto(f"{address}/evaluate")
+    page.get_by_label("Strategy").select_option("proportions")
+    page.get_by_role("button", name="Evaluate").click()
+    expect(page.get_by_role("cell", name="by proportions")).to_be_visible()

@@ -60,9 +60,10 @@ class Bid:
             f"Best bid: {amount(self.value, True)}, if each unit too high costs {self.too_high:g} and each unit too "
             f"low {self.too_low:g}. The truth is below it with a chance of {100 * self.share:.4g}%. Its expected cost "
             f"is {cost(self.cost)}, against {cost(self.cost_of_estimate)} for the estimate. With {self.samples} "
-            f"imagined outcomes, weighted by their cost, people would put it at {cost(self.weighted.imagined_cost)}, "
-            f"bid {amount(self.weighted.bid, True)} on average, and pay {cost(self.weighted.cost)}; with plain "
-            f"samples they would bid {amount(self.plain.bid, True)}, and pay {cost(self.plain.cost)}."
+            f"imagined outcomes, weighted by their cost, people would put that cost at "
+            f"{cost(self.weighted.imagined_cost)}, bid {amount(self.weighted.bid, True)} on average, and pay "
+            f"{cost(self.weighted.cost)}; with plain samples they would bid {amount(self.plain.bid, True)}, and pay "
+            f"{cost(self.plain.cost)}."
         )
 
     def to_dict(self) -> dict[str, Any]:

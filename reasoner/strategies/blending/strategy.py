@@ -42,7 +42,7 @@ class ActR(Strategy):
     association: float = setting(2.0, "greatest strength of association")
     threshold: float | None = setting(None, "least activation of the blend", least=_LOWEST)
     cutoff: float | None = setting(None, "least activation of a case", least=_LOWEST)
-    scale: str | None = setting(None, "linear or log; fitted if not set", "name")
+    scale: str | None = setting(None, "scale, linear or log; fitted if not set", "name")
     seed: int = setting(0, "seed of the noise", "whole")
 
     def learn(self, study: Study) -> "Remembered":

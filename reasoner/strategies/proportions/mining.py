@@ -44,15 +44,15 @@ def mine_cases(table: Table, rows: Ints, case: int | None, top: int, progress: P
         point = space.points[:, d]
         pool, near = pool_for(space, point, np.delete(np.arange(len(rows)), d))
         local = replace(space, points=space.points[:, pool])
-        # A value that d lacks must not make a proportion look exact.
-        lacking, sides = float(np.isnan(point).sum()), np.array([local.distances(each) for each in local.points.T])
+        sides = np.array([local.distances(each) for each in local.points.T])
         apart = sides >= np.quantile(sides[~np.eye(len(pool), dtype=bool)], 0.25, method="lower")
         usable = partial(_apart, apart & (sides > 0))
         for a, b, c, off in zip(*search(local, point, np.arange(len(pool)), near, top, top, usable), strict=True):
+            # A value that d lacks and another has must not make a proportion look exact.
+            lacking = (np.isnan(point) & ~np.isnan(local.points[:, [a, b, c]]).all(axis=1)).sum()
             first, second, third = rows[pool[[a, b, c]]].tolist()
-            quadruple = Quadruple(
-                first, second, third, int(rows[d]), float(off + lacking), float(sides[a, [b, c]].min())
-            )
+            side = float(sides[a, [b, c]].min())
+            quadruple = Quadruple(first, second, third, int(rows[d]), float(off + lacking), side)
             key = frozenset(quadruple[:4])
             found[key] = min(found.get(key, quadruple), quadruple, key=lambda each: each.dissimilarity)
     return sorted(found.values(), key=lambda each: (each.dissimilarity, -each.side))[:top]

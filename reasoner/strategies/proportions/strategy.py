@@ -29,7 +29,7 @@ class Proportions(Strategy):
 
     name = "proportions"
 
-    scale: str | None = setting(None, "linear or log; fitted if not set", "name")
+    scale: str | None = setting(None, "scale, linear or log; fitted if not set", "name")
 
     def learn(self, study: Study) -> "Proposing":
         untried = Proposing(PlacedLenders.of(study), study.analogs or TRIPLES)
