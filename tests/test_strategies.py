@@ -171,7 +171,7 @@ def test_a_bid_ignores_the_anchor_and_keeps_within_a_rules_bound(kb, sales, save
 
 
 def test_auto_keeps_to_a_budget_and_says_why(kb):
-    ample, tight, none = (kb.estimate("price", HOUSE, budget=budget) for budget in (60, 0.09, 0))
+    ample, tight, none = (kb.estimate("price", HOUSE, budget=budget) for budget in (60, 0.18, 0))
     assert ample.value == kb.estimate("price", HOUSE).value
     assert [each.figures["auto"]["chosen"] for each in (ample, tight, none)] == ["default", "blending", "paper"]
     assert "no time to learn default" in " ".join(tight.explain().split())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from likewise.reasoner.strategies.offers import trial_count
 
-OPERATIONS_A_SECOND = 1e9
+OPERATIONS_A_SECOND = 5e8
 
 
 class Work(NamedTuple):

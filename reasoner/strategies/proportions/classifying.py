@@ -12,6 +12,8 @@ from likewise.reasoner.strategies.proportions.triples import POOL, near_among, s
 from likewise.reasoner.strategies.space import Space, least
 
 MOST_PAIRS = 30_000_000
+# The extended classifier can search instead, so it builds no index that would take seconds.
+_QUICK_PAIRS = 3_000_000
 _DIGITS = 9
 _UNSEEN = -1
 
@@ -70,12 +72,12 @@ class PairIndex:
     anywhere: _Counts
 
     @classmethod
-    def of(cls, space: Space, labels: Ints) -> Self | None:
-        """Return None past MOST_PAIRS."""
+    def of(cls, space: Space, labels: Ints, most: int) -> Self | None:
+        """Return None past `most` pairs."""
         signatures = Signatures.of(space)
         keys, whole = signatures(space.points.T)
         members = [np.unique(keys[whole & (labels == label)], return_counts=True) for label in range(labels.max() + 1)]
-        if sum(len(own) ** 2 for own, _ in members) > MOST_PAIRS:
+        if sum(len(own) ** 2 for own, _ in members) > most:
             return None
         within = [_tallied(np.subtract.outer(own, own), np.outer(counts, counts)) for own, counts in members]
         anywhere = _tallied(*(np.concatenate(each) for each in zip(*((w.keys, w.counts) for w in within), strict=True)))
@@ -117,7 +119,7 @@ class Voters:
         order = content_order(table, labels.astype(float), np.arange(table.size))
         cases = Table(table.size, tuple(column.take(order) for column in table if column.known.any()))
         space = Space.of(cases, [_is_code(column, nominal) for column in cases])
-        index = PairIndex.of(space, labels[order])
+        index = PairIndex.of(space, labels[order], MOST_PAIRS if wanted is None else _QUICK_PAIRS)
         if index is None and wanted is None:
             raise LikewiseError(
                 f"The conservative classifier would index more than {MOST_PAIRS:,} pairs of cases, which is the limit. "
