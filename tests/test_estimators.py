@@ -87,6 +87,7 @@ def test_a_dask_cluster_gives_identical_results(sales):
         address = cluster.scheduler_address
         assert kb.evaluate("price", scheduler=address) == kb.evaluate("price")
         assert kb.fill("price", scheduler=address).equals(kb.fill("price"))
+        assert kb.fill("price", strategy="blending", scheduler=address).equals(kb.fill("price", strategy="blending"))
         many = pd.concat([X] * 50)
         assert np.array_equal(
             AnalogicalRegressor(scheduler=address).fit(X, y).predict(many),

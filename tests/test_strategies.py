@@ -170,11 +170,19 @@ def test_a_bid_ignores_the_anchor_and_keeps_within_a_rules_bound(kb, sales, save
     )
 
 
+def test_a_table_of_estimates_shows_what_was_found(sales, saved, likewise):
+    asked = "estimate", saved(sales), "--quantity", "price", "--queries", saved("area\n100\n200\n", "new.csv")
+    header, first, _ = likewise(*asked, "--budget", 5, "--cost-high", 3).out.splitlines()
+    bid = likewise(*asked, "--budget", 5, "--cost-high", 3, "--json").json()[0]["bid"]["value"]
+    assert "Strategy  Best bid" in header
+    assert (first.split()[4], float(first.split()[5].replace(",", ""))) == ("default", pytest.approx(bid, rel=0.01))
+
+
 def test_auto_keeps_to_a_budget_and_says_why(kb):
     ample, tight, none = (kb.estimate("price", HOUSE, budget=budget) for budget in (60, 0.18, 0))
     assert ample.value == kb.estimate("price", HOUSE).value
     assert [each.figures["auto"]["chosen"] for each in (ample, tight, none)] == ["default", "blending", "paper"]
-    assert "no time to learn default" in " ".join(tight.explain().split())
+    assert "too little was left to learn default" in " ".join(tight.explain().split())
     assert "Even this, the quickest" in none.findings[-1].text
 
 

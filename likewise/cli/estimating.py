@@ -108,13 +108,13 @@ def estimate(
 
 def _say_estimates(estimates: Sequence[Estimate]) -> None:
     first = estimates[0]
-    extras = [title for title, (topic, _) in _EXTRAS.items() if topic in first.figures]
+    extras = [title for title, (topic, _) in _EXTRAS.items() if any(topic in each.figures for each in estimates)]
     rows = [["Case", first.attribute.label, f"{100 * first.level:g}% low", "high", *extras, "Leading analogs"]]
     for each in estimates:
         decimals = decimals_for(each.high - each.low)
         amounts = (shown(each.attribute, value, decimals) for value in (each.value, each.low, each.high))
         leading = ", ".join(f"{analog.label} ({analog.weight:.0%})" for analog in each.analogs[:3] if analog.case)
-        figures = (each.figures[topic][name] for topic, name in map(_EXTRAS.__getitem__, extras))
+        figures = (each.figures.get(topic, {}).get(name, "") for topic, name in map(_EXTRAS.__getitem__, extras))
         rows.append([each.label or "", *amounts, *(shown(each.attribute, cell, decimals) for cell in figures), leading])
     say_table(rows, right=range(1, len(rows[0]) - 1))
     counts = Counter(warning for each in estimates for warning in each.warnings)

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Ints, Mask
@@ -14,13 +15,13 @@ ABSENT = -1
 
 
 def filled(slots: Mapping[str, Any]) -> dict[str, Hashable]:
-    """Leave out slots that hold None or NaN."""
+    """Leave out slots that hold None, NaN or NA."""
     if not isinstance(slots, Mapping):
         raise LikewiseError(f'{slots!r} is not a mapping of slots. Write it as {{"size": 3}}.')
     for slot, value in slots.items():
         if not isinstance(value, Hashable):
             raise LikewiseError(f'The slot "{slot}" holds a {type(value).__name__}. Give a number or a symbol.')
-    return {slot: value for slot, value in slots.items() if value is not None and value == value}
+    return {slot: value for slot, value in slots.items() if not pd.isna(value)}
 
 
 class _Slot:

@@ -83,6 +83,14 @@ def _lot(names: Any) -> Any:
     return ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D) & 0xFFFFFFFF
 
 
+@numba.njit(inline="always")
+def _count_within(total: Any, bound: float) -> int:
+    count = 0
+    for b in range(len(total)):
+        count += total[b] <= bound
+    return count
+
+
 @numba.njit(cache=True, nogil=True)
 def _within(points: Any, target: Any, nominal: Any, c: int, bound: float, places: Any, out: Any) -> int:
     """List each (a, b) whose dissimilarity is within `bound`, for b from c on. A value that is unknown costs 1."""
@@ -108,6 +116,8 @@ def _within(points: Any, target: Any, nominal: Any, c: int, bound: float, places
                 for b in range(len(total)):
                     gap = abs(row[b] - ideal)
                     total[b] += gap if gap == gap else 1.0
+            if at % 4 == 3 and not _count_within(total, bound):
+                break
         for b in range(len(total)):
             if total[b] <= bound:
                 places[found], out[found] = a * size + c + b, total[b]
