@@ -143,14 +143,16 @@ NODES = st.integers(0, 14)
     st.lists(st.tuples(NODES, st.sampled_from("pq"), NODES), min_size=8, max_size=60),
     st.dictionaries(NODES, st.integers(-9, 99), min_size=3, max_size=12),
 )
-def test_prolog_and_the_batch_path_agree_on_any_graph(graph, recomputes, links, values):
+@pytest.mark.parametrize("strategy", ["default", "anchoring", "proportions"])
+def test_prolog_and_the_batch_path_agree_on_any_graph(graph, recomputes, strategy, links, values):
     kb = graph(
         HEAD
         + "".join(f":n{s} :{p} :n{o} ." for s, p, o in links)
         + "".join(f":n{n} :v {value} ; :w {n % 4} ." for n, value in values.items())
     )
-    for case, *found in kb.fill("v", level=0.5)[:3].itertuples(index=False) if not kb.library.structure.holders else ():
-        result = kb.estimate("v", case=case, level=0.5)
+    asked = {"level": 0.5, "strategy": strategy}
+    for case, *found in kb.fill("v", **asked)[:3].itertuples(index=False) if not kb.library.structure.holders else ():
+        result = kb.estimate("v", case=case, **asked)
         recomputes(result.to_dict())
         assert found == pytest.approx([result.value, result.low, result.high], rel=1e-7, abs=1e-7)
 
