@@ -48,3 +48,8 @@ def shown(attribute: Attribute, value: float | str | None, decimals: int | None 
     if not unit or not attribute.unit:
         return text
     return f"{text}{'' if attribute.unit == '%' else ' '}{printable(attribute.unit)}"
+
+
+def shown_error(attribute: Attribute, size: float, decimals: int) -> str:
+    """Spell the size of an error, which for a date is in years."""
+    return f"{number(size, decimals)} years" if attribute.kind == "date" else shown(attribute, size, decimals)

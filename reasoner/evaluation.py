@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from likewise.kb.display import decimals_for, number, shown
+from likewise.kb.display import decimals_for, shown_error
 from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.reasoner.estimate.interval import require_level
@@ -58,9 +58,7 @@ class Evaluation:
         return f"Analogy helps: {gain}, and {1 - self.mae / regression:.0%} less than a regression."
 
     def error(self, value: float) -> str:
-        decimals = decimals_for(self.mae) + 1
-        dated = self.attribute.kind == "date"
-        return f"{number(value, decimals)} years" if dated else shown(self.attribute, value, decimals)
+        return shown_error(self.attribute, value, decimals_for(self.mae) + 1)
 
     def lines(self) -> list[list[str]]:
         """Return each measure's name, value and meaning, for a person to read."""

@@ -45,7 +45,7 @@ class Predictions(NamedTuple):
         leading = np.full((len(low), LEADING), -1)
         best = np.where(np.isfinite(ranking.mismatch), lenders.rows[ranking.rows], -1)[:, :LEADING]
         leading[:, : best.shape[1]] = best
-        nearest = np.where(ranking.alone, np.nan, lenders.values[ranking.rows[:, 0]])
+        nearest = ranking.nearest(lenders.values)
         return cls(lenders.scale.back(blended.value), low, high, 1 - blended.weights[:, -1], leading, nearest)
 
 

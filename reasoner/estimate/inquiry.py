@@ -80,8 +80,10 @@ class Inquiry:
 
         return Selection(admit, tuple(np.flatnonzero(np.isin(lenders.rows, self.pinned)).tolist()))
 
-    def answered(self, lenders: Lenders, weighed: Weighed, analogs: Sequence[Analog]) -> Estimate:
-        """Return the estimate that the blend of `analogs` gives, with its range and warnings."""
+    def answered(
+        self, lenders: Lenders, weighed: Weighed, analogs: Sequence[Analog], why_alone: str = NO_ANALOG
+    ) -> Estimate:
+        """Return the blend of `analogs` with its range and warnings; `why_alone` is the one for having no analog."""
         ranking, blended, expected_errors = weighed
         target, scale = self.target.like(lenders.cases), lenders.scale
         (low,), (high,) = range_around(lenders, blended.value, expected_errors, ranking.alone, self.level)
@@ -97,15 +99,15 @@ class Inquiry:
             accuracy=lenders.accuracy,
             scenery=Scenery(lenders.values, lenders.partition),
             analogs=tuple(analogs),
-            warnings=tuple(_warnings(lenders, target, self.level, bool(ranking.alone[0]))),
+            warnings=tuple(_warnings(lenders, target, self.level, why_alone if ranking.alone[0] else None)),
             target={column.attribute.name: cell for column in target if (cell := column.cell(0)) is not None},
         )
 
 
-def _warnings(lenders: Lenders, target: Table, level: float, alone: bool) -> Iterator[str]:
+def _warnings(lenders: Lenders, target: Table, level: float, why_alone: str | None) -> Iterator[str]:
     name = lenders.quantity.name
-    if alone:
-        yield f"{NO_ANALOG} This is only the typical {name}."
+    if why_alone:
+        yield f"{why_alone} This is only the typical {name}."
     for theirs, column, (low, high) in zip(lenders.cases, target, lenders.ranges.tolist(), strict=True):
         value, attribute = column.cell(0), theirs.attribute
         if isinstance(value, float) and not low <= value <= high:

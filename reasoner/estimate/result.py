@@ -54,6 +54,11 @@ class Adjustment:
     rule: str | None = None
     amount: float | None = None
 
+    @classmethod
+    def named(cls, cause: str, effect: float, rule: str | None = None) -> "Adjustment":
+        """Return one that is for no difference in attributes, such as a path's or a pair's."""
+        return cls((Attribute(cause, "link", cause),), (), (), effect, rule)
+
     @property
     def attribute(self) -> str:
         return " × ".join(attribute.name for attribute in self.attributes)
@@ -202,7 +207,7 @@ class Estimate:
             return self._on_linear_scale().moved_to(value, cause, rule)
         multiplying = self.scale == "log"
         effect = value / self.value if multiplying else value - self.value
-        step = Adjustment((Attribute(cause, "link", cause),), (), (), effect, rule)
+        step = Adjustment.named(cause, effect, rule)
         analogs = (replace(analog, adjustments=(step, *analog.adjustments)) for analog in self.analogs)
         return replace(
             self, value=value, analogs=tuple(replace(each, adjusted=each.total(multiplying)) for each in analogs)

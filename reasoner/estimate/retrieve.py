@@ -35,6 +35,10 @@ class Ranking(NamedTuple):
         """Which targets have no analog."""
         return np.asarray(np.isinf(self.mismatch).all(axis=1))
 
+    def nearest(self, values: Floats) -> Floats:
+        """Return the value of each target's best lender, or NaN."""
+        return np.where(self.alone, np.nan, values[self.rows[:, 0]])
+
 
 @dataclass(frozen=True, eq=False)
 class Index:

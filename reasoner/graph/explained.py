@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from likewise.kb.library import Library
-from likewise.kb.table import Attribute
 from likewise.reasoner.estimate.batch import range_around
 from likewise.reasoner.estimate.explained import Explained
 from likewise.reasoner.estimate.inquiry import NO_ANALOG, Inquiry
@@ -70,9 +69,7 @@ def explain_links(model: GraphModel, library: Library, row: int, own: Explained,
             [("^" if way == "backward" else "") + label for way, label in path if way != "hub"],
         )
         name = f"{source.attribute.name} of {'/'.join(steps) or 'itself'}" if offers.source[at] else "/".join(steps)
-        step = Adjustment(
-            (Attribute(name, "link", name),), (), (), values[seat] / value if scale.log else values[seat] - value
-        )
+        step = Adjustment.named(name, values[seat] / value if scale.log else values[seat] - value)
         analogs.append(
             Analog(
                 library.names[lender],

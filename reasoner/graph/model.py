@@ -9,11 +9,9 @@ from likewise.kb.graph import Graph
 from likewise.kb.table import Column, Floats, Ints, Mask
 from likewise.reasoner.estimate.batch import LEADING, Batch, Predictions, range_around, weigh
 from likewise.reasoner.estimate.blend import Blend, boltzmann
-from likewise.reasoner.estimate.interval import Calibration
 from likewise.reasoner.graph.offers import NONE, Neighbourhoods, Offers
 from likewise.reasoner.graph.paths import Adjusted, Paths, repeats
 from likewise.reasoner.graph.weighing import FIRST, Slate, Weighing
-from likewise.reasoner.learn.lenders import Tried
 from likewise.reasoner.learn.model import Model
 from likewise.reasoner.learn.partitions import Warp
 from likewise.reasoner.workers import one_blas_thread
@@ -186,10 +184,7 @@ def _weighed(model: Links, slate: Slate, truths: Floats) -> GraphModel:
         blends.append(model.blend(part, weighing))
     order = np.argsort(np.concatenate(thirds))
     blended = Blend(*(np.concatenate(each)[order] for each in zip(*blends, strict=True)))
-    doubts = np.zeros(len(truths))
-    calibration = Calibration.of(blended, doubts, np.abs(blended.value - truths))
-    tried = Tried(blended.value, calibration.expected_errors(blended, doubts))
-    lenders = replace(model.table, calibration=calibration, held_out=tried)
+    lenders = model.table.calibrated(blended, np.zeros(len(truths)))
     return GraphModel(**vars(model), weighing=fitted(everyone), lenders=lenders)
 
 
@@ -212,5 +207,5 @@ def _predict(model: GraphModel, batch: Batch) -> Predictions:
     lenders = np.hstack([np.r_[offers.lender, NONE][seats[:, :-1]], model.table.rows[own.ranking.rows]])
     best = np.argsort(-weights, axis=1, kind="stable")[:, :LEADING]
     leading = np.take_along_axis(np.where(weights > 0, lenders, NONE), best, 1)
-    nearest = Predictions.of(model.table, own, batch.level).nearest
+    nearest = own.ranking.nearest(model.table.values)
     return Predictions(model.table.scale.back(blended.value), low, high, weights.sum(axis=1), leading, nearest)

@@ -8,11 +8,9 @@ import numpy as np
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.estimate.batch import doubt
 from likewise.reasoner.estimate.blend import blend
-from likewise.reasoner.estimate.interval import Calibration
 from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
 from likewise.reasoner.learn import similarity
 from likewise.reasoner.learn.curves import Curves
-from likewise.reasoner.learn.lenders import Tried
 from likewise.reasoner.learn.model import Model
 
 TRIALS = 2_000
@@ -74,8 +72,4 @@ class HeldOut:
         rows, mismatch = self.ranking(model, targets, model.analogs)
         own, theirs = self.fitted(targets, targets[:, None])[:, 0], self.fitted(targets, rows)
         blended = blend(model.blending, model.scale.floor, self.working[rows], own[:, None] - theirs, own, mismatch)
-        doubts = doubt(model, model.cases.take(targets), model.index.codes[targets])
-        errors = np.abs(blended.value - self.working[targets])
-        calibration = Calibration.of(blended, doubts, errors)
-        tried = Tried(blended.value, calibration.expected_errors(blended, doubts))
-        return replace(model, calibration=calibration, held_out=tried)
+        return model.calibrated(blended, doubt(model, model.cases.take(targets), model.index.codes[targets]))

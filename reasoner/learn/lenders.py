@@ -1,14 +1,15 @@
 """The cases that may lend their value, as every strategy holds them."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Floats, Ints, Table
+from likewise.reasoner.estimate.blend import Blend
 from likewise.reasoner.estimate.interval import Accuracy, Calibration
 from likewise.reasoner.learn.partitions import Partition, k_means
 from likewise.reasoner.learn.scale import Scale
@@ -45,6 +46,13 @@ class Lenders(ABC):
     @abstractmethod
     def mismatches(self, target: Table, at: int) -> Floats:
         """Return what each attribute adds to one lender's mismatch with a target."""
+
+    def calibrated(self, blended: Blend, doubts: Floats) -> Self:
+        """Return these lenders with ranges set by `blended`, the held-out estimates of the last of them."""
+        truths = self.scale.forward(self.values[-len(blended.value) :])
+        calibration = Calibration.of(blended, doubts, np.abs(blended.value - truths))
+        tried = Tried(blended.value, calibration.expected_errors(blended, doubts))
+        return replace(self, calibration=calibration, held_out=tried)
 
     @cached_property
     def ranges(self) -> Floats:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from likewise.kb.display import decimals_for, number, shown
+from likewise.kb.display import decimals_for, number, shown, shown_error
 from likewise.reasoner.report import grid, plots
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def templates(*folders: Path) -> Environment:
     environment.globals |= {
         "g": grid,
         "shown": shown,
+        "shown_error": shown_error,
         "number": number,
         "decimals_for": decimals_for,
         "distribution": plots.distribution,

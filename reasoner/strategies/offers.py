@@ -11,14 +11,14 @@ from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.table import Floats, Ints, Table
 from likewise.reasoner.estimate.batch import Weighed
 from likewise.reasoner.estimate.blend import Blend, Blending, blend
-from likewise.reasoner.estimate.interval import Calibration
+from likewise.reasoner.estimate.inquiry import Selection
 from likewise.reasoner.estimate.result import Analog
 from likewise.reasoner.estimate.retrieve import Ranking
 from likewise.reasoner.learn.cases import informative, strongest
 from likewise.reasoner.learn.learning import MOST_ATTRIBUTES, lenders
-from likewise.reasoner.learn.lenders import Lenders, Tried
+from likewise.reasoner.learn.lenders import Lenders
 from likewise.reasoner.learn.scale import Scale
-from likewise.reasoner.strategies.space import Space
+from likewise.reasoner.strategies.space import Space, least
 from likewise.reasoner.strategy import Study
 
 Choice = TypeVar("Choice")
@@ -125,11 +125,15 @@ class PlacedLenders(Lenders):
 
         scaled = [replace(self, scale=each) for each in scales]
         best, choice, offers = min(((each, *choice) for choice in choices for each in scaled), key=error)
-        blended, doubts = best._blend(offers), np.zeros(len(truths))
-        calibration = Calibration.of(blended, doubts, np.abs(blended.value - best.scale.forward(truths)))
-        tried = Tried(blended.value, calibration.expected_errors(blended, doubts))
-        return replace(best, calibration=calibration, held_out=tried), choice
+        return best.calibrated(best._blend(offers), np.zeros(len(truths))), choice
 
 
 def trial_count(cases: int, attributes: int) -> int:
     return min(cases, max(_FEWEST_TRIALS, min(_MOST_TRIALS, _TRIAL_CELLS // (cases * max(1, attributes)))))
+
+
+def least_admitted(costs: Floats, count: int, selection: Selection | None) -> Ints:
+    """Return, in order, the lenders of least cost among those that the user allows."""
+    if selection is None:
+        return least(costs, count)
+    return np.array(selection.admit(np.argsort(costs, kind="stable").tolist(), count), np.intp)

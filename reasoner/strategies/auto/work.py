@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from likewise.reasoner.learn.learning import MOST_ANALOGS
 from likewise.reasoner.strategies.offers import trial_count
 
 OPERATIONS_A_SECOND = 5e8
@@ -21,7 +22,7 @@ def work_of(cases: int, attributes: int) -> dict[str, Work]:
     searching = scanning + 1e6 + (cases**3 / 2 if cases <= 200 else 8e5) * attributes / 8
     counts = {
         "default": (1e8 + 1e4 * min(cases, 20_000) * attributes + 100 * cells, cells + matching),
-        "blending": (2e7 + trials * (scanning + 5e5), scanning + 4e6 + 3e4 * min(cases, 500)),
+        "blending": (2e7 + trials * (scanning + 5e5), scanning + 4e6 + 3e4 * min(cases, MOST_ANALOGS)),
         "proportions": (2e7 + trials * searching, searching + 4e6),
         "paper": (2e7 + 500 * cells, cells + matching),
     }

@@ -16,7 +16,7 @@ from likewise.reasoner.learn.learning import MOST_ANALOGS
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.strategies.blending import activation
-from likewise.reasoner.strategies.offers import Offers, PlacedLenders
+from likewise.reasoner.strategies.offers import Offers, PlacedLenders, least_admitted
 from likewise.reasoner.strategies.settings import setting
 from likewise.reasoner.strategies.space import least
 from likewise.reasoner.strategy import Strategy, Study
@@ -128,9 +128,9 @@ class Remembered:
     def explain(self, inquiry: Inquiry) -> Estimate:
         lenders, settings = self.lenders, self.settings
         terms, selection = self.terms(lenders.space.placed(inquiry.target)[0]), inquiry.selection(lenders)
-        order = np.argsort(-self.activations(terms, np.arange(len(self.base))).round(9), kind="stable").tolist()
+        costs = -self.activations(terms, np.arange(len(self.base))).round(9)
         pinned, wanted = selection.pinned if selection else (), 2 * self.seats if terms.probed else 0
-        survivors = sorted({*pinned, *(selection.admit(order, wanted) if selection else order[:wanted])})
+        survivors = sorted({*pinned, *least_admitted(costs, wanted, selection).tolist()})
         figures = {
             at: {
                 "base": float(self.base[at]),
@@ -159,13 +159,9 @@ class Remembered:
             )
             for (at, level, reasons), weight in zip(proof, weighed.blended.weights[0].tolist(), strict=False)
         ]
-        estimate = inquiry.answered(lenders, weighed, analogs)
-        if not weighed.ranking.alone[0]:
-            return estimate.noting(self._finding(activations))
-        if terms.probed and survivors:
-            failure = f"Nothing is recalled: activation is below the {'threshold' if proof else 'cutoff'}."
-            return replace(estimate, warnings=tuple(each.replace(NO_ANALOG, failure) for each in estimate.warnings))
-        return estimate
+        failure = f"Nothing is recalled: activation is below the {'threshold' if proof else 'cutoff'}."
+        estimate = inquiry.answered(lenders, weighed, analogs, failure if terms.probed and survivors else NO_ANALOG)
+        return estimate if weighed.ranking.alone[0] else estimate.noting(self._finding(activations))
 
     def _finding(self, activations: Floats) -> Finding:
         confidence = _confidence(activations)

@@ -6,7 +6,7 @@ from math import exp
 import numpy as np
 
 from likewise.kb.display import shown
-from likewise.kb.table import Attribute, Floats, Ints
+from likewise.kb.table import Floats, Ints
 from likewise.reasoner.estimate.batch import Batch, Predictions
 from likewise.reasoner.estimate.inquiry import Inquiry
 from likewise.reasoner.estimate.result import Adjustment, Analog, Estimate, Finding
@@ -14,7 +14,7 @@ from likewise.reasoner.learn.learning import MOST_ANALOGS
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.report.grid import name_of
-from likewise.reasoner.strategies.offers import Offers, PlacedLenders
+from likewise.reasoner.strategies.offers import Offers, PlacedLenders, least_admitted
 from likewise.reasoner.strategies.proportions.triples import POOL, Triples, near_among, pool_for, search
 from likewise.reasoner.strategies.settings import setting
 from likewise.reasoner.strategy import Strategy, Study
@@ -69,8 +69,7 @@ class Proposing:
     def _survivors(self, point: Floats, inquiry: Inquiry) -> tuple[Triples, Ints, int]:
         """Return the triples to pass on, their counts, and how many at the head are those of pinned cases."""
         space, selection = self.lenders.space, inquiry.selection(self.lenders)
-        order = np.argsort(space.distances(point), kind="stable").tolist()
-        admitted = np.array(selection.admit(order, POOL + 1) if selection else order[: POOL + 1], np.intp)
+        admitted = least_admitted(space.distances(point), POOL + 1, selection)
         pool = admitted[:POOL]
         triples, counts = _merged(search(space, point, pool, near_among(len(admitted)), 2 * self.wanted, MOST_ANALOGS))
         pinned = [
@@ -107,7 +106,7 @@ class Proposing:
             (a, b, c, off, _), working = listed[at], weighed.blended.adjusted[0, seat]
             value, label = float(lenders.values[c]), f"{names[a].label} → {names[b].label}"
             step = float(working - scale.forward(np.array(value)))
-            adjustment = Adjustment((Attribute(label, "link", label),), (), (), exp(step) if scale.log else step)
+            adjustment = Adjustment.named(label, exp(step) if scale.log else step)
             analogs.append(
                 Analog(
                     **names[c]._asdict(),

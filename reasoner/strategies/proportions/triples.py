@@ -27,9 +27,9 @@ class Triples(NamedTuple):
     def take(self, chosen: Any) -> "Triples":
         return Triples(self.a[chosen], self.b[chosen], self.c[chosen], self.dissimilarity[chosen])
 
-    def best(self, wanted: int, counts: Any = 1) -> "Triples":
+    def best(self, wanted: int, counts: Ints) -> "Triples":
         """Keep the first `wanted`, each standing for `counts`, and all that tie with the last of those."""
-        last = np.searchsorted(np.cumsum(np.broadcast_to(counts, len(self.a))), wanted)
+        last = np.searchsorted(np.cumsum(counts), wanted)
         return self.take(self.dissimilarity <= self.dissimilarity[last]) if last < len(self.a) else self
 
 
