@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks import common
 from benchmarks.common import Data, geometric_mean, header, held_out, mae, row
 from likewise import AnalogicalRegressor
-from likewise.reasoner.estimate.batch import Batch
+from likewise.reasoner.batch.batch import Batch
 
 
 def ours(data: Data, analogs: int | None = None) -> Any:
@@ -19,7 +19,7 @@ def ours(data: Data, analogs: int | None = None) -> Any:
 
     def estimate(train: Any, test: Any) -> Any:
         fitted = AnalogicalRegressor(analogs).fit(data.X.iloc[train], data.y[train])
-        found = fitted.estimator_.predict(Batch.of_new(fitted.read(data.X.iloc[test])))
+        found = fitted.model_.predict(Batch.of_new(fitted.read(data.X.iloc[test])))
         return np.column_stack([found.value, found.named_weight])
 
     return held_out(data, estimate).T

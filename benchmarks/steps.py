@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from likewise.reasoner.estimate.batch import Batch, predict
+from likewise.reasoner.estimate.blend import Blending
 
 from benchmarks import common
 from benchmarks.common import Data, geometric_mean, header, held_out, mae, row
 from likewise import AnalogicalRegressor
-from likewise.reasoner.estimate.batch import Batch, predict
-from likewise.reasoner.estimate.blend import Blending
 
 STEPS = (
     "one analog, raw values (equal or not)",

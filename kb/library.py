@@ -1,6 +1,6 @@
 """The cases in a store, as columns and structure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -10,7 +10,7 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
 from likewise.kb.names import folded, local_name, public_name, resolve
 from likewise.kb.structure import Structure
-from likewise.kb.table import Column, Ints, Table
+from likewise.kb.table import Cell, Column, Ints, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +94,15 @@ class Library:
                 f'"{column.attribute.name}" is not numeric{sample}, so it cannot be estimated. {choices}'
             )
         return column
+
+    def cells(self, row: int) -> dict[str, Cell]:
+        """Return a row's values, by the names of their attributes."""
+        return {column.attribute.name: column.cell(row) for column in self.table}
+
+    def notes_on(self, columns: Iterable[Column]) -> list[str]:
+        """Return what the user should know of how the library, and these columns, were read."""
+        notes = (f"{column.attribute.name}: {note}." for column in columns for note in column.attribute.notes)
+        return list(dict.fromkeys([*self.notes, *notes]))
 
     def hiding(self, quantity: Column, row: int) -> Self:
         """Return the library as it would be if one value had never been known."""

@@ -14,6 +14,7 @@ from likewise.kb.names import folded
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
+Cell: TypeAlias = float | str | None
 Kind: TypeAlias = Literal["quantity", "category", "date", "link", "text"]
 
 

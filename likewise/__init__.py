@@ -8,10 +8,10 @@ from likewise.kb.errors import LikewiseError
 if TYPE_CHECKING:
     from likewise.estimators import AnalogicalClassifier, AnalogicalImputer, AnalogicalRegressor
     from likewise.knowledge_base import KnowledgeBase
-    from likewise.reasoner.estimate.result import Estimate
-    from likewise.reasoner.matching import Match, generalise, match
+    from likewise.reasoner.estimate import Estimate
     from likewise.reasoner.strategies.anchoring import best_bid
     from likewise.reasoner.strategies.blending import Memory
+    from likewise.reasoner.structure.matching import Match, generalise, match
 
 __all__ = [
     "AnalogicalClassifier",
@@ -32,13 +32,13 @@ _HOMES = {
     "AnalogicalClassifier": "estimators",
     "AnalogicalImputer": "estimators",
     "AnalogicalRegressor": "estimators",
-    "Estimate": "reasoner.estimate.result",
+    "Estimate": "reasoner.estimate",
     "KnowledgeBase": "knowledge_base",
-    "Match": "reasoner.matching",
+    "Match": "reasoner.structure.matching",
     "Memory": "reasoner.strategies.blending",
     "best_bid": "reasoner.strategies.anchoring",
-    "generalise": "reasoner.matching",
-    "match": "reasoner.matching",
+    "generalise": "reasoner.structure.matching",
+    "match": "reasoner.structure.matching",
 }
 
 

@@ -21,9 +21,10 @@ from likewise.kb.store import ESTIMATES_GRAPH, Store, in_bulk
 from likewise.kb.table import Column
 from likewise.kb.terms import Quad
 from likewise.kb.write import write_graph, write_table
-from likewise.reasoner.learn.carve import Carving
-from likewise.reasoner.learn.partitions import Partitioner, k_means
-from likewise.reasoner.questions import Reasoner
+from likewise.reasoner.carve.carving import Carving
+from likewise.reasoner.carve.partitions import k_means
+from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.similarity.partition import Partitioner
 
 if TYPE_CHECKING:
     import rdflib
@@ -62,7 +63,7 @@ class CaseStore:
 
     def _forget(self) -> None:
         self._carving = None
-        for name in ("library", "reasoner"):
+        for name in ("library", "case_base"):
             vars(self).pop(name, None)
 
     @cached_property
@@ -73,8 +74,8 @@ class CaseStore:
 
     @cached_property
     @in_bulk()
-    def reasoner(self) -> Reasoner:
-        return Reasoner(self.library, self._partitioner)
+    def case_base(self) -> CaseBase:
+        return CaseBase(self.library, self._partitioner)
 
     @in_bulk()
     def load(
@@ -108,7 +109,7 @@ class CaseStore:
         self.read_options = options if loaded.tabular else self.read_options
         if self.store.folder is None:
             # Cases in memory are there to be asked about, so the first question need not wait for the index.
-            self.reasoner  # noqa: B018
+            self.case_base  # noqa: B018
         return self
 
     def change(self, removed: Iterable[Quad], added: Iterable[Quad]) -> None:

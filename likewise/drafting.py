@@ -11,7 +11,7 @@ from likewise.kb.library import Library
 from likewise.kb.names import local_name
 from likewise.kb.table import Attribute, Column
 from likewise.ontologies.vocabulary import DATA, PREFIXES, TYPE
-from likewise.reasoner.learn.carve import Carving
+from likewise.reasoner.carve.carving import Carving
 
 _CLASSES = {
     "quantity": "lw:Quantity",

@@ -12,21 +12,30 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from likewise.kb.errors import LikewiseError, checked, unknown_name
+from likewise.kb.library import Library
 from likewise.kb.names import data_iri, folded
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.tables import read_table, read_targets
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.kb.terms import iso_date
-from likewise.reasoner.analogy import DEFAULT
-from likewise.reasoner.estimate.batch import Batch
-from likewise.reasoner.estimate.inquiry import Inquiry, Name
-from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.learn.learning import FEWEST_CASES
-from likewise.reasoner.problem import Problem
+from likewise.reasoner.assess.voting import vote
+from likewise.reasoner.batch.batch import Batch
+from likewise.reasoner.carve.partitions import k_means
+from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.learn.default import DEFAULT
+from likewise.reasoner.learn.strategy import Learner
+from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
+from likewise.reasoner.model.model import Model
+from likewise.reasoner.pipeline import estimate
+from likewise.reasoner.proof.analogs import CaseName
+from likewise.reasoner.proof.findings import Distribution
+from likewise.reasoner.proof.wording import worded
+from likewise.reasoner.question import Question, Target
+from likewise.reasoner.retrieve.probe import Probe
+from likewise.reasoner.similarity.partition import Partition
 from likewise.reasoner.strategies import strategy_named
-from likewise.reasoner.strategy import Estimator, Study
-from likewise.reasoner.voting import vote
 
 
 class _ReadsTables(BaseEstimator):  # type: ignore[misc]
@@ -69,6 +78,24 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
         return read_targets(sheet, dict(zip(sheet.frame.columns, self.columns_, strict=True)), ReadOptions())
 
 
+class _Fitted(CaseBase):
+    """A case base with no library behind it: only one model, and the names of its rows."""
+
+    def __init__(self, model: Model, names: Any) -> None:
+        super().__init__(Library(), k_means)
+        self._model, self._names, values = model, names, model.known.values
+        self._distribution = Distribution(values, Partition.of(values, k_means))
+
+    def name(self, row: int) -> CaseName:
+        return CaseName(str(self._names[row]), str(self._names[row]))
+
+    def model(self, question: Question) -> Model:
+        return self._model
+
+    def probe(self, question: Question, model: Model) -> Probe:
+        return Probe(question.target.values, question.level, self.name, self._distribution)
+
+
 class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
     """Regression by analogy: each prediction is a weighted mean of adjusted known cases.
 
@@ -106,7 +133,7 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         table, name = self._learn_columns(X), str(getattr(y, "name", None) or "y")
         quantity = Column(Attribute(name, "quantity", data_iri(name)), self._outcomes(table, y, float, "finite number"))
         self.strategy_ = strategy_named(self.strategy, self.settings or {})
-        self.estimator_ = Study(Problem.of(table, quantity), self.analogs).learned(self.strategy_)
+        self.model_ = Learner(TrainingSet.of(table, quantity), self.analogs).model(self.strategy_)
         labelled = (
             isinstance(X, pd.DataFrame)
             and X.index.is_unique
@@ -117,25 +144,22 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Floats:
         batch = Batch.of_new(self.read(X), scheduler=self.scheduler)
-        return self.estimator_.predict(batch).value
+        return self.model_.predict(batch).value
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Return the low and high end for each row, shape (n, 2)."""
         batch = Batch.of_new(self.read(X), level, self.scheduler)
-        found = self.estimator_.predict(batch)
-        if caution := self.estimator_.lenders.calibration.caution(level):
-            warnings.warn(caution, stacklevel=2)
+        found = self.model_.predict(batch)
+        if caution := self.model_.record.calibration.caution(level):
+            warnings.warn(worded(caution), stacklevel=2)
         return np.column_stack([found.low, found.high])
 
     def explain(self, X: Any, level: float = 0.9) -> list[Estimate]:
         """Return one Estimate for each row, through Prolog. Its value is that of `predict`."""
-        targets = self.read(X)
-
-        def name(row: int) -> Name:
-            return Name(str(self.case_names_[row]), str(self.case_names_[row]))
-
-        inquiries = (Inquiry(targets.take(np.array([row])), level, name) for row in range(targets.size))
-        return [self.strategy_.conclude(self.estimator_.explain(inquiry)) for inquiry in inquiries]
+        targets, cases = self.read(X), _Fitted(self.model_, self.case_names_)
+        rows = (Target(targets.take(np.array([row]))) for row in range(targets.size))
+        quantity = self.model_.known.quantity
+        return [estimate(cases, Question(quantity, row, level, self.analogs, self.strategy_)) for row in rows]
 
 
 class AnalogicalClassifier(ClassifierMixin, _ReadsTables):  # type: ignore[misc]
@@ -221,7 +245,7 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
             for at, column in enumerate(self.columns_)
             if not column.attribute.numeric
         }
-        self.estimators_: dict[str, Estimator] = {}
+        self.models_: dict[str, Model] = {}
         return self
 
     def _filled(self, iri: str, targets: Table) -> Any:
@@ -231,9 +255,9 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
             return self.categories_[iri][vote(others, column, targets)]
         if column.known.sum() < FEWEST_CASES:
             return np.full(targets.size, np.nanmedian(column.values))
-        if iri not in self.estimators_:  # Learned on first need, since most columns never have a gap.
-            self.estimators_[iri] = Study(Problem.of(others, column), self.analogs).learned(DEFAULT)
-        return self.estimators_[iri].predict(Batch.of_new(targets)).value
+        if iri not in self.models_:  # Learned on first need, since most columns never have a gap.
+            self.models_[iri] = Learner(TrainingSet.of(others, column), self.analogs).model(DEFAULT)
+        return self.models_[iri].predict(Batch.of_new(targets)).value
 
     def transform(self, X: Any) -> Any:
         targets = self.read(X)

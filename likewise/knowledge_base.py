@@ -17,23 +17,27 @@ from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.names import local_name, public_name
 from likewise.kb.store import ESTIMATES_GRAPH, in_bulk, in_graph
 from likewise.kb.structure import Expression
+from likewise.kb.table import Table
 from likewise.kb.terms import Quad, link, state
 from likewise.kb.write import write_graph
 from likewise.ontologies.vocabulary import ESTIMATES, LW, TYPE
 from likewise.queries import named_queries
-from likewise.reasoner import auditing, evaluation, filling, records
-from likewise.reasoner.asking import Asking, Question
-from likewise.reasoner.estimate.interval import require_level
-from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.estimate.structured import SURVIVORS
-from likewise.reasoner.learn.assertions import assertions, run_of
-from likewise.reasoner.learn.carve import Carving, carve
-from likewise.reasoner.learn.generalise import enriched
-from likewise.reasoner.learn.partitions import Partitioner
-from likewise.reasoner.rules import Rules
+from likewise.reasoner import pipeline
+from likewise.reasoner.assess import auditing, evaluation, filling
+from likewise.reasoner.assess.why_not import why_not
+from likewise.reasoner.carve.assertions import assertions, run_of
+from likewise.reasoner.carve.carving import Carving, carve
+from likewise.reasoner.carve.clusters import enriched
+from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.explain import rdf
+from likewise.reasoner.learn.strategy import Strategy
+from likewise.reasoner.parallel.workers import Progress, unreported
+from likewise.reasoner.prolog.rules import Rules
+from likewise.reasoner.proof.findings import Filled
+from likewise.reasoner.question import Question, Target
+from likewise.reasoner.retrieve.descriptions import SURVIVORS
+from likewise.reasoner.similarity.partition import Partitioner
 from likewise.reasoner.strategies import strategy_named
-from likewise.reasoner.strategy import Strategy
-from likewise.reasoner.workers import Progress, unreported
 
 
 class KnowledgeBase(CaseStore):
@@ -102,7 +106,7 @@ class KnowledgeBase(CaseStore):
 
         def likely() -> Any:
             column = self.library.quantity(quantity)
-            return np.r_[np.flatnonzero(column.known), self.reasoner.lacking(column)]
+            return np.r_[np.flatnonzero(column.known), self.case_base.scopes.lacking(column)]
 
         return self.library.row(case, likely)
 
@@ -119,9 +123,10 @@ class KnowledgeBase(CaseStore):
     def _question(
         self, quantity: str, level: float, analogs: int | None, strategy: Strategy, pin: Names = (), drop: Names = ()
     ) -> Question:
-        require_level(level)
-        pinned, dropped = (tuple(self._row(case, quantity) for case in several(cases)) for cases in (pin, drop))
-        return Question(str(quantity), -1, level, analogs, strategy, self.rules, pinned, dropped)
+        """Return a question about a target of which nothing is known yet."""
+        attribute, iris = self.case_base.quantity(str(quantity), self.rules), self.library.iris
+        pinned, dropped = (tuple(iris[self._row(case, quantity)] for case in several(cases)) for cases in (pin, drop))
+        return Question(attribute, Target(Table(1)), level, analogs, strategy, self.rules, pinned, dropped)
 
     def estimate(
         self,
@@ -143,14 +148,13 @@ class KnowledgeBase(CaseStore):
         Other keywords are settings of the strategy, such as `anchor`.
         """
         question = self._question(quantity, level, analogs, self._strategy(quantity, strategy, settings), pin, drop)
-        attribute = Asking(self.reasoner, question).attribute
         if (given is None) == (case is None):
             raise LikewiseError("Say what to estimate: either a known case, or what is given of a new one.")
         if given is None:
-            return Asking(self.reasoner, replace(question, subject=self._row(case, quantity))).estimate
-        return self._estimates(
-            question, targets.given_target(given, self.library, attribute, self.read_options), unreported
-        )[0]
+            target = self.case_base.target(self._row(case, quantity), question.quantity)
+        else:
+            target = targets.given_target(given, self.library, question.quantity, self.read_options)
+        return pipeline.estimate(self.case_base, replace(question, target=target))
 
     def estimate_each(
         self,
@@ -167,24 +171,14 @@ class KnowledgeBase(CaseStore):
     ) -> list[Estimate]:
         """Estimate a quantity for each row of a table of new cases."""
         question = self._question(quantity, level, analogs, self._strategy(quantity, strategy, settings), pin, drop)
-        listed = targets.listed_targets(
-            queries, self.library, Asking(self.reasoner, question).attribute, self.read_options
-        )
-        return self._estimates(question, listed, progress)
-
-    def _estimates(self, question: Question, listed: targets.Targets, progress: Progress) -> list[Estimate]:
-        found = []
-        for name, target in progress(listed, listed.table.size):
-            estimate = Asking(self.reasoner, replace(question, subject=target)).estimate
-            found.append(replace(estimate, case=name, label=name, warnings=(*estimate.warnings, *listed.warnings)))
-        return found
+        listed = targets.listed_targets(queries, self.library, question.quantity, self.read_options)
+        return [
+            pipeline.estimate(self.case_base, replace(question, target=each)) for each in progress(listed, len(listed))
+        ]
 
     def why_not(self, estimate: Estimate, case: object) -> str:
         """Give the rule or the differences that kept a case out of an estimate."""
-        asking = Asking(self.reasoner, estimate.question) if estimate.question else None
-        if asking is None or (isinstance(asking.question.subject, int) and asking.estimate != estimate):
-            raise LikewiseError("The cases have changed since that estimate was made. Estimate again, and then ask.")
-        return asking.why_not(self._row(case, estimate.quantity))
+        return why_not(self.case_base, estimate, self._row(case, estimate.quantity))
 
     def fill(
         self,
@@ -207,12 +201,12 @@ class KnowledgeBase(CaseStore):
         """
         library, column = self.library, self.library.quantity(quantity)
         rows = (
-            self.reasoner.lacking(column)
+            self.case_base.scopes.lacking(column)
             if cases is None
             else np.array([self._row(case, quantity) for case in several(cases)], np.intp)
         )
         question = self._question(quantity, level, analogs, self._strategy(quantity, strategy, settings))
-        found = filling.fill(self.reasoner, question, rows, scheduler, progress)
+        found = filling.fill(self.case_base, question, rows, scheduler, progress)
         frame = pd.DataFrame(
             [(library.names[row], *rest) for row, *rest in found], columns=["case", "value", "low", "high", "analogs"]
         )
@@ -225,9 +219,7 @@ class KnowledgeBase(CaseStore):
         for quantity, frame in filled.items():
             attribute = library.quantity(quantity).attribute
             for case, *rest in frame.itertuples(index=False):
-                yield records.filled_record(
-                    filling.Filled(library.rows[case], *rest), attribute, level, library, source
-                )
+                yield rdf.filled_record(Filled(library.rows[case], *rest), attribute, level, library, source)
 
     def export_filled(self, filled: Mapping[str, pd.DataFrame], level: float, path: str | os.PathLike[str]) -> None:
         """Write what `fill(leading=True)` gave for each quantity as RDF, with provenance."""
@@ -240,7 +232,7 @@ class KnowledgeBase(CaseStore):
 
     def save(self, estimate: Estimate) -> str:
         """Keep an estimate and its proof in the graph, and return its name."""
-        record = records.estimate_record(estimate, self.library, self.store.state)
+        record = rdf.estimate_record(estimate, estimate.question.target.iri, self.library, self.store.state)
         self._keep([record])
         return record[0]
 
@@ -305,10 +297,10 @@ class KnowledgeBase(CaseStore):
         **settings: Any,
     ) -> evaluation.Evaluation:
         """Cross-validate: at random, with each `group` held out whole, or in `time` order."""
-        problems = self.reasoner.problems(self.library.quantity(quantity))
+        trainings = self.case_base.training_sets(self.library.quantity(quantity))
         grouping, timing = (None if name is None else self.library.column(name) for name in (group, time))
         result = evaluation.evaluate(
-            problems,
+            trainings,
             self._strategy(quantity, strategy, settings),
             analogs=analogs,
             level=level,
@@ -319,7 +311,7 @@ class KnowledgeBase(CaseStore):
             progress=progress,
         )
         unruled = ("Rules are not applied in an evaluation.",) if self.rules else ()
-        return replace(result, warnings=(*result.warnings, *unruled, *self.reasoner.notes(self.library.table.columns)))
+        return replace(result, warnings=(*result.warnings, *unruled, *self.library.notes_on(self.library.table)))
 
     def audit(self, quantity: str, explain: int = 0, progress: Progress = unreported) -> pd.DataFrame:
         """Rank known values by how far they lie from an estimate made without them.
@@ -327,7 +319,7 @@ class KnowledgeBase(CaseStore):
         A `surprise` of 1 is the end of the 90% range. The first `explain` rows also get an `estimate`
         made with that one value hidden.
         """
-        found = auditing.audit(self.reasoner.problems(self.library.quantity(quantity)), progress)
+        found = auditing.audit(self.case_base.training_sets(self.library.quantity(quantity)), progress)
         surprise = auditing.surprise(*found[1:])
         frame = pd.DataFrame(found._asdict() | {"surprise": surprise, "suspect": surprise >= auditing.SUSPECT})
         frame.insert(0, "case", [self.library.names[row] for row in frame.pop("rows")])
@@ -345,7 +337,7 @@ class KnowledgeBase(CaseStore):
         from likewise.reasoner.strategies.proportions.mining import Quadruple, mine_cases
 
         library, row = self.library, None if case is None else self.library.row(case)
-        peers = self.reasoner.is_part == (row is not None and self.reasoner.is_part[row])
+        peers = self.case_base.scopes.is_part == (row is not None and self.case_base.scopes.is_part[row])
         found = mine_cases(library.table, np.flatnonzero(peers[: library.described]), row, top, progress)
         named = [(*(library.names[at] for at in each[:4]), each.dissimilarity, each.side) for each in found]
         return pd.DataFrame(named, columns=list(Quadruple._fields))
@@ -361,7 +353,7 @@ class KnowledgeBase(CaseStore):
         MAC passes on `survivors` cases for FAC to match in full.
         """
         whole = self.library.structure.whole(self.library.row(case))
-        found = self.reasoner.descriptions.most_similar(whole, count, max(count, survivors))
+        found = self.case_base.descriptions.most_similar(whole, count, max(count, survivors))
         return pd.DataFrame(
             [(self.library.names[row], similarity) for row, similarity in found], columns=["case", "similarity"]
         )

@@ -8,7 +8,7 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.names import public_name, resolve
 from likewise.kb.sparql import Functions
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
-from likewise.reasoner.estimate.result import Estimate
+from likewise.reasoner.estimate import Estimate
 
 if TYPE_CHECKING:
     from likewise.knowledge_base import KnowledgeBase
@@ -36,7 +36,7 @@ def functions(kb: "KnowledgeBase") -> Functions:
     def similarity(one: str, other: str) -> float | None:
         base, target = case_named(one), case_named(other)
         return (
-            kb.reasoner.descriptions.similarity(kb.library.rows[base], kb.library.rows[target])
+            kb.case_base.descriptions.similarity(kb.library.rows[base], kb.library.rows[target])
             if base and target
             else None
         )

@@ -1,7 +1,7 @@
 """New cases to estimate, read as the library's own cases were."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -16,23 +16,14 @@ from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.read.tables import read_ids, read_targets
 from likewise.kb.table import Attribute, Table
+from likewise.reasoner.question import Target
 
 
-@dataclass(frozen=True, slots=True)
-class Targets:
-    """`table` has a column for each attribute that is known of any target."""
-
-    table: Table
-    names: list[str | None]
-    warnings: list[str]
-
-    def __iter__(self) -> Iterator[tuple[str | None, Table]]:
-        return ((name, self.table.take(np.array([row]))) for row, name in enumerate(self.names))
-
-
-def _targets(table: Table, names: list[str | None], warnings: list[str]) -> Targets:
-    notes = [f"{column.attribute.name}: {note}." for column in table for note in column.attribute.notes]
-    return Targets(Table(table.size, tuple(c for c in table if c.known.any())), names, warnings + notes)
+def _targets(table: Table, names: Sequence[str | None], warnings: Sequence[str] = ()) -> list[Target]:
+    """Return a target for each row. Each has a column for every attribute that is known of any."""
+    notes = (*warnings, *(f"{column.attribute.name}: {note}." for column in table for note in column.attribute.notes))
+    listed = Table(table.size, tuple(column for column in table if column.known.any()))
+    return [Target(listed.take(np.array([row])), None, name, name, notes=notes) for row, name in enumerate(names)]
 
 
 def read_given(given: Mapping[str, Any], library: Library, options: ReadOptions) -> Table:
@@ -44,14 +35,14 @@ def read_given(given: Mapping[str, Any], library: Library, options: ReadOptions)
     return read_targets(Sheet(pd.DataFrame(cells, index=[0]), [0]), known, options, strict=True)
 
 
-def given_target(given: Mapping[str, Any], library: Library, quantity: Attribute, options: ReadOptions) -> Targets:
+def given_target(given: Mapping[str, Any], library: Library, quantity: Attribute, options: ReadOptions) -> Target:
     table = read_given(given, library, options)
     if any(column.attribute.iri == quantity.iri for column in table):
         raise LikewiseError(f'"{quantity.name}" is the quantity to estimate, so it cannot be given too.')
-    return _targets(table, [None], [])
+    return _targets(table, [None])[0]
 
 
-def listed_targets(source: Any, library: Library, quantity: Attribute, options: ReadOptions) -> Targets:
+def listed_targets(source: Any, library: Library, quantity: Attribute, options: ReadOptions) -> list[Target]:
     """Read a table of targets. Its id column, ignored columns and the quantity itself are passed over."""
     with naming(source):
         sheet = read_sheet(source, replace(options, sheet=None))
@@ -73,4 +64,4 @@ def listed_targets(source: Any, library: Library, quantity: Attribute, options: 
             )
         id_names = [name for name in sheet.frame.columns if options.id and folded(name) == folded(options.id)]
         names = read_ids(sheet, id_names[0]) if id_names else [str(row + 1) for row in range(len(sheet.frame))]
-        return _targets(read_targets(sheet, known, options), list(names), warnings)
+        return _targets(read_targets(sheet, known, options), names, warnings)

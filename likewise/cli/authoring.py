@@ -12,7 +12,7 @@ from likewise.kb.authored import Authored, key, parse_levels
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.library import Library
 from likewise.knowledge_base import KnowledgeBase
-from likewise.reasoner.report.text import wrapped
+from likewise.reasoner.explain.text import wrapped
 
 app = typer.Typer(help="Draft and check ontologies.", no_args_is_help=True, rich_markup_mode=None)
 

@@ -15,9 +15,9 @@ from likewise.kb.display import decimals_for, shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.write import write_text
-from likewise.reasoner.estimate.result import Estimate
+from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.explain.text import wrapped
 from likewise.reasoner.prolog.bridge import PROLOG
-from likewise.reasoner.report.text import wrapped
 from likewise.reasoner.strategies.anchoring.bidding import with_bid
 from likewise.reasoner.strategies.anchoring.sampling import SAMPLES
 
@@ -79,11 +79,11 @@ def estimate(
         answers = [[kb.why_not(each, other) for other in why_not or ()] for each in estimates]
         names = [kb.save(each) if save else None for each in estimates]
     if html:
-        from likewise.reasoner.report.page import page
+        from likewise.reasoner.explain.page import page
 
         write_text(page(*estimates), html)
     if xlsx:
-        from likewise.reasoner.report.workbook import write_grids
+        from likewise.reasoner.explain.workbook import write_grids
 
         write_grids(estimates, xlsx)
     if as_json:

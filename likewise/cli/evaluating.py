@@ -9,9 +9,9 @@ from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_
 from likewise.cli.sources import Source, with_source
 from likewise.cli.strategies import NAMES, Anchor, Budget, Settings, chosen
 from likewise.kb.display import printable, shown
-from likewise.reasoner.auditing import SUSPECT
-from likewise.reasoner.evaluation import compared
-from likewise.reasoner.report.text import WIDTH, wrapped
+from likewise.reasoner.assess.auditing import SUSPECT
+from likewise.reasoner.assess.evaluation import compared
+from likewise.reasoner.explain.text import WIDTH, wrapped
 from likewise.reasoner.strategies import STRATEGIES
 
 

@@ -14,8 +14,8 @@ from likewise.completion import completed
 from likewise.kb.display import printable
 from likewise.kb.read.rdf import FORMATS
 from likewise.kb.write import csv_text, require_table_path, write_table
-from likewise.reasoner.learn.learning import FEWEST_CASES
-from likewise.reasoner.workers import unreported
+from likewise.reasoner.learn.training import FEWEST_CASES
+from likewise.reasoner.parallel.workers import unreported
 
 
 @with_source
@@ -54,7 +54,7 @@ def fill(
         gappy = [
             c.attribute.name
             for c in library.table
-            if c.attribute.numeric and c.known.sum() >= FEWEST_CASES and len(kb.reasoner.lacking(c))
+            if c.attribute.numeric and c.known.sum() >= FEWEST_CASES and len(kb.case_base.scopes.lacking(c))
         ]
         names = [library.quantity(name).attribute.name for name in quantity or gappy]
         # One bar at a time: over the quantities if there are several, or else within the one.

@@ -25,8 +25,8 @@ from likewise.kb.structure import spelt
 from likewise.kb.table import Attribute
 from likewise.kb.write import csv_text
 from likewise.queries import named_queries, question_of
-from likewise.reasoner.learn.carve import Carved, Carving
-from likewise.reasoner.report.text import wrapped
+from likewise.reasoner.carve.carving import Carved, Carving
+from likewise.reasoner.explain.text import wrapped
 
 _FORMATS = ("table", "csv", "json", "turtle")
 _CONTEXTS_SHOWN = 6

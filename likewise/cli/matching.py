@@ -11,7 +11,7 @@ from likewise.cli.sources import Source, pairs
 from likewise.kb.display import printable
 from likewise.kb.read.descriptions import read_description
 from likewise.kb.structure import spelt, vocabulary_of
-from likewise.reasoner import matching
+from likewise.reasoner.structure import matching
 
 
 def match(

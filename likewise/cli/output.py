@@ -9,7 +9,7 @@ import typer
 from rich.cells import cell_len
 
 from likewise.kb.display import printable
-from likewise.reasoner.report.text import wrapped
+from likewise.reasoner.explain.text import wrapped
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print everything as JSON.")]
 

@@ -8,7 +8,7 @@ import typer
 from likewise.cli.output import AsJson, progress, say, say_json, say_table
 from likewise.cli.sources import Source, pairs, with_source
 from likewise.kb.errors import LikewiseError
-from likewise.reasoner.report.text import wrapped
+from likewise.reasoner.explain.text import wrapped
 from likewise.reasoner.strategies import STRATEGIES, keywords_for, strategy_class
 from likewise.reasoner.strategies.settings import settings_of
 

@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.read.examples import EXAMPLES
 from likewise.knowledge_base import KnowledgeBase
-from likewise.reasoner.estimate.result import Estimate
+from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.strategies import STRATEGIES, keywords_for
 from likewise.reasoner.strategies.anchoring.bidding import with_bid
 from likewise.web.bench import Bench
@@ -41,7 +41,7 @@ class _Strategic(_Body):
         return self.model_dump(exclude={"settings", *apart}) | keywords_for(self.strategy, self.settings)
 
 
-class Question(_Strategic):
+class EstimateRequest(_Strategic):
     given: dict[str, bool | float | str | None] | None = Field(None, description="A new case's attributes.")
     case: str | None = Field(None, description="A known case, instead; its own value is hidden.")
     level: float = 0.9
@@ -55,7 +55,7 @@ class Question(_Strategic):
         return with_bid(kb.estimate(**self.keywords("cost_high", "cost_low")), self.cost_high, self.cost_low)
 
 
-class Trial(_Strategic):
+class EvaluationRequest(_Strategic):
     folds: int = Field(5, le=20)
     group: str | None = Field(None, description="Hold out cases that share this attribute together.")
     time: str | None = Field(None, description="Estimate later cases from earlier ones.")
@@ -90,14 +90,14 @@ def cases(bench: Served, page: Annotated[int, Query(ge=1)] = 1, search: str = ""
 
 
 @router.post("/estimate")
-def estimate(bench: Served, question: Question) -> dict[str, Any]:
+def estimate(bench: Served, question: EstimateRequest) -> dict[str, Any]:
     """An estimate with its whole calculation, as `likewise estimate --json` gives it."""
     with bench.reading() as kb:
         return question.put_to(kb).to_dict()
 
 
 @router.post("/estimates", status_code=201)
-def save(bench: Served, question: Question) -> dict[str, str]:
+def save(bench: Served, question: EstimateRequest) -> dict[str, str]:
     """Make an estimate and keep it, with its proof. Needs --write."""
     with bench.writing() as kb:
         return {"saved": kb.save(question.put_to(kb))}
@@ -111,7 +111,7 @@ def record_outcome(bench: Served, outcome: Outcome) -> dict[str, str]:
 
 
 @router.post("/evaluations", status_code=202)
-def start_evaluation(bench: Served, trial: Trial) -> dict[str, str]:
+def start_evaluation(bench: Served, trial: EvaluationRequest) -> dict[str, str]:
     """Start cross-validating, and return the id to ask after."""
     return {"id": bench.start_evaluation(**trial.keywords())}
 

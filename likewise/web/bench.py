@@ -87,7 +87,7 @@ class Bench:
         with self.reading() as kb:
             if sum("result" not in job and "error" not in job for job in self.evaluations.values()) >= _MOST_EVALUATING:
                 raise OverloadedError("Other evaluations are still running. Try again when they are done.")
-            kb.reasoner.library.quantity(options["quantity"])
+            kb.case_base.library.quantity(options["quantity"])
             # A shallow copy keeps this state of the cases, whatever changes meanwhile.
             frozen, name = copy(kb), secrets.token_hex(6)
             job: dict[str, Any] = {"id": name, "done": 0, "total": 1}

@@ -16,14 +16,15 @@ from likewise.kb.sparql import is_update
 from likewise.kb.table import Column
 from likewise.knowledge_base import KnowledgeBase
 from likewise.queries import named_queries, question_of
-from likewise.reasoner.analogy import DEFAULT
-from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.learn.model import Model
-from likewise.reasoner.report.page import report_body, templates
+from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.explain.page import report_body, templates
+from likewise.reasoner.learn.default import DEFAULT
+from likewise.reasoner.model.attributes import AttributeModel
+from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.strategies import STRATEGIES, strategy_class
 from likewise.reasoner.strategies.settings import settings_of
 from likewise.web import queries, views
-from likewise.web.api import Question, Served
+from likewise.web.api import EstimateRequest, Served
 from likewise.web.bench import Bench
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
@@ -73,7 +74,7 @@ def choose_source(bench: Served, request: Request) -> HTMLResponse:
     return rendered("open", request, examples=EXAMPLES)
 
 
-def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> Question:
+def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> EstimateRequest:
     given = {name.removeprefix(_GIVEN): value for name, value in asked.items() if name.startswith(_GIVEN)} or usual
     strategy = asked.get("strategy") or "default"
     settings = settings_of(strategy_class(strategy))
@@ -81,7 +82,7 @@ def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> Quest
         level, analogs = float(asked.get("level") or 0.9), int(asked["analogs"]) if asked.get("analogs") else None
         case, pin, drop = asked.get("case") or None, asked.getlist("pin"), asked.getlist("drop")
         cost_high, cost_low = (float(asked[name]) if asked.get(name) else None for name in ("cost_high", "cost_low"))
-        return Question(
+        return EstimateRequest(
             quantity=quantity,
             strategy=strategy,
             settings={name: asked[f"{strategy}.{name}"] for name in settings if asked.get(f"{strategy}.{name}")},
@@ -100,7 +101,7 @@ def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> Quest
         ) from None
 
 
-def _asked(kb: KnowledgeBase, asked: QueryParams) -> tuple[Column, list[dict[str, Any]], Question]:
+def _asked(kb: KnowledgeBase, asked: QueryParams) -> tuple[Column, list[dict[str, Any]], EstimateRequest]:
     quantity = _chosen(kb, asked.get("quantity", ""))
     fields = views.form_fields(kb.library, quantity)
     return (
@@ -169,11 +170,12 @@ def cases(
 @router.get("/learned")
 def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse:
     with bench.reading() as kb:
-        column, carving, reasoner = _chosen(kb, quantity), kb.carve(), kb.reasoner
-        problem = max(reasoner.problems(column), key=lambda pair: len(pair[1]))[0]
-        model = cast(Model, reasoner.study(problem, None, None).learned(DEFAULT).lenders)
+        column, carving, cases = _chosen(kb, quantity), kb.carve(), kb.case_base
+        training = max(cases.training_sets(column), key=lambda pair: len(pair[1]))[0]
+        found = cases.learner(training, None, None).model(DEFAULT)
+        model = found.by_attributes if isinstance(found, LinkModel) else cast(AttributeModel, found)
         attribute = column.attribute
-        values = {"quantities": _quantities(kb), "quantity": column, "scenery": reasoner.scenery(column, problem)}
+        values = {"quantities": _quantities(kb), "quantity": column, "known": cases.distribution(column, training)}
     qprops = sorted((each for each in carving.qprops if each.quantity == attribute), key=lambda each: -each.strength)
     partitions = [each for each in carving.partitions if each.quantity == attribute]
     return rendered(
@@ -183,7 +185,7 @@ def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse
         partitions=partitions,
         qprops=qprops,
         curves=list(views.curves(model)),
-        multiplies=model.scale.log,
+        multiplies=model.known.scale.log,
     )
 
 

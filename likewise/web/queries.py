@@ -13,7 +13,7 @@ from likewise.kb import sparql
 from likewise.kb.answers import serialised
 from likewise.kb.errors import LikewiseError
 from likewise.knowledge_base import KnowledgeBase
-from likewise.reasoner.rules import Rules
+from likewise.reasoner.prolog.rules import Rules
 
 SECONDS = 10.0
 _MOST_AT_ONCE = 6

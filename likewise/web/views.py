@@ -10,8 +10,8 @@ from likewise.kb.library import Library
 from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Column, Table
 from likewise.kb.terms import iso_date
-from likewise.reasoner.learn.model import Model
-from likewise.reasoner.report.plots import Axis
+from likewise.reasoner.explain.plots import Axis
+from likewise.reasoner.model.attributes import AttributeModel
 
 PAGE = 50
 _MOST_FIELDS = 100
@@ -65,11 +65,11 @@ def form_fields(library: Library, quantity: Column) -> list[dict[str, Any]]:
     return fields[:_MOST_FIELDS]
 
 
-def curves(model: Model) -> Iterator[dict[str, Any]]:
+def curves(model: AttributeModel) -> Iterator[dict[str, Any]]:
     """Lay out the most relevant attributes' own adjustment curves, all on one vertical scale."""
     found = []
-    for at in np.argsort(-np.diag(model.doubts), kind="stable")[:_MOST_CURVES].tolist():
-        column = model.cases.columns[at]
+    for at in np.argsort(-np.diag(model.covariance), kind="stable")[:_MOST_CURVES].tolist():
+        column = model.known.cases.columns[at]
         known = column.values[column.known]
         if column.attribute.numeric:
             points = np.unique(np.quantile(known, np.linspace(0.005, 0.995, 60), method="nearest"))
@@ -77,10 +77,10 @@ def curves(model: Model) -> Iterator[dict[str, Any]]:
             counts = np.bincount(known.astype(int))
             points = np.argsort(-counts, kind="stable")[: min(8, np.count_nonzero(counts))].astype(float)
         varied = Table(len(points), (Column(column.attribute, points, column.labels),))
-        found.append((varied.columns[0], known, model.curves.effects(varied.like(model.cases))[:, at]))
+        found.append((varied.columns[0], known, model.curves.effects(varied.like(model.known.cases))[:, at]))
     reach = max((float(np.abs(effects).max()) for _, _, effects in found), default=1) or 1
     for column, known, effects in found:
-        shown = np.expm1(effects) if model.scale.log else effects
+        shown = np.expm1(effects) if model.known.scale.log else effects
         curve: dict[str, Any] = {"attribute": column.attribute, "least": float(shown.min()), "most": float(shown.max())}
         if column.attribute.numeric:
             axis = Axis.over(known)

@@ -14,11 +14,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from likewise.kb.errors import LikewiseError
-from likewise.reasoner.classics.figure_rules import Rule, rule_count, rules_between, true_of_both
+from likewise.reasoner.classics.figure_rules import FigureRule, rule_count, rules_between, true_of_both
 from likewise.reasoner.classics.puzzles import Puzzle, read_puzzle
-from likewise.reasoner.matching import Match, match
+from likewise.reasoner.structure.matching import Match, match
 
-__all__ = ["Candidate", "Puzzle", "Solution", "read_puzzle", "solve"]
+__all__ = ["AnswerFigure", "Puzzle", "Solution", "read_puzzle", "solve"]
 
 MOST_RULE_PAIRS = 100_000
 MOST_STEPS = 20_000
@@ -26,7 +26,7 @@ _Fixed = tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class AnswerFigure:
     """What is left of the rule from A to B, when it must also lead from C to this figure.
 
     Parameters
@@ -51,13 +51,13 @@ class Solution:
     """The candidates, strongest first, and the names of those that win: several in a tie, none if all are rejected."""
 
     winners: tuple[str, ...]
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[AnswerFigure, ...]
 
 
 class _Comparison:
     """Two rules, with as many objects of each fate, as cases for the mapper. `fixed` pairs objects by position."""
 
-    def __init__(self, rule: Rule, other: Rule) -> None:
+    def __init__(self, rule: FigureRule, other: FigureRule) -> None:
         self.rule, self.other = rule, other
         self.shared = {
             (name, partner): true_of_both(change, theirs)
@@ -98,7 +98,7 @@ class _Comparison:
         required = zip(self.rule.fates, (list(self.other.fates)[at] for at in fixed), strict=False)
         return match(base, target, required=required, excluded=unlike)
 
-    def weakened(self, name: str, found: Match) -> Candidate:
+    def weakened(self, name: str, found: Match) -> AnswerFigure:
         matched = {tuple(ours) for ours, _ in found.expressions}
         survivors, lost = [], []
         for each, change in self.rule.changes.items():
@@ -112,20 +112,22 @@ class _Comparison:
             relation, when = fact[0].split()
             (survivors if fact in matched else lost).append(f"{fact[1]} is {relation} {fact[2]} {when}")
         fates = (f"{fate} {each}" for each, fate in self.rule.fates.items())
-        return Candidate(name, len(survivors), (*fates, *survivors), tuple(lost), found.entities)
+        return AnswerFigure(name, len(survivors), (*fates, *survivors), tuple(lost), found.entities)
 
 
-def _strongest(name: str, rules: Sequence[Rule], others: Sequence[Rule], steps: Iterator[int]) -> Candidate:
+def _strongest(
+    name: str, rules: Sequence[FigureRule], others: Sequence[FigureRule], steps: Iterator[int]
+) -> AnswerFigure:
     """Find the strongest surviving rule.
 
     The mapper merges greedily, whereas Evans tries every pairing. So pairs of rules are taken
     by their ceilings, and while a better score is possible, it is asked again with more objects required.
     """
-    best = Candidate(name, None, (), (), {})
+    best = AnswerFigure(name, None, (), (), {})
     if Counter(rules[0].fates.values()) != Counter(others[0].fates.values()):
         return best
     order = count()
-    queue: list[tuple[int, int, Rule, Rule, _Fixed]] = [
+    queue: list[tuple[int, int, FigureRule, FigureRule, _Fixed]] = [
         (-_Comparison(*pair).ceiling(()), -next(order), *pair, ()) for pair in product(rules, others)
     ]
     heapq.heapify(queue)
@@ -143,7 +145,7 @@ def _strongest(name: str, rules: Sequence[Rule], others: Sequence[Rule], steps: 
     return best
 
 
-def _strength(candidate: Candidate) -> int:
+def _strength(candidate: AnswerFigure) -> int:
     return -1 if candidate.score is None else candidate.score
 
 

@@ -10,7 +10,7 @@ from math import isclose, perm, prod
 import numpy as np
 
 from likewise.kb.table import Floats
-from likewise.reasoner.classics.figures import RELATIONS, Object, Turn
+from likewise.reasoner.classics.figures import RELATIONS, FigureObject, Turn
 from likewise.reasoner.classics.puzzles import Figure
 
 _UNTURNED = Turn(False, 0)
@@ -18,17 +18,17 @@ _RELATIONS = [f"{relation} {when}" for relation in RELATIONS for when in ("befor
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
+class Transformation:
     """A kept object's scaling, and the turns that its symmetries leave open."""
 
     scale: float
     turns: frozenset[Turn]
 
-    def asserted(self) -> "Change":
+    def asserted(self) -> "Transformation":
         """A square that looks the same is not said to have turned by 90°, though it may have."""
-        return Change(self.scale, frozenset([_UNTURNED])) if _UNTURNED in self.turns else self
+        return Transformation(self.scale, frozenset([_UNTURNED])) if _UNTURNED in self.turns else self
 
-    def shared_with(self, other: "Change") -> dict[str, str]:
+    def shared_with(self, other: "Transformation") -> dict[str, str]:
         """Word the components true of both. An angle means nothing unless the reflection agrees too."""
         sides = {turn.mirrored for turn in self.turns} & {turn.mirrored for turn in other.turns}
         turn = min(self.turns & other.turns, key=lambda t: (t.mirrored, abs(t.degrees), -t.degrees), default=None)
@@ -44,15 +44,15 @@ class Change:
 
 
 @lru_cache(maxsize=4096)
-def true_of_both(change: Change, other: Change) -> dict[str, str]:
+def true_of_both(change: Transformation, other: Transformation) -> dict[str, str]:
     """Word each component of what `change` asserts that holds of `other` too."""
     return change.asserted().shared_with(other)
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class FigureRule:
     fates: dict[str, str]
-    changes: dict[str, Change]
+    changes: dict[str, Transformation]
     relations: list[tuple[str, str, str]]
 
     @cached_property
@@ -99,11 +99,11 @@ def _relations(figure: Figure, when: str) -> list[tuple[str, int, int]]:
     return [(f"{relation} {when}", i, j) for i, j in pairs for relation in figure[i].relations_to(figure[j])]
 
 
-def _change(old: Object, new: Object) -> Change:
-    return Change(new.size / old.size, old.turns_into(new))
+def _change(old: FigureObject, new: FigureObject) -> Transformation:
+    return Transformation(new.size / old.size, old.turns_into(new))
 
 
-def rules_between(before: Figure, after: Figure) -> Iterator[Rule]:
+def rules_between(before: Figure, after: Figure) -> Iterator[FigureRule]:
     """Yield a rule for each way of pairing as many like-shaped objects as can be paired."""
     groups = _alike(before, after)
     changes = {(old, new): _change(before[old], after[new]) for group in groups for old, new in product(*group)}
@@ -114,7 +114,7 @@ def rules_between(before: Figure, after: Figure) -> Iterator[Rule]:
         olds, extra = _names([before, [after[new] for new in added]])
         news = {new: olds[old] for new, old in origin.items()} | dict(zip(added, extra, strict=True))
         kept = {olds[old]: changes[old, new] for new, old in origin.items()}
-        yield Rule(
+        yield FigureRule(
             {name: "keep" if name in kept else "remove" for name in olds} | dict.fromkeys(extra, "add"),
             kept,
             [(how, olds[i], olds[j]) for how, i, j in earlier] + [(how, news[i], news[j]) for how, i, j in later],

@@ -47,10 +47,10 @@ def _is_number(value: Any) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Outline:
     """A closed outline, centred on the mean of its corners, with the farthest at distance 1.
 
-    >>> len(SHAPES["square"].symmetries), len(Shape.of("wedge", [(0, 0), (3, 0), (0, 1)]).symmetries)
+    >>> len(SHAPES["square"].symmetries), len(Outline.of("wedge", [(0, 0), (3, 0), (0, 1)]).symmetries)
     (8, 1)
     """
 
@@ -103,11 +103,11 @@ _OUTLINES: Mapping[str, Sequence[Sequence[float]]] = {
     "L": [(0, 0), (3, 0), (3, 1), (1, 1), (1, 5), (0, 5)],
     "Z": [(-3, 3), (-3, 1), (-1, 1), (-1, -3), (3, -3), (3, -1), (1, -1), (1, 3)],
 }
-SHAPES = {name: Shape.of(name, corners) for name, corners in _OUTLINES.items()}
+SHAPES = {name: Outline.of(name, corners) for name, corners in _OUTLINES.items()}
 
 
 @dataclass(frozen=True, eq=False)
-class Object:
+class FigureObject:
     """A shape in a pose.
 
     Parameters
@@ -119,11 +119,11 @@ class Object:
     rotation : float
         Degrees anticlockwise, after mirroring left to right if `reflected`.
 
-    >>> Object(SHAPES["cross"], size=1).relations_to(Object(SHAPES["circle"], size=3))
+    >>> FigureObject(SHAPES["cross"], size=1).relations_to(FigureObject(SHAPES["circle"], size=3))
     ['inside']
     """
 
-    shape: Shape
+    shape: Outline
     x: float = 0.0
     y: float = 0.0
     size: float = 1.0
@@ -147,12 +147,12 @@ class Object:
     def outline(self) -> Points:
         return complex(self.x, self.y) + self.pose.of(self.shape.corners) * self.size / 2
 
-    def turns_into(self, other: "Object") -> frozenset[Turn]:
+    def turns_into(self, other: "FigureObject") -> frozenset[Turn]:
         """Return every turn that gives this object the look of `other`, which has the same shape."""
         back = self.pose.undone()
         return frozenset(other.pose.after(symmetry).after(back).rounded() for symmetry in self.shape.symmetries)
 
-    def relations_to(self, other: "Object") -> list[str]:
+    def relations_to(self, other: "FigureObject") -> list[str]:
         """Say whether it lies wholly inside, above or left of `other`. The outlines may touch."""
         slack = _SLACK * min(self.size, other.size) / 2
         inside = self.size < other.size and other._encloses(self)
@@ -160,7 +160,7 @@ class Object:
         left = self.outline.real.max() < other.outline.real.min() + slack
         return list(compress(RELATIONS, (inside, above, left)))
 
-    def _encloses(self, inner: "Object") -> bool:
+    def _encloses(self, inner: "FigureObject") -> bool:
         # Corners alone would miss a side that cuts across a hollow of this outline.
         along = np.linspace(0, 1, MOST_CORNERS // len(inner.outline), endpoint=False)[:, None]
         points = inner.outline + along * (np.roll(inner.outline, 1) - inner.outline)

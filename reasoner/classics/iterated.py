@@ -19,7 +19,7 @@ from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.classics.tables import TableSource, columns_of, position
-from likewise.reasoner.estimate.blend import boltzmann
+from likewise.reasoner.reuse.blending import boltzmann
 
 Learner = Literal["sampling", "most-probable"]
 LEARNERS: tuple[Learner, ...] = ("sampling", "most-probable")
@@ -32,7 +32,7 @@ MOST_TALLY_CELLS = 10_000_000
 MOST_DRAWS = 200_000_000
 
 
-class Course(NamedTuple):
+class Generations(NamedTuple):
     """A row for each generation from 0, worked out and simulated, and the row that they tend to.
 
     A row holds the hypotheses' probabilities, or for a normal world the mean and the standard deviation.
@@ -117,7 +117,7 @@ class Discrete:
 
     def run(
         self, start: str, learner: Learner = "sampling", generations: int = 50, chains: int = 1000, seed: int = 0
-    ) -> Course:
+    ) -> Generations:
         """Follow chains whose first teacher holds the hypothesis named `start`."""
         size, first = len(self.prior), position("hypothesis", start, self.names)
         generator = _generator(generations, chains, sum(self.likelihood.shape), seed)
@@ -136,7 +136,7 @@ class Discrete:
             held = generator.multinomial(1, self._adoptions(self._log_likelihoods(tallies), learner)).argmax(axis=1)
             exact.append(exact[-1] @ step)
             simulated.append(np.bincount(held, minlength=size) / chains)
-        return Course(np.array(exact), np.array(simulated), _long_run(step)[first])
+        return Generations(np.array(exact), np.array(simulated), _long_run(step)[first])
 
     def _log_likelihoods(self, tallies: Ints) -> Floats:
         never = self.likelihood == 0
@@ -182,7 +182,7 @@ class Normal:
 
     def run(
         self, start: float, learner: Learner = "sampling", generations: int = 50, chains: int = 1000, seed: int = 0
-    ) -> Course:
+    ) -> Generations:
         """Follow chains whose first teacher believes `start`."""
         if not abs(start) < 1e50:
             raise LikewiseError(f"The start is {start}. Give a finite number.")
@@ -200,7 +200,9 @@ class Normal:
             mean, variance = trust * mean + pull * self.mean, trust**2 * variance + fresh
             exact.append((mean, variance**0.5))
             simulated.append((held.mean(), held.std()))
-        return Course(np.array(exact), np.array(simulated), np.array([self.mean, (fresh / pull / (1 + trust)) ** 0.5]))
+        return Generations(
+            np.array(exact), np.array(simulated), np.array([self.mean, (fresh / pull / (1 + trust)) ** 0.5])
+        )
 
 
 def read_world(source: TableSource, data: int = 1, options: ReadOptions | None = None) -> Discrete:

@@ -21,7 +21,7 @@ from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sources import naming
 from likewise.kb.table import Floats
 from likewise.reasoner.classics.tables import TableSource, columns_of, position
-from likewise.reasoner.estimate.blend import boltzmann
+from likewise.reasoner.reuse.blending import boltzmann
 
 MOST_DISTANCES = 20_000_000
 
@@ -59,10 +59,11 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Space:
+class ConceptSpace:
     """Concepts, with one row of coordinates for each.
 
-    >>> space = Space(["man", "king", "woman", "queen", "girl"], np.array([[0, 0], [0, 2], [1, 0], [1, 2], [1, -1]]))
+    >>> points = np.array([[0, 0], [0, 2], [1, 0], [1, 2], [1, -1]])
+    >>> space = ConceptSpace(["man", "king", "woman", "queen", "girl"], points)
     >>> [(each.option, round(each.probability, 3)) for each in space.choices("man", "king", "woman")]
     [('queen', 0.953), ('girl', 0.047)]
     """
@@ -152,13 +153,13 @@ def _luce(distances: Floats, alpha: float) -> Floats:
     return shares
 
 
-def read_space(source: TableSource, options: ReadOptions | None = None) -> Space:
+def read_space(source: TableSource, options: ReadOptions | None = None) -> ConceptSpace:
     """Read a table whose first column, or `options.id`, names the concepts, and whose others are coordinates."""
     with columns_of(source, options) as table:
         if not (axes := [header for header in table.headers if header != table.key]):
             raise LikewiseError("It has no coordinates. Give a column of names, then one for each dimension.")
         remedy = "Give every coordinate, or set the column apart with --ignore or --id."
-        return Space(table.names(table.key), table.numbers(axes, remedy))
+        return ConceptSpace(table.names(table.key), table.numbers(axes, remedy))
 
 
 def names_in(text: str, separator: str) -> list[str]:

@@ -9,9 +9,9 @@ from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.read import records
 from likewise.kb.read.files import File
 from likewise.kb.read.sources import naming
-from likewise.reasoner.classics.figures import SHAPES, Object, Shape
+from likewise.reasoner.classics.figures import SHAPES, FigureObject, Outline
 
-Figure = Sequence[Object]
+Figure = Sequence[FigureObject]
 
 MOST_OBJECTS = 10
 MOST_CANDIDATES = 30
@@ -36,7 +36,7 @@ class Puzzle:
     def of(cls, document: Any) -> Self:
         """Read {"A": figure, "B": figure, "C": figure, "candidates": {name: figure}, "shapes": {name: corners}}.
 
-        A figure is a list of objects, each with the fields of `Object`. "shapes" adds to `SHAPES`, and is optional.
+        A figure is a list of objects, each with the fields of `FigureObject`. Any "shapes" add to `SHAPES`.
         """
         needed = ("A", "B", "C", "candidates")
         if not isinstance(document, dict) or not all(key in document for key in needed):
@@ -46,7 +46,7 @@ class Puzzle:
             candidates = dict(enumerate(candidates, 1))
         if not isinstance(outlines, dict) or not isinstance(candidates, dict):
             raise LikewiseError('"candidates" and "shapes" go by name. Write each as {"name": […], …}.')
-        shapes = SHAPES | {name: Shape.of(name, corners) for name, corners in outlines.items()}
+        shapes = SHAPES | {name: Outline.of(name, corners) for name, corners in outlines.items()}
         a, b, c = (_figure(f"Figure {name}", document[name], shapes) for name in "ABC")
         return cls(
             a, b, c, {str(name): _figure(f"Candidate {name}", each, shapes) for name, each in candidates.items()}
@@ -58,7 +58,7 @@ def read_puzzle(path: str | Path) -> Puzzle:
         return Puzzle.of(records.parse(File.at(Path(path)).text(None)))
 
 
-def _figure(title: str, entries: Any, shapes: Mapping[str, Shape]) -> Figure:
+def _figure(title: str, entries: Any, shapes: Mapping[str, Outline]) -> Figure:
     if not isinstance(entries, list):
         raise LikewiseError(f'{title} is not a list of objects. Write it as [{{"shape": "circle", "size": 2}}, …].')
     objects = []
@@ -68,12 +68,12 @@ def _figure(title: str, entries: Any, shapes: Mapping[str, Shape]) -> Figure:
     return objects
 
 
-def _object(entry: Any, shapes: Mapping[str, Shape]) -> Object:
+def _object(entry: Any, shapes: Mapping[str, Outline]) -> FigureObject:
     if not isinstance(entry, dict) or not isinstance(entry.get("shape"), str):
         raise LikewiseError('It names no shape. Write it as {"shape": "circle", "size": 2}.')
-    known = [field.name for field in fields(Object)]
+    known = [field.name for field in fields(FigureObject)]
     if unknown := [key for key in entry if key not in known]:
         raise unknown_name("field", unknown[0], known)
     if entry["shape"] not in shapes:
         raise LikewiseError(f'{unknown_name("shape", entry["shape"], shapes)} Outlines of your own go under "shapes".')
-    return Object(shapes[entry["shape"]], **{key: value for key, value in entry.items() if key != "shape"})
+    return FigureObject(shapes[entry["shape"]], **{key: value for key, value in entry.items() if key != "shape"})

@@ -12,7 +12,7 @@ from likewise.kb.table import Floats, Ints
 from likewise.reasoner.classics.ratings import Groups, Ratings, movielens, read_ratings
 from likewise.reasoner.classics.recommenders import RECOMMENDERS, Query, Settings
 from likewise.reasoner.classics.tables import position
-from likewise.reasoner.workers import Progress, unreported
+from likewise.reasoner.parallel.workers import Progress, unreported
 
 __all__ = ["Prediction", "Score", "Settings", "cross_validate", "movielens", "pair_order", "predict", "read_ratings"]
 

@@ -1,4 +1,4 @@
-"""Columns of names and of numbers from a user's table, with nothing missing."""
+"""NamedColumns of names and of numbers from a user's table, with nothing missing."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ TableSource = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True, slots=True)
-class Columns:
+class NamedColumns:
     sheet: Sheet
     options: ReadOptions
 
@@ -69,14 +69,14 @@ class Columns:
 
 
 @contextmanager
-def columns_of(source: TableSource, options: ReadOptions | None) -> Iterator[Columns]:
+def columns_of(source: TableSource, options: ReadOptions | None) -> Iterator[NamedColumns]:
     """Open a table. Any error within the block begins with the file's name."""
     options = options or ReadOptions()
     with naming(source):
         sheet = read_sheet(source, options)
         if sheet is None or sheet.frame.empty:
             raise LikewiseError("It holds no table. Give a file such as a CSV or a workbook, with a header and rows.")
-        yield Columns(sheet, options)
+        yield NamedColumns(sheet, options)
 
 
 def position(what: str, name: object, names: Sequence[str]) -> int:

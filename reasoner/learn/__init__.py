@@ -1,1 +1,1 @@
-"""CARVE, and all else that is learned from a library."""
+"""Building and tuning a model from a library's known cases."""

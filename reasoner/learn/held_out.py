@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from likewise.kb.table import Floats, Ints
-from likewise.reasoner.estimate.batch import doubt
-from likewise.reasoner.estimate.blend import blend
-from likewise.reasoner.estimate.retrieve import Ranking, survivors_for
-from likewise.reasoner.learn import similarity
-from likewise.reasoner.learn.curves import Curves
-from likewise.reasoner.learn.model import Model
+from likewise.reasoner.curves.curves import Curves
+from likewise.reasoner.learn.relevance import Trials, prior_for, tune
+from likewise.reasoner.model.attributes import AttributeModel
+from likewise.reasoner.retrieve.index import Ranking, survivors_for
+from likewise.reasoner.reuse.blending import blend
+from likewise.reasoner.reuse.track_record import TrackRecord
 
 TRIALS = 2_000
 
@@ -19,11 +19,11 @@ TRIALS = 2_000
 class HeldOut:
     """Tunes and calibrates a model. `by_fold[f]` are curves fitted without the cases of fold f."""
 
-    def __init__(self, model: Model, by_fold: Sequence[Curves], folds: Ints) -> None:
+    def __init__(self, model: AttributeModel, by_fold: Sequence[Curves], folds: Ints) -> None:
         self.model, self.by_fold, self.folds = model, by_fold, folds
-        self.working = model.scale.forward(model.values)
+        self.working = model.known.working
         # Among parts the mapping has the last word, so finer tuning would be wasted.
-        self.most = TRIALS if len(np.unique(model.index.groups)) == len(folds) else TRIALS // 2
+        self.most = TRIALS if len(np.unique(model.likeness.index.groups)) == len(folds) else TRIALS // 2
         self._fitted = np.full((len(by_fold), len(folds)), np.nan)
 
     def fitted(self, targets: Ints, rows: Ints) -> Floats:
@@ -32,22 +32,22 @@ class HeldOut:
         for fold, curves in enumerate(self.by_fold):
             needed = np.unique(rows[folds == fold])
             needed = needed[np.isnan(self._fitted[fold, needed])]
-            self._fitted[fold, needed] = curves.fitted(self.model.cases.take(needed))
+            self._fitted[fold, needed] = curves.fitted(self.model.known.cases.take(needed))
         return self._fitted[folds[:, None], rows]
 
-    def ranking(self, model: Model, targets: Ints, wanted: int) -> Ranking:
-        index = model.index
+    def ranking(self, model: AttributeModel, targets: Ints, wanted: int) -> Ranking:
+        index = model.likeness.index
         return index.ranking(index.codes[targets], survivors_for(model.analogs), wanted, index.groups[targets])
 
-    def trials(self, model: Model, targets: Ints, wanted: int) -> similarity.Trials:
+    def trials(self, model: AttributeModel, targets: Ints, wanted: int) -> Trials:
         rows, mismatch = self.ranking(model, targets, wanted)
         own, theirs = self.fitted(targets, targets[:, None]), self.fitted(targets, rows)
         truths = self.working[targets] - own[:, 0]
         usual = np.abs(truths).mean() or 1
         # Errors are judged in the quantity's own unit, where those on large values count for more.
-        importance = np.exp((own[:, 0] - own.max()) / 2) if model.scale.log else np.ones(len(targets))
-        return similarity.Trials(
-            differences=model.index.differences(model.index.codes[targets], rows),
+        importance = np.exp((own[:, 0] - own.max()) / 2) if model.known.scale.log else np.ones(len(targets))
+        return Trials(
+            differences=model.likeness.index.differences(model.likeness.index.codes[targets], rows),
             licensed=np.isfinite(mismatch),
             residuals=(self.working[rows] - theirs) / usual,
             gaps=(own - theirs) / usual,
@@ -55,21 +55,28 @@ class HeldOut:
             importance=importance / importance.sum(),
         )
 
-    def tuned(self) -> Model:
+    def tuned(self) -> AttributeModel:
         """Tune over all that retrieval passes on, and then over the analogs that the result would choose."""
         model, targets = self.model, np.arange(min(len(self.folds), self.most))
         trials = self.trials(model, targets, survivors_for(model.analogs))
         nearest = replace(trials, differences=trials.differences[:, : model.analogs])
-        prior = similarity.prior_for(model.index.relevance, nearest)
-        relevance, blending = similarity.tune(trials, prior, prior)
-        model = replace(model, index=replace(model.index, relevance=relevance))
-        relevance, blending = similarity.tune(self.trials(model, targets, model.analogs), (relevance, blending), prior)
-        return replace(model, index=replace(model.index, relevance=relevance), blending=blending)
+        prior = prior_for(model.likeness.index.relevance, nearest)
+        relevance, blending = tune(trials, prior, prior)
+        model = _with_relevance(model, relevance)
+        relevance, blending = tune(self.trials(model, targets, model.analogs), (relevance, blending), prior)
+        return replace(_with_relevance(model, relevance), blending=blending)
 
-    def calibrated(self, model: Model) -> Model:
+    def calibrated(self, model: AttributeModel) -> AttributeModel:
         """Measure errors for the intervals, on cases not used for tuning where there are enough."""
         targets = np.arange(len(self.folds))[-self.most :]
         rows, mismatch = self.ranking(model, targets, model.analogs)
         own, theirs = self.fitted(targets, targets[:, None])[:, 0], self.fitted(targets, rows)
-        blended = blend(model.blending, model.scale.floor, self.working[rows], own[:, None] - theirs, own, mismatch)
-        return model.calibrated(blended, doubt(model, model.cases.take(targets), model.index.codes[targets]))
+        blended = blend(
+            model.blending, model.known.scale.floor, self.working[rows], own[:, None] - theirs, own, mismatch
+        )
+        variances = model.variances(model.known.cases.take(targets), model.likeness.index.codes[targets])
+        return replace(model, record=TrackRecord.of(model.known, blended, variances))
+
+
+def _with_relevance(model: AttributeModel, relevance: Floats) -> AttributeModel:
+    return replace(model, likeness=replace(model.likeness, index=replace(model.likeness.index, relevance=relevance)))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from likewise.kb.errors import LikewiseError
-from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.prolog.terms import Term, encode
 
 DEADLINE = 60.0
 _INSTALL = "brew install swi-prolog" if sys.platform == "darwin" else "sudo apt-get install swi-prolog-nox"
@@ -22,7 +22,9 @@ class OverdueError(LikewiseError):
     """Prolog was stopped at its deadline."""
 
 
-class _Worker:
+class _Engine:
+    """The worker process, with the pipes to it."""
+
     def __init__(self) -> None:
         if not (shutil.which("swipl") or os.environ.get("LIBSWIPL_PATH")):
             raise LikewiseError(f"SWI-Prolog is not installed, or swipl is not on the PATH. Run: {_INSTALL}")
@@ -63,18 +65,18 @@ class _Worker:
 
 
 class Prolog:
-    """Requests carry all their facts and assert nothing, so knowledge bases can share one worker."""
+    """The way to SWI-Prolog. Requests carry their facts and assert nothing, so knowledge bases can share it."""
 
     def __init__(self) -> None:
-        self._worker: _Worker | None = None
+        self._worker: _Engine | None = None
         self._lock = threading.RLock()
 
-    def start(self) -> _Worker:
+    def start(self) -> _Engine:
         """Launch the worker if need be, without waiting for it, so that it loads while Python works."""
         with self._lock:
             if self._worker and self._worker.process.poll() is not None and self._worker.ready:
                 self.stop()
-            self._worker = self._worker or _Worker()
+            self._worker = self._worker or _Engine()
             return self._worker
 
     def stop(self) -> None:
@@ -92,7 +94,7 @@ class Prolog:
             for _ in range(2):
                 worker, reply = self.start(), b""
                 try:
-                    reply = worker.exchange(request.text, seconds)
+                    reply = worker.exchange(encode(request), seconds)
                 finally:
                     if not reply or worker.overdue:
                         self.stop()
@@ -102,12 +104,16 @@ class Prolog:
             raise OverdueError(f"Matching took more than {seconds:g} s, which is the limit. Use smaller cases.")
         if not reply:
             raise LikewiseError("Prolog stopped before it could answer. Try again; it will be restarted.")
-        answer = json.loads(reply)
+        answer = json.loads(reply, object_hook=_decoded)
         if "refused" in answer:
             raise LikewiseError(answer["refused"])
         if "fault" in answer:
             raise RuntimeError(f"Prolog raised {answer['fault']}")
         return answer["result"]
+
+
+def _decoded(fields: dict[str, Any]) -> Any:
+    return Term(fields["functor"], *fields["arguments"]) if "functor" in fields else fields
 
 
 PROLOG = Prolog()

@@ -1,96 +1,69 @@
 :- encoding(utf8).
-:- module(licence, [supporting/3, licence/4, reasons/3]).
-:- set_prolog_flag(optimise, true).
+:- module(licence, [license/3]).
+:- use_module(constants).
+:- use_module(likeness).
+:- use_module(links).
+:- use_module(proportion).
+:- use_module(recall).
 
-/** <module> Which analogs may lend their value, and why
+/** <module> Which candidates become the analogs of an estimate
 
-A value is carried over only on structural support: the analog must be like the
-target in something that the quantity depends on. The terms are those of estimate.pl.
+Each retriever sends one search(Criterion, Wanted, Candidates), and each of its candidates
+is candidate(Id, Pinned, Evidence). The criterion names the module that judges the evidence:
+
+  - likeness(...): likeness.pl, for cases found by their attributes or structure
+  - links(...): links.pl, for cases found along a graph's links
+  - recall(...) and `proportion`: recall.pl and proportion.pl, for those two theories
+
+A judge gives refused(Id, Why), or a dict `analog` with `id`, `pinned`, `cost` and `reasons`,
+and whatever else it found. The lower the cost, the better the analog.
+
+    ?- license([search(recall(none), 1, [candidate(far, false, chunk(0, 0, 5, 0)),
+                                         candidate(near, false, chunk(0, 0, 1, 0))])], [Best], []).
+    Best = analog{cost:1, id:near, pinned:false, reasons:[active(-1, 0, 0, 1, 0)]}.
 */
 
-%!  supporting(+Attributes, +TargetFacts:list, -Supporting) is det.
-%   Supporting is stated(Numbers, Weight) if an author tied any of the target's known
-%   attributes to the quantity, and otherwise learned(Weight), for all of them.
-supporting(Attributes, Facts, Supporting) :-
-    findall(Number-Relevance,
-            ( member(e(Number, _, _), Facts), arg(Number, Attributes, attribute(_, Relevance, _, stated(_))) ),
-            Stated),
-    (   Stated == []
-    ->  aggregate_all(sum(Relevance), ( member(e(_, _, Grade), Facts), arg(2, Grade, Relevance) ), Weight),
-        Supporting = learned(Weight)
-    ;   pairs_keys_values(Stated, Numbers, Relevances),
-        sum_list(Relevances, Weight),
-        Supporting = stated(Numbers, Weight)
-    ).
+%!  license(+Searches:list, -Analogs:list, -Refusals:list) is det.
+%   Analogs holds each search's pinned candidates, and then its best. Ties keep their order.
+license(Searches, Analogs, Refusals) :-
+    maplist(outcome, Searches, Chosen, Refused),
+    append(Chosen, Analogs),
+    append(Refused, Refusals).
 
-%!  licence(+Supporting, +Entities:list, +Overlap, -Licence) is det.
-%   Licence is licensed(Support), where Support is how far the supporting attributes
-%   agree, from 0 to 1; or else it says why the case may not lend.
-licence(Supporting, Entities, overlap(Partner, Agreements, Relations), Licence) :-
-    support(Supporting, Agreements, Support),
-    (   var(Partner)
-    ->  Licence = nothing_in_common
-    ;   \+ memberchk(entity(Partner, _), Entities)
-    ->  Licence = counterpart_lacks_value(Partner)
-    ;   Support > 0
-    ->  Licence = licensed(Support)
-    ;   Supporting = stated(_, _)
-    ->  Licence = unsupported
-    ;   Relations \== []
-    ->  Licence = licensed(0)
-    ;   Licence = nothing_in_common
-    ).
+outcome(search(Criterion, Wanted, Candidates), Analogs, Refusals) :-
+    verdicts(Criterion, Candidates, Verdicts),
+    partition(is_dict, Verdicts, Licensed, Refusals),
+    map_list_to_pairs(rank, Licensed, Keyed),
+    keysort(Keyed, Sorted),
+    pairs_values(Sorted, Ranked),
+    partition(is_pinned, Ranked, Pinned, Others),
+    maplist(promoted(Ranked), Pinned, Promoted),
+    best(Criterion, Wanted, Pinned, Others, Best),
+    append(Promoted, Best, Analogs).
 
-support(learned(Weight), Agreements, Support) :-
-    foldl(add_share(Weight), Agreements, 0, Support).
-support(stated(Numbers, Weight), Agreements, Support) :-
-    include(about(Numbers), Agreements, Supported),
-    support(learned(Weight), Supported, Support).
+verdicts(likeness(Probe), Candidates, Verdicts) :-
+    likeness_verdicts(Probe, Candidates, Verdicts).
+verdicts(links(Quantity), Candidates, Verdicts) :-
+    maplist(link_verdict(Quantity), Candidates, Verdicts).
+verdicts(recall(Cutoff), Candidates, Verdicts) :-
+    convlist(recalled(Cutoff), Candidates, Verdicts).
+verdicts(proportion, Candidates, Verdicts) :-
+    maplist(triple_verdict, Candidates, Verdicts).
 
-about(Numbers, agreement(_, Number, _, _)) :-
-    memberchk(Number, Numbers).
+rank(Analog, Rank) :-
+    rank_decimals(Decimals),
+    Rank is round(Analog.cost * 10 ** Decimals).
 
-add_share(Weight, agreement(Score, _, _, _), Sum0, Sum) :-
-    Sum is Sum0 + Score / Weight.
+is_pinned(Analog) :-
+    get_dict(pinned, Analog, true).
 
-%!  reasons(+Attributes, +Overlap, -Reasons:list) is det.
-%   The deepest relation that the two share, and the three likenesses that count most.
-%   A reason is `pinned`, shared(Fact) or alike(Likeness, Label, Tie).
-reasons(Attributes, pinned(Overlap), [pinned|Reasons]) :-
+%   A pinned analog counts as much as the best.
+promoted([Best|_], Analog, Analog.put(_{cost: Best.cost, reasons: [pinned|Analog.reasons]})).
+
+best(proportion, Wanted, _, Triples, Best) :-
     !,
-    reasons(Attributes, Overlap, Reasons).
-reasons(Attributes, Agreements-Relations, Reasons) :-
-    sort(1, @>=, Agreements, Strongest),
-    findall(Reason, limit(3, ( telling(Strongest, Agreement), reason(Attributes, Agreement, Reason) )), Alike),
-    (   last(Relations, Deepest)
-    ->  Reasons = [shared(Deepest)|Alike]
-    ;   Alike == [], Strongest = [agreement(_, Number, _, _)|_]
-    ->  arg(Number, Attributes, attribute(Label, _, _, Tie)),
-        Reasons = [alike(nearest, Label, Tie)]
-    ;   Reasons = Alike
-    ).
-
-telling(Strongest, Agreement) :-
-    Strongest = [agreement(Best, _, _, _)|_],
-    member(Agreement, Strongest),
-    arg(1, Agreement, Score),
-    Score >= Best / 12.
-
-reason(Attributes, agreement(_, Number, Theirs, Ours), alike(Likeness, Label, Tie)) :-
-    arg(Number, Attributes, attribute(Label, _, Scale, Tie)),
-    once(likeness(Scale, Theirs, Ours, Likeness)).
-
-likeness(names(Value), Same, Same, value(Value)).
-likeness(coarse(Band), Same, Same, band(Band)).
-likeness(levels(_, Stretches), Theirs, Ours, stretch(Stretch)) :-
-    range_of(Stretches, Theirs, Stretch),
-    range_of(Stretches, Ours, Stretch).
-likeness(levels(Bands, _), Theirs, Ours, band(Band)) :-
-    range_of(Bands, Theirs, Band),
-    range_of(Bands, Ours, Band).
-likeness(levels(_, _), Theirs, Ours, close) :-
-    abs(Theirs - Ours) =< 150.
-
-range_of(Ranges, Code, Text) :-
-    aggregate_all(max(From, Each), ( member(From-Each, Ranges), From =< Code ), max(_, Found)),
-    Text = Found.
+    best_triples(Triples, Wanted, Best).
+best(_, Wanted, Pinned, Others, Best) :-
+    length(Pinned, Taken),
+    Room is max(0, Wanted - Taken),
+    findall(Analog, limit(Room, member(Analog, Others)), Best).

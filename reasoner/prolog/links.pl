@@ -1,28 +1,23 @@
 :- encoding(utf8).
-:- module(links, [lenders_by_link/4]).
+:- module(links, [link_verdict/3]).
+:- use_module(constants).
 
-/** <module> Which linked cases may lend their value
+/** <module> Which linked cases may be analogs
 
-An offer is offer(Id, Promise, Path, Reached, Record). Path is [], [Step] or [Step, Hub, Step],
+A candidate's evidence is link(Cost, Path, Reached, Record). Path is [], [Step] or [Step, hub(Hub), Step],
 where a step is forward(Relation) or backward(Relation). Reached counts the cases at the
 end of the path. Record is record(Uses, Error): for how many known cases the path was tried,
 and its error on them as a share of the error of guessing.
 */
 
-%!  lenders_by_link(+Offers:list, +Wanted, -Lenders:list, -Refusals:list) is det.
-%   Lenders holds Id-Reason for the most promising offers that are licensed, and
-%   Refusals holds Id-Why for those that are not.
-lenders_by_link(Offers, Wanted, Lenders, Refusals) :-
-    convlist(refusal, Offers, Refusals),
-    findall(Promise-(Id-linked(Path, Reached, Record)),
-            ( member(Offer, Offers), \+ refusal(Offer, _), Offer = offer(Id, Promise, Path, Reached, Record) ),
-            Licensed),
-    sort(1, @>=, Licensed, Ranked),
-    findall(Lender, limit(Wanted, member(_-Lender, Ranked)), Lenders).
-
-refusal(offer(Id, _, Path, _, record(Uses, Error)), Id-Why) :-
-    (   Uses < 3
-    ->  Why = untried(Path)
-    ;   Error >= 1.25
-    ->  Why = misleading(Path)
+%!  link_verdict(+Quantity, +Candidate, -Verdict) is det.
+%   A path must have been tried, and must not have done much worse than guessing.
+link_verdict(Quantity, candidate(Id, Pinned, link(Cost, Path, Reached, record(Uses, Error))), Verdict) :-
+    (   fewest_uses(Fewest), Uses < Fewest
+    ->  Verdict = refused(Id, untried(Path))
+    ;   worst_path_error(Worst), Error >= Worst
+    ->  Verdict = refused(Id, misleading(Path))
+    ;   Support is max(0, 1 - Error),
+        Verdict = analog{id: Id, pinned: Pinned, cost: Cost, support: Support,
+                         reasons: [linked(Path, Reached, Uses, Error, Quantity)]}
     ).

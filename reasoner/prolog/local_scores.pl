@@ -1,12 +1,13 @@
 :- encoding(utf8).
 :- module(local_scores, [learned_local_score/4, credit/3]).
 :- set_prolog_flag(optimise, true).
+:- use_module(constants).
 
 /** <module> The local scores with which estimates call the matcher
 
 An expression's grade is one of:
 
-  - level(Code, Weight): a fine level of a quantity, from 0 to 3000
+  - level(Code, Weight): a fine level of a quantity, from 0 to top_level/1
   - name(Code, Weight): a value that matches all or nothing
   - `plain`: a relation
   - `link`: a relation that only holds a part, and so is no reason to give
@@ -27,6 +28,8 @@ learned_local_score(Unit, e(P, _, BaseGrade), e(Q, _, TargetGrade), Score) :-
 %!  credit(+Grade1, +Grade2, -Credit) is semidet.
 %   Sibling levels match by degree. Fails unless both are levels, or both names.
 credit(level(One, _), level(Other, _), Credit) :-
-    Credit is 1 - (abs(One - Other) / 3000.0) ** 0.6.
+    top_level(Top),
+    degree(Power),
+    Credit is 1 - (abs(One - Other) / float(Top)) ** Power.
 credit(name(One, _), name(Other, _), Credit) :-
     ( One == Other -> Credit = 1 ; Credit = 0 ).

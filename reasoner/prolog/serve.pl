@@ -2,15 +2,11 @@
 :- module(serve, [serve/2]).
 :- use_module(library(http/json), [json_write_dict/3]).
 :- use_module(sme/sme).
-:- use_module(estimate).
-:- use_module(links).
-:- use_module(proportion).
-:- use_module(recall).
+:- use_module(licence).
 :- use_module(rulings).
 :- use_module(macfac, [fac/5, normalised_match/5]).
 :- use_module(local_scores).
 :- use_module(seql).
-:- use_module(wording).
 
 /** <module> Requests from Python, answered as JSON */
 
@@ -30,21 +26,10 @@ apology(error(resource_error(_), _), _{refused: "The cases are too large to matc
 apology(Error, _{fault: Message}) :-
     format(string(Message), "~W", [Error, [quoted(true), max_depth(12)]]).
 
-answer(estimate(Noun, Question, Target, Cases), _{analogs: Lenders, refusals: Refused}) :-
-    estimate(Question, Target, Cases, proof(Analogs, Refusals)),
-    arg(1, Question, Quantity),
-    maplist(analog_json(topic(Quantity, Noun)), Analogs, Lenders),
-    maplist(refusal_json(topic(Quantity, Noun)), Refusals, Refused).
-answer(links(Quantity, Offers, Wanted), _{lenders: Lenders, refusals: Refused}) :-
-    lenders_by_link(Offers, Wanted, Reasons, Refusals),
-    findall([Id, Text], ( member(Id-Reason, Reasons), worded(reason(Reason, topic(Quantity, _)), Text) ), Lenders),
-    findall([Id, Text], ( member(Id-Why, Refusals), worded(refusal(Why, topic(Quantity, _)), Text) ), Refused).
-answer(recall(Chunks, Wanted, Cutoff, Pinned), Json) :-
-    recalled(Chunks, Wanted, Cutoff, Pinned, Recalled),
-    findall([Id, Activation, Texts], ( member(recalled(Id, Activation, Why), Recalled), texts(_, Why, Texts) ), Json).
-answer(proportions(Triples, Wanted, Pinned), Json) :-
-    best_triples(Triples, Wanted, Pinned, Chosen),
-    findall([Id, Texts], ( member(Id-Why, Chosen), texts(_, Why, Texts) ), Json).
+answer(license(Searches), _{analogs: Chosen, refusals: Refused}) :-
+    license(Searches, Analogs, Refusals),
+    maplist(analog_json, Analogs, Chosen),
+    findall([Id, Json], ( member(refused(Id, Why), Refusals), term_json(Why, Json) ), Refused).
 answer(rules(Text, Quantity, Attributes, Request), Reply) :-
     ruling(Text, Quantity, Attributes, Request, Reply).
 answer(match(Vocabulary, BaseFacts, TargetFacts, Constraints), _{mappings: Json, self_scores: SelfScores}) :-
@@ -66,19 +51,20 @@ answer(generalise(Vocabulary, Threshold, Cutoff, Predicates, Shares, Description
     generalise(settings(Vocabulary, Threshold, Cutoff, Weights), Cases, Generalisations),
     maplist(generalisation_json, Generalisations, Json).
 
-analog_json(Topic, analog(_, Entity, Mismatch, Support, Similarity, Reasons, picture(Entities, Relations)),
-            [Entity, Mismatch, Support, Similarity, Texts, [Entities, Relations]]) :-
-    texts(Topic, Reasons, Texts).
+analog_json(Analog, Analog.put(reasons, Reasons)) :-
+    term_json(Analog.reasons, Reasons).
 
-texts(Topic, Reasons, Texts) :-
-    findall(Text, ( member(Reason, Reasons), worded(reason(Reason, Topic), Text) ), Texts).
-
-refusal_json(Topic, refused(Case, Why), [Case, Text]) :-
-    worded(refusal(Why, Topic), Text).
-
-worded(Phrase, Text) :-
-    phrase(Phrase, Codes),
-    string_codes(Text, Codes).
+%   bridge.py turns these back into terms.
+term_json(Term, Json) :-
+    (   is_list(Term)
+    ->  maplist(term_json, Term, Json)
+    ;   callable(Term)
+    ->  Term =.. [Functor|Arguments],
+        atom_string(Functor, Name),
+        term_json(Arguments, Inner),
+        Json = _{functor: Name, arguments: Inner}
+    ;   Json = Term
+    ).
 
 mapping_json(Cases, Mapping, _{score: Score, entities: Entities, expressions: Expressions, inferences: Inferences}) :-
     Mapping = mapping(Score, _),

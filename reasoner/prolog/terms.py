@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,34 +12,41 @@ from likewise.kb.structure import Expression, Vocabulary
 _UNSAFE = re.compile(r"[^ !#-\[\]-~]")
 
 
+@dataclass(frozen=True, slots=True, init=False)
 class Term:
     """A compound, or an atom if it has no arguments. `name` is never a user's text."""
 
-    __slots__ = ("text",)
+    name: str
+    arguments: tuple[Any, ...]
 
     def __init__(self, name: str, *arguments: Any) -> None:
-        self.text: str = f"{name}({','.join(map(encode, arguments))})" if arguments else name
+        object.__setattr__(self, "name", name)
+        object.__setattr__(self, "arguments", arguments)
 
 
 PLAIN = Term("plain")
 
 
 def encode(value: Any) -> str:
-    r"""Spell a term, text, number or sequence in ASCII.
+    r"""Spell a term, text, number, sequence or dict in ASCII. A dict's keys are never a user's text.
 
     >>> print(encode(Term("case", 'a"b', [1, 0.5])))
     case("a\x22\b",[1,5.0000000000000000e-01])
     """
     if isinstance(value, Term):
-        return value.text
+        return f"{value.name}({','.join(map(encode, value.arguments))})" if value.arguments else value.name
     if isinstance(value, str):
         return '"' + _UNSAFE.sub(_escape, value) + '"'
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, int | np.integer):
         return str(int(value))
     if isinstance(value, float):
         return f"{value:.16e}"
     if isinstance(value, np.ndarray) and value.dtype.kind == "i":
         return str(value.tolist())
+    if isinstance(value, dict):
+        return f"_{{{','.join(f'{key}: {encode(each)}' for key, each in value.items())}}}"
     return f"[{','.join(map(encode, value))}]"
 
 

@@ -5,12 +5,12 @@ from importlib import import_module
 from typing import Any
 
 from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.strategies.settings import settings_of
-from likewise.reasoner.strategy import Strategy
 
 STRATEGIES = {
-    "default": "analogy:Default",
-    "paper": "analogy:Paper",
+    "default": "learn.default:Default",
+    "paper": "strategies.paper:Paper",
     "blending": "strategies.blending.strategy:ActR",
     "proportions": "strategies.proportions.strategy:Proportions",
     "anchoring": "strategies.anchoring.strategy:Anchoring",

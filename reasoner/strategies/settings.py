@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from likewise.kb.errors import LikewiseError, checked
-from likewise.reasoner.strategy import Strategy
+from likewise.reasoner.learn.strategy import Strategy
 
 # Far above real use, and far below overflow.
 _GREATEST = 1e9

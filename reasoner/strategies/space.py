@@ -8,8 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from likewise.kb.table import Floats, Ints, Mask, Table
-from likewise.reasoner.learn.symbols import UNKNOWN, Names
+from likewise.kb.table import Floats, Mask, Table
+from likewise.reasoner.similarity.codes import UNKNOWN
+from likewise.reasoner.similarity.names import Names
 
 # Further out than any use, and near enough that sums of such distances stay whole numbers of billionths.
 _FURTHEST = 1e6
@@ -69,11 +70,3 @@ class Space:
         # Rounded, so that ties follow the order of the cases and not the last digit.
         distances: Floats = self.differences(point, most=most).sum(axis=0).round(9)
         return distances
-
-
-def least(values: Floats, count: int) -> Ints:
-    """Return the positions of the least values, in order; ties go to the first."""
-    within = (
-        np.flatnonzero(values <= np.partition(values, count)[count]) if count < len(values) else np.arange(len(values))
-    )
-    return within[np.argsort(values[within], kind="stable")[:count]]

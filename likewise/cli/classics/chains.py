@@ -8,7 +8,7 @@ from likewise.cli.classics.arguments import Decimal, Encoding, Id, Ignore, Seed,
 from likewise.cli.output import AsJson, say, say_json, say_table
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.options import ReadOptions
-from likewise.reasoner.report.text import wrapped
+from likewise.reasoner.explain.text import wrapped
 
 _LEARNERS = {"sampling": "sample from their posterior", "most-probable": "take the most probable hypothesis"}
 

@@ -10,7 +10,7 @@ from likewise.cli.output import AsJson, say, say_json, say_table
 from likewise.kb.display import number
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.options import ReadOptions
-from likewise.reasoner.report.text import wrapped
+from likewise.reasoner.explain.text import wrapped
 
 _SHOWN = 20
 

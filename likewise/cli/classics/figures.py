@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from likewise.cli.output import AsJson, say, say_json
-from likewise.reasoner.report.text import wrapped
+from likewise.reasoner.explain.text import wrapped
 
 
 def evans(

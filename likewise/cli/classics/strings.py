@@ -7,7 +7,7 @@ import typer
 
 from likewise.cli.classics.arguments import Seed
 from likewise.cli.output import AsJson, progress, say, say_json, say_table
-from likewise.reasoner.report.text import wrapped
+from likewise.reasoner.explain.text import wrapped
 
 Initial = Annotated[str, typer.Argument(help="A string of letters, such as abc.")]
 Modified = Annotated[str, typer.Argument(help="What it becomes, such as abd.")]

@@ -7,7 +7,7 @@ from string import ascii_letters
 
 from likewise.kb.errors import LikewiseError, checked
 from likewise.reasoner.classics.copycat.run import Run, run
-from likewise.reasoner.workers import Progress, unreported
+from likewise.reasoner.parallel.workers import Progress, unreported
 
 MOST_LETTERS = 40
 MOST_RUNS = 100_000

@@ -1,7 +1,7 @@
 :- encoding(utf8).
 :- module(inferences, [candidate_inferences/4, projection/5]).
 :- use_module(description).
-:- use_module(scores, [trickle_down/1]).
+:- use_module('../constants', [trickle_down/1]).
 
 /** <module> Candidate inferences: what the base suggests about the target
 

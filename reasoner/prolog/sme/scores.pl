@@ -1,6 +1,7 @@
 :- encoding(utf8).
-:- module(scores, [merge_scores/6, final_score/5, self_score/3, trickle_down/1]).
+:- module(scores, [merge_scores/6, final_score/5, self_score/3]).
 :- set_prolog_flag(optimise, true).
+:- use_module('../constants', [trickle_down/1]).
 :- use_module(hypotheses, [parents/3]).
 
 /** <module> Structural evaluation by trickle-down
@@ -11,9 +12,6 @@ call(Local, BaseExpression, TargetExpression, Score).
 */
 
 :- meta_predicate merge_scores(3, +, +, +, +, -), final_score(3, +, +, +, -), self_score(3, +, -).
-
-%!  trickle_down(-Factor) is det.
-trickle_down(8).
 
 %!  merge_scores(:Local, +Cases, +Network, +Good:ordset, +Parents, -Scores) is det.
 %   Argument N of Scores is the score that steers the merge, for each N in Good.

@@ -2,7 +2,7 @@
 :- module(sme, [sme/4, best_mapping/3, correspondence/4, sme4_local_score/3]).
 :- reexport(description, [describe/3]).
 :- reexport(inferences).
-:- reexport(scores, [self_score/3, trickle_down/1]).
+:- reexport(scores, [self_score/3]).
 :- use_module(consistency).
 :- use_module(description, [entity_id/3]).
 :- use_module(greedy_merge).

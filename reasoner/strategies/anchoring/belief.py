@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from likewise.kb.table import Floats
-from likewise.reasoner.estimate.interval import Calibration
-from likewise.reasoner.estimate.result import Estimate
-from likewise.reasoner.learn.scale import Scale
+from likewise.reasoner.curves.scale import Scale
+from likewise.reasoner.proof.findings import ErrorShape
+from likewise.reasoner.proof.tree import Conclusion
 
 # The normal distribution that stands for a belief has the same range at this level.
 _MATCHED_LEVEL = 0.9
@@ -26,11 +26,11 @@ class Belief:
     centre: Floats
     reach: Floats
     level: float
-    calibration: Calibration | None
+    calibration: ErrorShape | None
 
     @classmethod
     def around(
-        cls, scale: Scale, value: Any, low: Any, high: Any, level: float, calibration: Calibration | None
+        cls, scale: Scale, value: Any, low: Any, high: Any, level: float, calibration: ErrorShape | None
     ) -> Self:
         """One end of a range may be cut short by a limit, so the longer side counts."""
         centre, above = scale.forward(value), scale.forward(high)
@@ -38,9 +38,10 @@ class Belief:
         return cls(scale, centre, np.maximum(above - centre, centre - below), level, calibration)
 
     @classmethod
-    def of(cls, estimate: Estimate) -> Self:
+    def of(cls, estimate: Conclusion) -> Self:
         value, low, high = np.array([[estimate.value], [estimate.low], [estimate.high]])
-        return cls.around(Scale(estimate.scale == "log"), value, low, high, estimate.level, estimate.calibration)
+        errors = estimate.blend.errors if estimate.blend else None
+        return cls.around(Scale(estimate.scale == "log"), value, low, high, estimate.level, errors)
 
     def _multiple(self, level: float) -> float:
         calibrated = self.calibration and self.calibration.multiple(self.level)

@@ -1,6 +1,6 @@
 """The best bid, where guessing too high and guessing too low do not cost the same."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from likewise.kb.display import decimals_for, number
 from likewise.kb.errors import checked
 from likewise.kb.table import Floats
-from likewise.reasoner.estimate.result import Estimate, Finding
-from likewise.reasoner.report.grid import Grid
+from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.explain.figures import Figures
+from likewise.reasoner.proof.findings import Finding
 from likewise.reasoner.strategies.anchoring.belief import Belief
 from likewise.reasoner.strategies.anchoring.sampling import SAMPLES, Gamble
 
@@ -51,7 +52,7 @@ class Bid:
     estimate: Estimate = field(repr=False, compare=False)
 
     def explain(self) -> str:
-        amount = Grid(self.estimate).amount
+        amount = Figures(self.estimate).amount
 
         def cost(size: float) -> str:
             return number(size, decimals_for(self.cost))
@@ -89,7 +90,7 @@ def best_bid(estimate: Estimate, too_high: float = 1, too_low: float = 1, sample
     )
     belief, share = Belief.of(estimate), too_low / (too_low + too_high)
     shares = np.r_[share, (np.arange(_OUTCOMES) + 0.5) / _OUTCOMES]
-    best, outcomes = np.split(belief.quantiles(shares).clip(*estimate.limits), [1])
+    best, outcomes = np.split(belief.quantiles(shares).clip(*estimate.proof.limits), [1])
 
     def costs(bids: Floats) -> Floats:
         excess = bids[:, None] - outcomes
@@ -117,4 +118,4 @@ def with_bid(estimate: Estimate, too_high: float | None, too_low: float | None, 
     if too_high is None and too_low is None:
         return estimate
     high, low = (1 if cost is None else cost for cost in (too_high, too_low))
-    return estimate.noting(best_bid(estimate, high, low, samples).finding)
+    return replace(estimate, remarks=(best_bid(estimate, high, low, samples).finding,))

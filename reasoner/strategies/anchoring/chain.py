@@ -141,7 +141,7 @@ def optimal_steps(cost: float = COST, spread: float = SPREAD) -> int:
 def anchoring_index(low: float, high: float, median: float, steps: int) -> float:
     """Predict Jacowitz and Kahneman's index: the gap between the median answers, over that between the anchors.
 
-    As in their study, the anchors are the 15th and 85th percentiles of answers whose `median` is given.
+    As in their learner, the anchors are the 15th and 85th percentiles of answers whose `median` is given.
     """
     low, steps = checked("low anchor", low), checked("number of steps", steps, 0, MOST_STEPS, whole=True)
     gap = checked("gap from the low anchor to the high one", checked("high anchor", high) - low, least=ABOVE_ZERO)

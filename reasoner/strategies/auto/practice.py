@@ -6,12 +6,13 @@ from typing import Self
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Table
-from likewise.reasoner.learn.lenders import Lenders
+from likewise.reasoner.model.model import Model
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.retrieve.screen import least
+from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.strategies.auto.metareasoning import Metareasoner, Prospect
 from likewise.reasoner.strategies.auto.work import Work
-from likewise.reasoner.strategies.offers import PlacedLenders
-from likewise.reasoner.strategies.space import least
-from likewise.reasoner.strategy import Estimator
+from likewise.reasoner.strategies.solutions import PlacedCases
 
 _NEIGHBOURS = 5
 # A lead of this many standard errors is not luck, if there are enough cases to measure one.
@@ -20,25 +21,26 @@ _CLEAR, _FEWEST_TO_JUDGE = 2, 30
 _RIDGE, _CONSTANT = 100.0, 1000.0
 
 
-def _features(lenders: PlacedLenders, point: Floats, others: Ints) -> list[float]:
+def _features(known: PlacedCases, point: Floats, others: Ints) -> list[float]:
     """The distance to the nearest case, the spread of the neighbours' values, and whether it is out of range."""
-    distances = lenders.space.distances(point)[others]
+    distances = known.space.distances(point)[others]
     nearest = least(distances, _NEIGHBOURS)
     if not len(nearest):
         return [0.0, 0.0, 0.0]
-    values, points = lenders.values[others[nearest]], lenders.space.points[:, others]
+    values, points = known.values[others[nearest]], known.space.points[:, others]
     outside = (point < np.fmin.reduce(points, axis=1)) | (point > np.fmax.reduce(points, axis=1))
-    spread = (np.log(values) if _by_ratio(lenders) else values).std()
-    return [distances[nearest[0]], spread, float((outside & ~lenders.space.nominal).any())]
+    spread = (np.log(values) if _by_ratio(known) else values).std()
+    return [distances[nearest[0]], spread, float((outside & ~known.space.nominal).any())]
 
 
-def _held_out(lenders: Lenders) -> dict[int, float]:
-    estimates = lenders.scale.back(lenders.held_out.value)
-    return dict(zip(lenders.rows[-len(estimates) :].tolist(), estimates.tolist(), strict=True))
+def _held_out(record: TrackRecord) -> dict[int, float]:
+    known = record.known
+    estimates = known.scale.back(record.estimates)
+    return dict(zip(known.rows[-len(estimates) :].tolist(), estimates.tolist(), strict=True))
 
 
-def _by_ratio(lenders: Lenders) -> bool:
-    return bool(lenders.values.min() > 0)
+def _by_ratio(known: KnownCases) -> bool:
+    return bool(known.values.min() > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,25 +51,23 @@ class Practice:
     To displace the first strategy, another must lead it by more than luck would: by its entry in `margins`.
     """
 
-    lenders: PlacedLenders
+    known: PlacedCases
     seen: Floats
     chooser: Metareasoner
     margins: Floats
 
     @classmethod
-    def of(cls, lenders: PlacedLenders, estimators: dict[str, Estimator], work: dict[str, Work], price: float) -> Self:
-        held_out = [_held_out(each.lenders) for each in estimators.values()]
-        tried = [at for at in lenders.trials.tolist() if all(lenders.rows[at] in each for each in held_out)]
-        seen: Floats = np.array([_features(lenders, lenders.space.points[:, at], lenders.others(at)) for at in tried])
-        estimates = np.array([[each[row] for row in lenders.rows[tried].tolist()] for each in held_out])
-        estimates, truths = (
-            np.log(each) if _by_ratio(lenders) else each for each in (estimates, lenders.values[tried])
-        )
+    def of(cls, known: PlacedCases, models: dict[str, Model], work: dict[str, Work], price: float) -> Self:
+        held_out = [_held_out(each.record) for each in models.values()]
+        tried = [at for at in known.trials.tolist() if all(known.rows[at] in each for each in held_out)]
+        seen: Floats = np.array([_features(known, known.space.points[:, at], known.others(at)) for at in tried])
+        estimates = np.array([[each[row] for row in known.rows[tried].tolist()] for each in held_out])
+        estimates, truths = (np.log(each) if _by_ratio(known) else each for each in (estimates, known.values[tried]))
         errors = np.abs(estimates - truths) / (np.abs(truths - np.median(truths)).mean() or 1)
         margins = _CLEAR * (errors - errors[0]).std(axis=1) / len(tried) ** 0.5
         margins[1:] += np.inf if len(tried) < _FEWEST_TO_JUDGE else 0
-        practice = cls(lenders, seen, Metareasoner(list(estimators), price, _RIDGE), margins)
-        for name, own in zip(estimators, errors, strict=True):
+        practice = cls(known, seen, Metareasoner(list(models), price, _RIDGE), margins)
+        for name, own in zip(models, errors, strict=True):
             for features, error in zip(practice._standardised(seen), own, strict=True):
                 practice.chooser.record(name, features, -error, work[name].answering)
         return practice
@@ -81,8 +81,8 @@ class Practice:
         return np.column_stack([np.full(len(features), _CONSTANT), scaled])
 
     def prospects(self, targets: Table) -> dict[str, Prospect]:
-        everyone = np.arange(self.lenders.cases.size)
-        features = [_features(self.lenders, point, everyone) for point in self.lenders.space.placed(targets)]
+        everyone = np.arange(self.known.cases.size)
+        features = [_features(self.known, point, everyone) for point in self.known.space.placed(targets)]
         return self.chooser.prospects(self._standardised(np.array(features, float).reshape(-1, self.seen.shape[1])))
 
     def best(self, prospects: dict[str, Prospect]) -> Ints:

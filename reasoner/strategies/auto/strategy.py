@@ -1,22 +1,28 @@
 """The strategy that chooses a strategy for each question, by what it saw of each on known cases."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from likewise.reasoner.estimate.batch import Batch, Predictions
-from likewise.reasoner.estimate.inquiry import Inquiry
-from likewise.reasoner.estimate.result import Estimate, Finding
-from likewise.reasoner.learn.cases import informative
-from likewise.reasoner.learn.learning import MOST_ATTRIBUTES
-from likewise.reasoner.learn.lenders import Lenders
+from likewise.kb.table import Floats, Table
+from likewise.reasoner.batch.batch import Batch, Predictions
+from likewise.reasoner.learn.attributes import MOST_ATTRIBUTES
+from likewise.reasoner.learn.strategy import Learner, Strategy
+from likewise.reasoner.model.model import Model
+from likewise.reasoner.proof.findings import Finding
+from likewise.reasoner.retrieve.candidates import Licensed, Search
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.retrieve.probe import Probe
+from likewise.reasoner.reuse.solution import Adaptation
+from likewise.reasoner.reuse.track_record import TrackRecord
+from likewise.reasoner.similarity.selection import informative
 from likewise.reasoner.strategies import strategy_class
 from likewise.reasoner.strategies.auto.metareasoning import Prospect
 from likewise.reasoner.strategies.auto.practice import Practice
 from likewise.reasoner.strategies.auto.work import Work, work_of
-from likewise.reasoner.strategies.offers import PlacedLenders
 from likewise.reasoner.strategies.settings import setting
-from likewise.reasoner.strategy import Estimator, Strategy, Study
+from likewise.reasoner.strategies.solutions import PlacedCases
 
 
 @dataclass(frozen=True)
@@ -28,48 +34,62 @@ class Auto(Strategy):
     budget: float | None = setting(None, "seconds for learning and one answer")
     price: float = setting(0.01, "worth of a second, as a share of the error of guessing")
 
-    def learn(self, study: Study) -> "Choosing":
-        known = np.flatnonzero(study.problem.quantity.known)
-        work = work_of(len(known), min(MOST_ATTRIBUTES, len(informative(study.problem.table.take(known)).columns)))
+    def learn(self, learner: Learner) -> "AutoModel":
+        known = np.flatnonzero(learner.training.quantity.known)
+        work = work_of(len(known), min(MOST_ATTRIBUTES, len(informative(learner.training.table.take(known)).columns)))
         left, affordable = np.inf if self.budget is None else self.budget, []
         for name, (learning, answering) in work.items():
             if learning + answering <= left:
                 left -= learning
                 affordable.append(name)
         names = affordable or [min(work, key=lambda name: sum(work[name]))]
-        estimators = {name: study.learned(strategy_class(name)()) for name in names}
-        practice = Practice.of(PlacedLenders.of(study), estimators, work, self.price) if len(names) > 1 else None
-        return Choosing(self, estimators, work, practice)
+        models = {name: learner.model(strategy_class(name)()) for name in names}
+        practice = Practice.of(PlacedCases.of(learner), models, work, self.price) if len(names) > 1 else None
+        return AutoModel(self, models, work, practice)
 
 
 @dataclass(frozen=True, eq=False)
-class Choosing:
-    """There is no `practice` where the budget leaves no choice."""
+class AutoModel:
+    """Several models, and how to choose among them. There is no `practice` where the budget leaves no choice."""
 
     settings: Auto
-    estimators: dict[str, Estimator]
+    models: dict[str, Model]
     work: dict[str, Work]
     practice: Practice | None
 
     @property
-    def lenders(self) -> Lenders:
-        return next(iter(self.estimators.values())).lenders
+    def known(self) -> KnownCases:
+        return self.record.known
+
+    @property
+    def record(self) -> TrackRecord:
+        return next(iter(self.models.values())).record
+
+    def mismatches(self, target: Table, at: int) -> Floats:
+        return next(iter(self.models.values())).mismatches(target, at)
 
     def predict(self, batch: Batch) -> Predictions:
-        estimators = list(self.estimators.values())
+        models = list(self.models.values())
         if self.practice is None or not len(batch.rows):
-            return estimators[0].predict(batch)
+            return models[0].predict(batch)
         best = self.practice.best(self.practice.prospects(batch.targets))
         found = Predictions.joined(
-            [estimators[at].predict(batch.take(np.flatnonzero(best == at))) for at in np.unique(best)]
+            [models[at].predict(batch.take(np.flatnonzero(best == at))) for at in np.unique(best)]
         )
         back = np.argsort(np.argsort(best, kind="stable"))
         return Predictions._make(each[back] for each in found)
 
-    def explain(self, inquiry: Inquiry) -> Estimate:
-        prospects = self.practice.prospects(inquiry.target) if self.practice else {}
-        chosen = list(self.estimators)[self.practice.best(prospects)[0] if self.practice else 0]
-        return self.estimators[chosen].explain(inquiry).noting(self._why(chosen, prospects))
+    def _choice(self, probe: Probe) -> tuple[str, dict[str, Prospect]]:
+        prospects = self.practice.prospects(probe.attributes) if self.practice else {}
+        return list(self.models)[self.practice.best(prospects)[0] if self.practice else 0], prospects
+
+    def retrieve(self, probe: Probe) -> list[Search]:
+        return self.models[self._choice(probe)[0]].retrieve(probe)
+
+    def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
+        chosen, prospects = self._choice(probe)
+        adaptation = self.models[chosen].adapt(probe, analogs)
+        return replace(adaptation, findings=(*adaptation.findings, self._why(chosen, prospects)))
 
     def _why(self, chosen: str, prospects: dict[str, Prospect]) -> Finding:
         errors = {name: max(0.0, -float(each.reward[0])) for name, each in prospects.items()}
@@ -85,16 +105,14 @@ class Choosing:
             )
             if any(each.value[0] > prospects[chosen].value[0] for each in prospects.values()):
                 text += " What lead another has over it may be luck."
-        if untried := [
-            f"{name} ({sum(each):.2g} s)" for name, each in self.work.items() if name not in self.estimators
-        ]:
+        if untried := [f"{name} ({sum(each):.2g} s)" for name, each in self.work.items() if name not in self.models]:
             text += f" Of the budget of {budget:g} s, too little was left to learn {', '.join(untried)}."
         if budget is not None and sum(self.work[chosen]) > budget:
             text += f" Even this, the quickest, needs about {sum(self.work[chosen]):.2g} s."
         strategies = {
             name: {
                 **each._asdict(),
-                "tried": name in self.estimators,
+                "tried": name in self.models,
                 "error": errors.get(name),
                 "value": float(prospects[name].value[0]) if name in prospects else None,
             }

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from likewise.reasoner.learn.learning import MOST_ANALOGS
-from likewise.reasoner.strategies.offers import trial_count
+from likewise.reasoner.learn.strategy import MOST_ANALOGS
+from likewise.reasoner.strategies.solutions import trial_count
 
 OPERATIONS_A_SECOND = 5e8
 

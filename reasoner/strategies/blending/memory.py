@@ -8,13 +8,13 @@ import numpy as np
 
 from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.table import Floats, Ints, Mask
-from likewise.reasoner.estimate.blend import boltzmann
+from likewise.reasoner.reuse.blending import boltzmann
 from likewise.reasoner.strategies.blending import activation
 from likewise.reasoner.strategies.blending.activation import Formula
 from likewise.reasoner.strategies.blending.chunks import ABSENT, Chunks, filled
 from likewise.reasoner.strategies.blending.recall import Recall
 from likewise.reasoner.strategies.blending.similarity import Pairs, Similarity, similarities
-from likewise.reasoner.strategies.blending.values import Average, Blended, Held, Kind, kind_for
+from likewise.reasoner.strategies.blending.values import Average, Held, Kind, Mixture, kind_for
 
 Mode = Literal["always", "off", "on failure"]
 Credit = Literal["none", "best", "shares"]
@@ -37,7 +37,7 @@ class _Trials(NamedTuple):
     noise: Floats
     activations: Floats
     weights: Floats
-    blends: dict[str, Blended]
+    blends: dict[str, Mixture]
     values: dict[str, list[Any]]
     blended: Mask
     confidence: Floats

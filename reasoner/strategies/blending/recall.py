@@ -57,6 +57,6 @@ class Recall:
         for slot, errors in self.errors.items():
             lines += (printable(f"{slot} = {option}: error {error:.6f}") for option, error in errors.items())
         won = ", ".join(f"{slot} = {value}" for slot, value in self.values.items())
-        outcome = f"{'Blended' if self.blended else 'Retrieved'} {won}" if self else "Failed"
+        outcome = f"{'Mixture' if self.blended else 'Retrieved'} {won}" if self else "Failed"
         activation = "" if self.activation is None else f", with activation {self.activation:.6f}"
         return "\n".join([*lines, printable(f"{outcome}{activation}.")])

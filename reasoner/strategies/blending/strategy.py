@@ -1,5 +1,6 @@
 """Blending as a strategy: each known case is a chunk, and the target is the probe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 from zlib import crc32
@@ -8,23 +9,27 @@ import numpy as np
 
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.names import folded
-from likewise.kb.table import Floats, Ints
-from likewise.reasoner.estimate.batch import Batch, Predictions
-from likewise.reasoner.estimate.inquiry import NO_ANALOG, Inquiry
-from likewise.reasoner.estimate.result import Analog, Estimate, Finding
-from likewise.reasoner.learn.learning import MOST_ANALOGS
-from likewise.reasoner.prolog.bridge import PROLOG
+from likewise.kb.table import Floats, Ints, Table
+from likewise.reasoner.batch.batch import Batch, Predictions
+from likewise.reasoner.learn.strategy import MOST_ANALOGS, Learner, Strategy
+from likewise.reasoner.prolog.constants import RANK_DECIMALS
 from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.analogs import Analog
+from likewise.reasoner.proof.findings import Finding
+from likewise.reasoner.retrieve.candidates import Candidate, Licensed, Search
+from likewise.reasoner.retrieve.probe import Probe
+from likewise.reasoner.retrieve.screen import least
+from likewise.reasoner.reuse.solution import Adaptation
+from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.strategies.blending import activation
-from likewise.reasoner.strategies.offers import Offers, PlacedLenders, least_admitted
 from likewise.reasoner.strategies.settings import setting
-from likewise.reasoner.strategies.space import least
-from likewise.reasoner.strategy import Strategy, Study
+from likewise.reasoner.strategies.solutions import PlacedCases, Solutions
 
 # The penalties tried, in units of temperature.
 _PENALTIES = 2.0 ** np.arange(-1, 10)
 _CHUNK = 500
 _LOWEST = -1e9
+_FIGURES = ("base", "spreading", "mismatch", "noise", "activation")
 
 
 @dataclass(frozen=True)
@@ -45,29 +50,30 @@ class ActR(Strategy):
     scale: str | None = setting(None, "scale, linear or log; fitted if not set", "name")
     seed: int = setting(0, "seed of the noise", "whole")
 
-    def learn(self, study: Study) -> "Remembered":
-        lenders, temperature = PlacedLenders.of(study), activation.temperature_for(self.noise, self.temperature)
-        memory = Remembered(self, lenders, self._base(study, lenders), temperature, 0, study.analogs or MOST_ANALOGS)
+    def learn(self, learner: Learner) -> "BlendingModel":
+        known, temperature = PlacedCases.of(learner), activation.temperature_for(self.noise, self.temperature)
+        base, wanted = self._base(learner, known), learner.analogs or MOST_ANALOGS
+        memory = BlendingModel(self, known, TrackRecord(known), base, temperature, 0, wanted)
         penalties = [self.mismatch] if self.mismatch is not None else (_PENALTIES * temperature).tolist()
         variants = [replace(memory, penalty=penalty) for penalty in penalties]
         tried = []
-        for at in lenders.trials.tolist():
-            terms, others = memory.terms(lenders.space.points[:, at]), lenders.others(at)
+        for at in known.trials.tolist():
+            terms, others = memory.terms(known.space.points[:, at]), known.others(at)
             # Those that lead under the least or the greatest penalty stand for all.
             contenders = np.union1d(variants[0].most_active(terms, others), variants[-1].most_active(terms, others))
-            tried.append([each.offers(terms, each.most_active(terms, contenders)) for each in variants])
-        choices = zip(variants, (Offers.stacked(list(each)) for each in zip(*tried, strict=True)), strict=True)
-        lenders, best = lenders.fitted(self.scale, choices)
-        return replace(best, lenders=lenders)
+            tried.append([each.solutions(terms, each.most_active(terms, contenders)) for each in variants])
+        choices = zip(variants, (Solutions.stacked(list(each)) for each in zip(*tried, strict=True)), strict=True)
+        known, record, best = known.fitted(self.scale, choices)
+        return replace(best, known=known, record=record)
 
-    def _base(self, study: Study, lenders: PlacedLenders) -> Floats:
+    def _base(self, learner: Learner, known: PlacedCases) -> Floats:
         """The present is one usual step after the latest case. A case of unknown time counts as the oldest."""
         if self.time is None:
-            return np.zeros(lenders.cases.size)
-        timed = {folded(c.attribute.name): c for c in study.all_attributes if c.attribute.numeric}
+            return np.zeros(known.cases.size)
+        timed = {folded(c.attribute.name): c for c in learner.all_attributes if c.attribute.numeric}
         if folded(self.time) not in timed:
             raise unknown_name("date or number to use as the time called", self.time, timed)
-        times = timed[folded(self.time)].values[study.problem.position(lenders.rows)]
+        times = timed[folded(self.time)].values[learner.training.position(known.rows)]
         distinct = np.unique(times[~np.isnan(times)])
         if len(distinct) < 2:
             raise LikewiseError(f'"{self.time}" does not tell when the known cases were met: it never differs.')
@@ -76,7 +82,9 @@ class ActR(Strategy):
 
 
 class _Terms(NamedTuple):
-    """For each lender. `unlikeness` is the sum, over the slots that are `probed`, of 1 less the similarity."""
+    """The terms of each chunk's activation.
+
+    `unlikeness` is the sum, over the slots that are `probed`, of 1 less the similarity."""
 
     spreading: Floats
     noise: Floats
@@ -85,16 +93,19 @@ class _Terms(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Remembered:
+class BlendingModel:
+    """The known cases as chunks, with the penalty that was set or fitted."""
+
     settings: ActR
-    lenders: PlacedLenders
+    known: PlacedCases
+    record: TrackRecord
     base: Floats
     temperature: float
     penalty: float
-    seats: int
+    wanted: int
 
     def terms(self, point: Floats) -> _Terms:
-        space, settings, none = self.lenders.space, self.settings, np.zeros(len(self.base))
+        space, settings, none = self.known.space, self.settings, np.zeros(len(self.base))
         goal = np.flatnonzero(space.nominal & ~np.isnan(point)) if settings.spreading else ()
         holders = [space.points[at] == point[at] for at in goal]
         # Seeded by the target too, so that an answer does not depend on what was asked before it.
@@ -111,57 +122,62 @@ class Remembered:
 
     def most_active(self, terms: _Terms, rows: Ints) -> Ints:
         """Rank and license as recall.pl does."""
-        activations, cutoff = self.activations(terms, rows).round(9), self.settings.cutoff
-        order = least(-activations, self.seats if terms.probed else 0)
+        activations, cutoff = self.activations(terms, rows).round(RANK_DECIMALS), self.settings.cutoff
+        order = least(-activations, self.wanted if terms.probed else 0)
         return rows[order if cutoff is None else order[activations[order] >= cutoff]]
 
-    def offers(self, terms: _Terms, rows: Ints, activations: Floats | None = None) -> Offers:
+    def solutions(self, terms: _Terms, rows: Ints, activations: Floats | None = None) -> Solutions:
         activations = self.activations(terms, rows) if activations is None else activations
         threshold = self.settings.threshold
         if not len(rows) or (threshold is not None and _confidence(activations) < threshold):
-            return Offers.of_one([], [], terms.probed)
-        return Offers.of_one(rows, -activations / self.temperature, float(terms.unlikeness[rows].min()))
+            return Solutions.of_one([], [], terms.probed)
+        return Solutions.of_one(rows, -activations / self.temperature, float(terms.unlikeness[rows].min()))
 
     def predict(self, batch: Batch) -> Predictions:
         return batch.in_chunks(_predict, self, _CHUNK)
 
-    def explain(self, inquiry: Inquiry) -> Estimate:
-        lenders, settings = self.lenders, self.settings
-        terms, selection = self.terms(lenders.space.placed(inquiry.target)[0]), inquiry.selection(lenders)
-        costs = -self.activations(terms, np.arange(len(self.base))).round(9)
-        pinned, wanted = selection.pinned if selection else (), 2 * self.seats if terms.probed else 0
-        survivors = sorted({*pinned, *least_admitted(costs, wanted, selection).tolist()})
-        figures = {
-            at: {
-                "base": float(self.base[at]),
-                "spreading": float(terms.spreading[at]),
-                "mismatch": float(self.penalty * terms.unlikeness[at]),
-                "noise": float(terms.noise[at]),
-            }
-            for at in survivors
-        }
-        chunks = [Term("chunk", at, *figures[at].values()) for at in survivors]
-        cutoff = Term("none") if settings.cutoff is None else settings.cutoff
-        proof = PROLOG.ask(Term("recall", chunks, self.seats, cutoff, pinned))
+    def mismatches(self, target: Table, at: int) -> Floats:
+        return self.known.mismatches(target, at)
 
-        rows, activations = (np.array([each[at] for each in proof], kind) for at, kind in enumerate((np.intp, float)))
-        weighed = lenders.weighed(self.offers(terms, rows, activations))
-        analogs = lenders.typical(weighed) or [
+    def retrieve(self, probe: Probe) -> list[Search]:
+        known, cutoff, terms = self.known, self.settings.cutoff, self._terms_of(probe)
+        costs = -self.activations(terms, np.arange(len(self.base))).round(RANK_DECIMALS)
+        nearest = probe.screen.nearest(known.rows, costs, 2 * self.wanted if terms.probed else 0)
+
+        def candidate(at: int) -> Candidate:
+            row, parts = int(known.rows[at]), (self.base[at], terms.spreading[at], self.penalty * terms.unlikeness[at])
+            evidence = Term("chunk", *map(float, (*parts, terms.noise[at])))
+            return Candidate(row, float(known.values[at]), evidence, at, row in probe.screen.pinned)
+
+        candidates = map(candidate, np.union1d(nearest, probe.screen.pinned_among(known.rows)).tolist())
+        return [Search(Term("recall", Term("none") if cutoff is None else cutoff), self.wanted, list(candidates))]
+
+    def _terms_of(self, probe: Probe) -> _Terms:
+        return self.terms(self.known.space.placed(probe.attributes)[0])
+
+    def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
+        terms, rows = self._terms_of(probe), np.array([each.candidate.position for each in analogs], np.intp)
+        activations = -np.array([each.cost for each in analogs], float)
+        weighed = self.known.weighed(self.solutions(terms, rows, activations), self.record)
+        error = float(weighed.expected_errors[0])
+        if typical := self.known.typical(weighed):
+            failure = Term("nothing_recalled", "threshold" if analogs else "cutoff", self.known.quantity)
+            too_faint = terms.probed and (analogs or self.settings.cutoff is not None)
+            return Adaptation(self.record, typical, error, why_alone=failure if too_faint else None)
+        found = [
             Analog(
-                **inquiry.name_of(int(lenders.rows[at]))._asdict(),
+                **probe.name_of(each.candidate.row)._asdict(),
                 weight=weight,
-                value=float(lenders.values[at]),
-                adjusted=float(lenders.values[at]),
+                value=each.candidate.value,
+                adjusted=each.candidate.value,
                 adjustments=(),
-                reasons=tuple(reasons),
-                support=max(0.0, 1 - float(terms.unlikeness[at]) / max(1, terms.probed)),
-                figures=figures[at] | {"activation": float(level)},
+                grounds=each.grounds,
+                support=max(0.0, 1 - float(terms.unlikeness[each.candidate.position]) / max(1, terms.probed)),
+                figures=dict(zip(_FIGURES, (*each.candidate.evidence.arguments, 0.0 - each.cost), strict=True)),
             )
-            for (at, level, reasons), weight in zip(proof, weighed.blended.weights[0].tolist(), strict=False)
+            for each, weight in zip(analogs, weighed.blended.weights[0].tolist(), strict=False)
         ]
-        failure = f"Nothing is recalled: activation is below the {'threshold' if proof else 'cutoff'}."
-        estimate = inquiry.answered(lenders, weighed, analogs, failure if terms.probed and survivors else NO_ANALOG)
-        return estimate if weighed.ranking.alone[0] else estimate.noting(self._finding(activations))
+        return Adaptation(self.record, found, error, (self._finding(activations),))
 
     def _finding(self, activations: Floats) -> Finding:
         confidence = _confidence(activations)
@@ -177,9 +193,9 @@ def _confidence(activations: Floats) -> float:
     return float(np.logaddexp.reduce(activations))
 
 
-def _predict(memory: Remembered, batch: Batch) -> Predictions:
-    everyone, offers = np.arange(len(memory.base)), []
-    for point in memory.lenders.space.placed(batch.targets):
+def _predict(memory: BlendingModel, batch: Batch) -> Predictions:
+    everyone, solutions = np.arange(len(memory.base)), []
+    for point in memory.known.space.placed(batch.targets):
         terms = memory.terms(point)
-        offers.append(memory.offers(terms, memory.most_active(terms, everyone)))
-    return Predictions.of(memory.lenders, memory.lenders.weighed(Offers.stacked(offers)), batch.level)
+        solutions.append(memory.solutions(terms, memory.most_active(terms, everyone)))
+    return Predictions.of(memory.record, memory.known.weighed(Solutions.stacked(solutions), memory.record), batch.level)

@@ -26,7 +26,7 @@ class Held(NamedTuple):
         return held, np.asarray(np.bincount(cells.ravel(), weights.ravel()), float).reshape(len(weights), -1)
 
 
-class Blended(NamedTuple):
+class Mixture(NamedTuple):
     """A value for each trial. Where there were `options`, `errors` has each trial's summed error for each."""
 
     values: Sequence[Any]
@@ -34,22 +34,22 @@ class Blended(NamedTuple):
     errors: Floats = np.zeros((1, 0))
 
     @classmethod
-    def least(cls, options: Sequence[Any], errors: Floats) -> "Blended":
+    def least(cls, options: Sequence[Any], errors: Floats) -> "Mixture":
         # Rounded, so that a tie goes to the first option and not to the last digit.
         return cls([options[at] for at in errors.round(12).argmin(axis=1).tolist()], options, errors)
 
 
 class Kind(Protocol):
-    def blend(self, weights: Floats, held: Held) -> Blended: ...
+    def blend(self, weights: Floats, held: Held) -> Mixture: ...
 
 
 @dataclass(frozen=True)
 class Vote:
     """Symbols without similarities: equal values add their weights, and the greatest sum wins."""
 
-    def blend(self, weights: Floats, held: Held) -> Blended:
+    def blend(self, weights: Floats, held: Held) -> Mixture:
         values, totals = held.totals(weights)
-        return Blended.least(values.each, 1 - totals)
+        return Mixture.least(values.each, 1 - totals)
 
 
 @dataclass(frozen=True)
@@ -58,12 +58,12 @@ class Compromise:
 
     symbols: Sequence[Any] = ()
 
-    def blend(self, weights: Floats, held: Held) -> Blended:
+    def blend(self, weights: Floats, held: Held) -> Mixture:
         similarity, (values, totals) = held.similarity or Pairs(), held.totals(weights)
         stated = [symbol for pair in similarity.pairs for symbol in pair] if isinstance(similarity, Pairs) else []
         options = list(dict.fromkeys(self.symbols or [*held.values.each, *stated]))
         errors = [totals @ (1 - similarities(similarity, option, values)) ** 2 for option in options]
-        return Blended.least(options, np.column_stack(errors))
+        return Mixture.least(options, np.column_stack(errors))
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Points:
     points: Sequence[Any] | Mapping[Any, float]
     ratio: bool = False
 
-    def blend(self, weights: Floats, held: Held) -> Blended:
+    def blend(self, weights: Floats, held: Held) -> Mixture:
         (values, totals), options = held.totals(weights), list(self.points)
         if not options:
             raise LikewiseError(f'The scale of the slot "{values.slot}" has no points.')
@@ -96,7 +96,7 @@ class Points:
         theirs, points = magnitudes(values.each), magnitudes(options)
         means = totals @ theirs
         scatter = (totals * (theirs - means[:, None]) ** 2).sum(axis=1, keepdims=True)
-        return Blended.least(options, (points - means[:, None]) ** 2 + scatter)
+        return Mixture.least(options, (points - means[:, None]) ** 2 + scatter)
 
 
 def geometric(weights: Floats, values: Floats) -> float:
@@ -112,11 +112,11 @@ class Average:
 
     hook: Callable[[Floats, Floats], float] = np.dot
 
-    def blend(self, weights: Floats, held: Held) -> Blended:
+    def blend(self, weights: Floats, held: Held) -> Mixture:
         numbers = held.values.numbers[held.codes]
         if np.isnan(numbers).any():
             held.totals(weights)[0].numeric()
-        return Blended([as_number(self.hook(row, numbers)) for row in weights])
+        return Mixture([as_number(self.hook(row, numbers)) for row in weights])
 
 
 def kind_for(held: Held) -> Kind:

@@ -7,9 +7,10 @@ import numpy as np
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Column, Floats, Ints, Table
-from likewise.reasoner.learn.cases import content_order
+from likewise.reasoner.retrieve.screen import least
+from likewise.reasoner.similarity.selection import content_order
 from likewise.reasoner.strategies.proportions.triples import POOL, near_among, search
-from likewise.reasoner.strategies.space import Space, least
+from likewise.reasoner.strategies.space import Space
 
 MOST_PAIRS = 30_000_000
 # The extended classifier can search instead, so it builds no index that would take seconds.

@@ -8,10 +8,10 @@ import numpy as np
 
 from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.table import Ints, Table
-from likewise.reasoner.learn.cases import content_order, informative
+from likewise.reasoner.parallel.workers import Progress
+from likewise.reasoner.similarity.selection import content_order, informative
 from likewise.reasoner.strategies.proportions.triples import pool_for, search
 from likewise.reasoner.strategies.space import Space
-from likewise.reasoner.workers import Progress
 
 MOST_TARGETS = 1_000
 

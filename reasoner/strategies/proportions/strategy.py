@@ -1,23 +1,26 @@
 """Analogical regression: each triple proposes the value of c, corrected by the difference from a to b."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import exp
 
 import numpy as np
 
 from likewise.kb.display import shown
-from likewise.kb.table import Floats, Ints
-from likewise.reasoner.estimate.batch import Batch, Predictions
-from likewise.reasoner.estimate.inquiry import Inquiry
-from likewise.reasoner.estimate.result import Adjustment, Analog, Estimate, Finding
-from likewise.reasoner.learn.learning import MOST_ANALOGS
-from likewise.reasoner.prolog.bridge import PROLOG
+from likewise.kb.table import Floats, Ints, Table
+from likewise.reasoner.batch.batch import Batch, Predictions
+from likewise.reasoner.explain.figures import name_of
+from likewise.reasoner.learn.strategy import MOST_ANALOGS, Learner, Strategy
 from likewise.reasoner.prolog.terms import Term
-from likewise.reasoner.report.grid import name_of
-from likewise.reasoner.strategies.offers import Offers, PlacedLenders, least_admitted
+from likewise.reasoner.proof.analogs import Adjustment, Analog
+from likewise.reasoner.proof.findings import Finding
+from likewise.reasoner.retrieve.candidates import Candidate, Licensed, Search
+from likewise.reasoner.retrieve.probe import Probe
+from likewise.reasoner.reuse.solution import Adaptation
+from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.strategies.proportions.triples import POOL, Triples, near_among, pool_for, search
 from likewise.reasoner.strategies.settings import setting
-from likewise.reasoner.strategy import Strategy, Study
+from likewise.reasoner.strategies.solutions import PlacedCases, Solutions
 
 TRIPLES = 10
 _CHUNK = 200
@@ -31,104 +34,105 @@ class Proportions(Strategy):
 
     scale: str | None = setting(None, "scale, linear or log; fitted if not set", "name")
 
-    def learn(self, study: Study) -> "Proposing":
-        untried = Proposing(PlacedLenders.of(study), study.analogs or TRIPLES)
-        lenders = untried.lenders
-        tried = [untried.offers(lenders.space.points[:, at], lenders.others(at)) for at in lenders.trials.tolist()]
-        return Proposing(*lenders.fitted(self.scale, [(untried.wanted, Offers.stacked(tried))]))
+    def learn(self, learner: Learner) -> "ProportionModel":
+        known = PlacedCases.of(learner)
+        untried = ProportionModel(known, TrackRecord(known), learner.analogs or TRIPLES)
+        tried = [untried.solutions(known.space.points[:, at], known.others(at)) for at in known.trials.tolist()]
+        return ProportionModel(*known.fitted(self.scale, [(untried.wanted, Solutions.stacked(tried))]))
 
 
 def _merged(triples: Triples) -> tuple[Triples, Ints]:
-    """Count as one the triples that lend the same case unchanged, because a is b, or is c."""
+    """Count as one the triples that give the same case unchanged, because a is b, or is c."""
     a, b, c, dissimilarity = triples
-    lender, unchanged = np.where(a == c, b, c), (a == b) | (a == c)
-    plain = Triples(np.where(unchanged, lender, a), np.where(unchanged, lender, b), lender, dissimilarity)
+    source, unchanged = np.where(a == c, b, c), (a == b) | (a == c)
+    plain = Triples(np.where(unchanged, source, a), np.where(unchanged, source, b), source, dissimilarity)
     _, firsts, counts = np.unique(np.column_stack(plain), axis=0, return_index=True, return_counts=True)
     return plain.take(np.sort(firsts)), counts[np.argsort(firsts)]
 
 
-def _offers(triples: Triples, counts: Ints, attributes: int) -> Offers:
+def _solutions(triples: Triples, counts: Ints, attributes: int) -> Solutions:
     distance = float(np.average(triples.dissimilarity, weights=counts)) if len(counts) else attributes
-    return Offers.of_one(triples.c, -np.log(counts), distance, triples.b, triples.a)
+    return Solutions.of_one(triples.c, -np.log(counts), distance, triples.b, triples.a)
 
 
 @dataclass(frozen=True, eq=False)
-class Proposing:
-    lenders: PlacedLenders
+class ProportionModel:
+    """The known cases as points, among which the `wanted` best triples are sought."""
+
+    known: PlacedCases
+    record: TrackRecord
     wanted: int
 
-    def offers(self, point: Floats, eligible: Ints) -> Offers:
-        space = self.lenders.space
+    def solutions(self, point: Floats, eligible: Ints) -> Solutions:
+        space = self.known.space
         triples, counts = _merged(search(space, point, *pool_for(space, point, eligible), self.wanted, MOST_ANALOGS))
         order = np.argsort(-counts, kind="stable")
-        return _offers(triples.take(order), counts[order], len(point))
+        return _solutions(triples.take(order), counts[order], len(point))
 
     def predict(self, batch: Batch) -> Predictions:
         return batch.in_chunks(_predict, self, _CHUNK)
 
-    def _survivors(self, point: Floats, inquiry: Inquiry) -> tuple[Triples, Ints, int]:
-        """Return the triples to pass on, their counts, and how many at the head are those of pinned cases."""
-        space, selection = self.lenders.space, inquiry.selection(self.lenders)
-        admitted = least_admitted(space.distances(point), POOL + 1, selection)
+    def mismatches(self, target: Table, at: int) -> Floats:
+        return self.known.mismatches(target, at)
+
+    def retrieve(self, probe: Probe) -> list[Search]:
+        """Pass on the best triples of the nearest cases, and the best in which each pinned case is c."""
+        known, space = self.known, self.known.space
+        point = space.placed(probe.attributes)[0]
+        admitted = probe.screen.nearest(known.rows, space.distances(point), POOL + 1)
         pool = admitted[:POOL]
         triples, counts = _merged(search(space, point, pool, near_among(len(admitted)), 2 * self.wanted, MOST_ANALOGS))
-        pinned = [
-            search(space, point, np.r_[at, pool[pool != at]], 1, 1, 1, lambda a, b, c: (a != c) | (b == c))
-            for at in (selection.pinned if selection else ())
-        ]
-        a, b, c, dissimilarity = (np.concatenate(each) for each in zip(*pinned, triples, strict=True))
-        insisted = len(a) - len(counts)
-        return (
-            Triples(a, b, c, dissimilarity),
-            np.r_[[counts[:1].max(initial=1)] * insisted, counts].astype(int),
-            insisted,
-        )
 
-    def explain(self, inquiry: Inquiry) -> Estimate:
-        lenders, scale = self.lenders, self.lenders.scale
-        point = lenders.space.placed(inquiry.target)[0]
-        triples, counts, insisted = self._survivors(point, inquiry)
-        names = {at: inquiry.name_of(int(lenders.rows[at])) for at in np.unique(triples[:3]).tolist()}
+        def candidates(found: Triples, counts: Iterable[int], pinned: bool) -> Iterator[Candidate]:
+            for a, b, c, off, count in zip(*(each.tolist() for each in found), counts, strict=True):
+                pair = [text for at in (a, b) for text in self._spelt(probe, at)]
+                evidence = Term("triple", off, count, Term("none") if a == b else Term("pair", *pair))
+                yield Candidate(int(known.rows[c]), float(known.values[c]), evidence, c, pinned, (a, b))
 
-        def pair(a: int, b: int) -> Term:
-            spelt = ((name_of(names[at].label), shown(lenders.quantity, float(lenders.values[at]))) for at in (a, b))
-            return Term("none") if a == b else Term("pair", *(text for each in spelt for text in each))
+        passed: list[Candidate] = []
+        for at in probe.screen.pinned_among(known.rows).tolist():
+            own = search(space, point, np.r_[at, pool[pool != at]], 1, 1, 1, lambda a, b, c: (a != c) | (b == c))
+            passed += candidates(own, [int(counts[:1].max(initial=1))] * len(own.c), True)
+        return [Search(Term("proportion"), self.wanted, [*passed, *candidates(triples, counts.tolist(), False)])]
 
-        listed = list(zip(*(each.tolist() for each in (*triples, counts)), strict=True))
-        terms = [Term("triple", at, off, count, pair(a, b)) for at, (a, b, _, off, count) in enumerate(listed)]
-        proof = PROLOG.ask(Term("proportions", terms, self.wanted, range(insisted)))
+    def _spelt(self, probe: Probe, at: int) -> tuple[str, str]:
+        known = self.known
+        return name_of(probe.name_of(int(known.rows[at])).label), shown(known.quantity, float(known.values[at]))
 
-        proof.sort(key=lambda each: -counts[each[0]])
-        chosen = np.array([at for at, _ in proof], np.intp)
-        weighed = lenders.weighed(_offers(triples.take(chosen), counts[chosen], len(point)))
-        analogs, known = lenders.typical(weighed), max(1, int((~np.isnan(point)).sum()))
-        for seat, (at, reasons) in enumerate(proof):
-            (a, b, c, off, _), working = listed[at], weighed.blended.adjusted[0, seat]
-            value, label = float(lenders.values[c]), f"{names[a].label} → {names[b].label}"
-            step = float(working - scale.forward(np.array(value)))
-            adjustment = Adjustment.named(label, exp(step) if scale.log else step)
-            analogs.append(
-                Analog(
-                    **names[c]._asdict(),
-                    weight=float(weighed.blended.weights[0, seat]),
-                    value=value,
-                    adjusted=value if a == b else float(scale.back(working)),
-                    adjustments=() if a == b else (adjustment,),
-                    reasons=tuple(reasons),
-                    support=max(0.0, 1 - off / known),
-                    pair=() if a == b else (names[a].case, names[b].case),
-                    figures={"dissimilarity": off},
-                )
+    def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
+        known, scale, point = self.known, self.known.scale, self.known.space.placed(probe.attributes)[0]
+        analogs = sorted(analogs, key=lambda each: -each.candidate.evidence.arguments[1])
+        chosen = [each.candidate for each in analogs]
+        a, b, c = np.array([(*each.pair, each.position) for each in chosen], np.intp).reshape(-1, 3).T
+        off, counts = np.array([each.evidence.arguments[:2] for each in chosen], float).reshape(-1, 2).T
+        weighed = known.weighed(_solutions(Triples(a, b, c, off), counts.astype(np.intp), len(point)), self.record)
+        found, compared = known.typical(weighed), max(1, int((~np.isnan(point)).sum()))
+        for at, (each, candidate) in enumerate(zip(analogs, chosen, strict=True)):
+            pair = [probe.name_of(int(known.rows[position])) for position in candidate.pair] if a[at] != b[at] else []
+            step = float(weighed.blended.adjusted[0, at] - scale.forward(np.array(candidate.value)))
+            line = Adjustment.named(" → ".join(name.label for name in pair), exp(step) if scale.log else step)
+            analog = Analog(
+                **probe.name_of(candidate.row)._asdict(),
+                weight=float(weighed.blended.weights[0, at]),
+                value=candidate.value,
+                adjusted=candidate.value,
+                adjustments=(),
+                grounds=each.grounds,
+                support=max(0.0, 1 - float(off[at]) / compared),
+                pair=tuple(name.case for name in pair),
+                figures={"dissimilarity": float(off[at])},
             )
-        estimate, total = inquiry.answered(lenders, weighed, analogs), int(counts[chosen].sum())
+            found.append(analog.adjusted_by([line] if pair else [], scale.log))
+        total = int(counts.sum())
         text = (
             f"Analogical proportions: each analog is adjusted by the {'ratio' if scale.log else 'difference'} between "
             f"two other cases, which differ as it does from the target. The best {total:,} of these count alike."
         )
-        return estimate.noting(Finding("proportions", text, {"triples": total})) if proof else estimate
+        findings = (Finding("proportions", text, {"triples": total}),) if analogs else ()
+        return Adaptation(self.record, found, float(weighed.expected_errors[0]), findings)
 
 
-def _predict(proposing: Proposing, batch: Batch) -> Predictions:
-    lenders = proposing.lenders
-    offers = [proposing.offers(point, np.arange(lenders.cases.size)) for point in lenders.space.placed(batch.targets)]
-    return Predictions.of(lenders, lenders.weighed(Offers.stacked(offers)), batch.level)
+def _predict(model: ProportionModel, batch: Batch) -> Predictions:
+    known = model.known
+    solutions = [model.solutions(point, np.arange(known.cases.size)) for point in known.space.placed(batch.targets)]
+    return Predictions.of(model.record, known.weighed(Solutions.stacked(solutions), model.record), batch.level)

@@ -7,7 +7,8 @@ import numba
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
-from likewise.reasoner.strategies.space import Space, least
+from likewise.reasoner.retrieve.screen import least
+from likewise.reasoner.strategies.space import Space
 
 # Up to POOL cases, every triple is tried. Beyond, a and b are of the POOL nearest, and c of the NEAR nearest.
 POOL = 200

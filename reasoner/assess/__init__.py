@@ -1,0 +1,1 @@
+"""Many estimates at once, and questions about them: evaluate, audit, fill and why not."""

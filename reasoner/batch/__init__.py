@@ -1,0 +1,1 @@
+"""Many targets at once, in NumPy, with the values that the pipeline would give."""

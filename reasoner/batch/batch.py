@@ -1,0 +1,81 @@
+"""Estimating many flat cases at once, without Prolog. The result is what Prolog's ranking gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from likewise.kb.table import Floats, Ints, Table
+from likewise.reasoner.parallel.workers import Progress, run, unreported
+from likewise.reasoner.retrieve.index import Ranking
+from likewise.reasoner.reuse.blending import Blended
+from likewise.reasoner.reuse.calibration import require_level
+from likewise.reasoner.reuse.track_record import TrackRecord
+
+Shared = TypeVar("Shared")
+
+LEADING = 3
+
+
+class Weighed(NamedTuple):
+    """Each target's analogs, their blend, and the error to expect of it."""
+
+    ranking: Ranking
+    blended: Blended
+    expected_errors: Floats
+
+
+class Predictions(NamedTuple):
+    """The estimates of a batch, one row for each target.
+
+    `leading` holds the rows of its best analogs, or -1; `nearest`, the known value of the best by attributes, or NaN.
+    """
+
+    value: Floats
+    low: Floats
+    high: Floats
+    named_weight: Floats
+    leading: Ints
+    nearest: Floats
+
+    @classmethod
+    def joined(cls, parts: "list[Predictions]") -> "Predictions":
+        return cls(*(np.concatenate(each) for each in zip(*parts, strict=True)))
+
+    @classmethod
+    def of(cls, record: TrackRecord, weighed: Weighed, level: float) -> "Predictions":
+        (ranking, blended, expected_errors), known = weighed, record.known
+        low, high = record.ranges(blended.value, expected_errors, ranking.alone, level)
+        leading = np.full((len(low), LEADING), -1)
+        best = np.where(np.isfinite(ranking.mismatch), known.rows[ranking.rows], -1)[:, :LEADING]
+        leading[:, : best.shape[1]] = best
+        nearest = ranking.nearest(known.values)
+        return cls(known.scale.back(blended.value), low, high, 1 - blended.weights[:, -1], leading, nearest)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Batch:
+    """Cases to estimate. `rows` gives their rows in the library, or -1 for a new case."""
+
+    targets: Table
+    rows: Ints
+    level: float = 0.9
+    scheduler: str | None = None
+    progress: Progress = unreported
+
+    def __post_init__(self) -> None:
+        require_level(self.level)
+
+    @classmethod
+    def of_new(cls, targets: Table, level: float = 0.9, scheduler: str | None = None) -> Self:
+        return cls(targets, np.full(targets.size, -1), level, scheduler)
+
+    def take(self, positions: Ints) -> Self:
+        return replace(self, targets=self.targets.take(positions), rows=self.rows[positions])
+
+    def in_chunks(self, work: "Callable[[Shared, Batch], Predictions]", shared: Shared, step: int) -> Predictions:
+        """Call `work` on `step` cases at a time, here or on the scheduler."""
+        plain, positions = Batch(self.targets, self.rows, self.level), np.arange(len(self.rows))
+        chunks = [plain.take(positions[at : at + step]) for at in range(0, max(1, len(positions)), step)]
+        return Predictions.joined(list(self.progress(run(work, shared, chunks, self.scheduler), len(chunks))))

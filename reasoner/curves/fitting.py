@@ -1,0 +1,180 @@
+"""Learning the adjustment curves.
+
+They are fitted once for each fold, without that fold, and averaged. The average is steadier
+than one fit, and each fold's own curves give errors that their fit has not seen.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from likewise.kb.names import folded
+from likewise.kb.table import Floats, Ints, Table
+from likewise.reasoner.curves.bases import Shape, Shapes
+from likewise.reasoner.curves.curves import Curves, Layout
+from likewise.reasoner.curves.ridge import Ridge, Terms, fit_ridge
+from likewise.reasoner.parallel.workers import in_threads
+from likewise.reasoner.similarity.symbols import Symbols
+
+_PAIRS = 20
+_PAIRED_ATTRIBUTES = 10
+_PAIR_PRIOR = 0.1
+_BEND_FEATURES = 300
+# A feature that the data determines less than this is not worth carrying into the larger fit.
+_WORTH_KEEPING = 0.02
+_PLACE_RANK = 8
+_WORTH_THREADS = 100_000
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Design:
+    """The known cases as features: `own` for all attributes side by side, and `paired` for each."""
+
+    table: Table
+    layout: Layout
+    shapes: list[Shapes]
+    own: Floats
+    terms: Terms
+    attribute_of_feature: Ints
+    paired: list[Floats]
+    place: tuple[int, int] | None
+    occupancy: list[Floats]
+
+    @classmethod
+    def of(cls, table: Table, symbols: Sequence[Symbols], emphasis: Floats) -> Self:
+        layout = Layout.of(table, symbols)
+        slots, place = layout.slots(table), place_in(table)
+        detail = max(6, _BEND_FEATURES // max(1, sum(column.attribute.numeric for column in table)))
+        shapes = [
+            basis.shapes(slots[at], detail, _PLACE_RANK) if at in (place or ()) else basis.shapes(slots[at], detail)
+            for at, basis in enumerate(layout.bases)
+        ]
+        shapes = [
+            Shapes([(shape, matrix * np.sqrt(weight)) for shape, matrix in each.own], each.paired)
+            for each, weight in zip(shapes, emphasis, strict=True)
+        ]
+        blocks = [(at, shape, matrix) for at, each in enumerate(shapes) for shape, matrix in each.own]
+        terms = Terms.of([matrix.shape[1] for _, _, matrix in blocks], [shape for _, shape, _ in blocks])
+        own = np.hstack([slots[at].read(matrix) for at, _, matrix in blocks])
+        owners = np.array([at for at, _, _ in blocks])[terms.of_feature]
+        paired = [each.read(shape.paired) for each, shape in zip(slots, shapes, strict=True)]
+        occupancy = [each.occupancy(len(shape.paired)) for each, shape in zip(slots, shapes, strict=True)]
+        return cls(table, layout, shapes, own, terms, owners, paired, place, occupancy)
+
+    def fit_alone(self, values: Floats, rows: Ints | slice = slice(None), held_out: bool = False) -> Ridge:
+        """Fit one curve for each attribute, and no pairs."""
+        return fit_ridge(self.own[rows], values[rows], self.terms, np.ones(len(values[rows])), (2, 2), held_out)
+
+    def effects(self, coefficients: Floats) -> Floats:
+        """Return the case-by-attribute effects of the attributes' own curves."""
+        by_attribute = np.zeros((len(coefficients), len(self.shapes)))
+        by_attribute[np.arange(len(coefficients)), self.attribute_of_feature] = coefficients
+        return self.own @ by_attribute
+
+    def products(self, pair: tuple[int, int], rows: Ints) -> Floats:
+        first, second = (self.paired[at][rows] for at in pair)
+        return (first[:, :, None] * second[:, None, :]).reshape(len(rows), -1)
+
+
+def place_in(table: Table) -> tuple[int, int] | None:
+    """Return the positions of latitude and longitude, if the table has both."""
+    last_words = [folded(c.attribute.name.replace(".", " ")).split()[-1:] if c.attribute.numeric else [] for c in table]
+    found = [
+        [at for at, words in enumerate(last_words) if set(words) & names]
+        for names in ({"lat", "latitude"}, {"lon", "long", "lng", "longitude"})
+    ]
+    return (min(found[0][0], found[1][0]), max(found[0][0], found[1][0])) if all(found) else None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Fit:
+    intercept: float
+    own: Floats
+    pairs: dict[tuple[int, int], Floats]
+    spreads: Floats
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fitted:
+    """The averaged curves, each fold's curves, and the spread of each attribute's own curve."""
+
+    curves: Curves
+    by_fold: list[Curves]
+    spreads: Floats
+
+
+def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitted:
+    """`signs` makes an attribute's curve only rise (1) or only fall (-1)."""
+    centre, size = float(values.mean()), float(values.std()) or 1.0
+    standard = (values - centre) / size
+    others = [np.flatnonzero(folds != fold) for fold in range(folds.max() + 1)]
+    fit_fold = partial(_fit_fold, design, standard, signs)
+    fits = in_threads(fit_fold, others) if design.own.size > _WORTH_THREADS else list(map(fit_fold, others))
+    spreads = size * np.mean([fit.spreads for fit in fits], axis=0)
+    average = _curves(design, fits, centre, size, signs)
+    centres = average.effects(design.table).mean(axis=0)
+    average = replace(average, typical=average.typical + float(centres.sum()), centres=centres)
+    return Fitted(average, [_curves(design, [fit], centre, size, signs) for fit in fits], spreads)
+
+
+def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Fit:
+    alone = design.fit_alone(values, rows)
+    spreads = design.effects(alone.coefficients).std(axis=0)
+    # A pair could undo a stated direction, so such attributes join none.
+    pairs = _promising_pairs(design, rows, alone.residuals * alone.weights, spreads * (signs == 0))
+    kept = np.flatnonzero(alone.determined >= min(_WORTH_KEEPING, alone.determined.max()))
+    products = [design.products(pair, rows) for pair in pairs]
+    terms = replace(alone.terms, of_feature=alone.terms.of_feature[kept])
+    terms += Terms.of([product.shape[1] for product in products], [Shape.PAIR] * len(pairs))
+    features = np.hstack([design.own[np.ix_(rows, kept)], *products])
+    joint = fit_ridge(features, values[rows], terms, alone.weights, (3, 2))
+    own = np.zeros(design.own.shape[1])
+    own[kept], *joins = np.split(joint.coefficients, np.cumsum([len(kept), *(p.shape[1] for p in products)])[:-1])
+    matrices = {
+        pair: join.reshape(design.paired[pair[0]].shape[1], -1) for pair, join in zip(pairs, joins, strict=True)
+    }
+    return _Fit(joint.intercept, own, matrices, spreads)
+
+
+def _promising_pairs(design: Design, rows: Ints, residuals: Floats, spreads: Floats) -> list[tuple[int, int]]:
+    """Rank pairs of the strongest attributes by the evidence that they explain the residuals."""
+    rows, residuals = rows[:5000], residuals[:5000] / (residuals.std() or 1)
+    strongest = sorted(int(at) for at in np.argsort(-spreads, kind="stable")[:_PAIRED_ATTRIBUTES] if spreads[at] > 0)
+
+    def evidence(pair: tuple[int, int]) -> float:
+        products = design.products(pair, rows)
+        products -= products.mean(axis=0)
+        precision = _PAIR_PRIOR * products.T @ products + np.eye(products.shape[1])
+        moment = products.T @ residuals
+        return float(_PAIR_PRIOR * moment @ np.linalg.solve(precision, moment) - np.linalg.slogdet(precision)[1] / 2)
+
+    best = sorted(combinations(strongest, 2), key=evidence, reverse=True)[: min(_PAIRS, len(rows) // 4)]
+    return sorted({*best, *([design.place] if design.place else [])})
+
+
+def _curves(design: Design, fits: Sequence[_Fit], centre: float, size: float, signs: Ints) -> Curves:
+    """Average fits, and put them back on the quantity's own scale."""
+    own = size * np.mean([fit.own for fit in fits], axis=0)
+    tables = tuple(
+        np.hstack([matrix for _, matrix in shapes.own]) @ own[design.attribute_of_feature == at]
+        for at, shapes in enumerate(design.shapes)
+    )
+    for at in np.flatnonzero(signs):
+        knots = tables[at][:-1]
+        knots[:] = isotonic_regression(
+            knots, weights=design.occupancy[at][:-1] + 1e-9, increasing=bool(signs[at] > 0)
+        ).x
+    joins = defaultdict(list)
+    for fit in fits:
+        for pair, matrix in fit.pairs.items():
+            joins[pair].append(matrix)
+    pairs = {pair: size * np.sum(joins[pair], axis=0) / len(fits) for pair in sorted(joins)}
+    typical = centre + size * float(np.mean([fit.intercept for fit in fits]))
+    paired = tuple(shapes.paired for shapes in design.shapes)
+    return Curves(typical, design.layout, tables, paired, pairs, np.zeros(len(tables) + len(pairs)))

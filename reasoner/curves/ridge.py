@@ -1,0 +1,89 @@
+"""Robust ridge regression that learns how much to shrink each term (MacKay's evidence framework)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cholesky, lapack
+
+from likewise.kb.table import Floats, Ints
+from likewise.reasoner.curves.bases import Shape
+
+# How many observations' worth each term's variance is pulled toward that of its shape.
+_POOLING = np.array([1.0, 3.0, 1.0, 1.5])
+_FIRST_VARIANCE = np.array([2.7, 0.8, 1.3, 0.02])
+_HUBER = 1.48
+_DAMP = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """Which term each feature belongs to, and each term's shape and prior variance."""
+
+    of_feature: Ints
+    shapes: Ints
+    variances: Floats
+
+    @classmethod
+    def of(cls, widths: list[int], shapes: list[Shape]) -> "Terms":
+        kinds = np.array(shapes, np.intp)
+        variances = _FIRST_VARIANCE[kinds] / np.where(kinds == Shape.PAIR, 1, np.sqrt(max(1, len(kinds))))
+        return cls(np.repeat(np.arange(len(widths)), widths), kinds, variances)
+
+    def __add__(self, other: "Terms") -> "Terms":
+        of_feature = np.r_[self.of_feature, other.of_feature + len(self.shapes)]
+        return Terms(of_feature, np.r_[self.shapes, other.shapes], np.r_[self.variances, other.variances])
+
+
+@dataclass(frozen=True, slots=True)
+class Ridge:
+    """A fit. `determined` is how far the data, not the prior, set each coefficient, from 0 to 1."""
+
+    coefficients: Floats
+    intercept: float
+    terms: Terms
+    determined: Floats
+    residuals: Floats
+    weights: Floats
+
+
+def fit_ridge(
+    features: Floats, values: Floats, terms: Terms, weights: Floats, rounds: tuple[int, ...], held_out: bool = False
+) -> Ridge:
+    """Fit once for each of `rounds`, with that many updates of the priors, reweighting outliers after each.
+
+    If `held_out`, the residuals are those of leaving each case out.
+    """
+    for updates in rounds:
+        root, centre, mean = np.sqrt(weights), weights @ features / weights.sum(), weights @ values / weights.sum()
+        design = features - centre
+        design *= root[:, None]
+        target = (values - mean) * root
+        gram, moment = design.T @ design, design.T @ target
+        for _ in range(updates):
+            variances = terms.variances[terms.of_feature]
+            factor = cholesky(gram + np.diag(1 / variances), lower=True, check_finite=False, overwrite_a=True)
+            inverse = lapack.dtrtri(factor, lower=1, overwrite_c=1)[0]
+            coefficients = inverse.T @ (inverse @ moment)
+            determined = np.maximum(0, 1 - np.einsum("ij,ij->j", inverse, inverse) / variances)
+            noise = max(target @ target - moment @ coefficients, 1e-9 * len(values)) / max(1, len(values) - 1)
+            terms = _updated(terms, coefficients**2 / noise, determined)
+        intercept = float(mean - centre @ coefficients)
+        residuals = values - intercept - features @ coefficients
+        if held_out:
+            leverage = ((design @ inverse.T) ** 2).sum(axis=1) + weights / weights.sum()
+            residuals /= np.maximum(1 - leverage, 0.05)
+        sizes = np.abs(residuals)
+        weights = np.minimum(1, max(_HUBER * np.median(sizes), sizes.mean() / 2, 1e-9) / np.maximum(sizes, 1e-12))
+    return Ridge(coefficients, intercept, terms, determined, residuals, weights)
+
+
+def _updated(terms: Terms, energy: Floats, determined: Floats) -> Terms:
+    count, pooling = len(terms.shapes), _POOLING[terms.shapes]
+    per_shape = np.maximum(1, np.bincount(terms.shapes, minlength=len(Shape)))
+    usual = np.exp(np.bincount(terms.shapes, np.log(terms.variances), len(Shape)) / per_shape)[terms.shapes]
+    energies, freedom = (np.bincount(terms.of_feature, each, count) for each in (energy, determined))
+    # The usual variance of a shape moves too, by what all its terms say together.
+    found, expected = (np.bincount(terms.shapes, each, len(Shape)) for each in (energies / terms.variances, freedom))
+    usual *= ((found + _DAMP) / (expected + _DAMP))[terms.shapes]
+    variances = ((energies + pooling * usual) / (freedom + pooling)).clip(1e-6, 1e5)
+    return Terms(terms.of_feature, terms.shapes, variances)

@@ -1,0 +1,1 @@
+"""Answers that need no matching: formulas of other quantities, and stated determinations."""

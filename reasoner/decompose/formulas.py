@@ -1,0 +1,79 @@
+"""Breaking a question into the parts of a rule's formula, and combining their answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import exp, hypot, inf, log
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.names import folded
+from likewise.kb.table import Table
+from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.prolog.rules import Ruling
+from likewise.reasoner.proof.tree import Conclusion, Formula
+from likewise.reasoner.question import Question, Target
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A formula to apply. Each of its `parts` is a known number, or a question to answer first."""
+
+    ruling: Ruling
+    rule: str
+    text: str
+    parts: Mapping[str, float | Question]
+
+    @property
+    def questions(self) -> list[Question]:
+        return [part for part in self.parts.values() if isinstance(part, Question)]
+
+
+def decompose(cases: CaseBase, question: Question) -> Plan | None:
+    """Return the plan of the first rule that derives the quantity, if any does."""
+    ruling = cases.ruling(question)
+    if ruling is None or (formula := ruling.formula()) is None:
+        return None
+    rule, text, names = formula
+    return Plan(ruling, rule, text, {name: _part(cases, question, name) for name in names})
+
+
+def _part(cases: CaseBase, question: Question, name: str) -> float | Question:
+    deriving, target = (*question.deriving, question.quantity.name), question.target
+    if folded(name) in map(folded, deriving):
+        raise LikewiseError(f"The rules derive {name} from itself, by way of {', '.join(deriving)}.")
+    known = next((cell for attribute, cell in target.cells.items() if folded(attribute) == folded(name)), None)
+    if isinstance(known, float):
+        return known
+    if target.iri:
+        # Asked as a new case that lacks the value being derived, so that no part is read off that.
+        target = Target(Table(1, tuple(column for column in target.values if column.known[0])))
+    quantity = cases.quantity(name, question.rules)
+    return replace(question, quantity=quantity, target=target, pin=(), deriving=deriving)
+
+
+def combine(plan: Plan, answers: Sequence[Conclusion]) -> Formula:
+    """Apply the formula, given the answers to its questions. Their errors are taken to be independent."""
+    answered = iter(answers)
+    parts = {name: next(answered) if isinstance(part, Question) else part for name, part in plan.parts.items()}
+    centre = [part.value if isinstance(part, Conclusion) else part for part in parts.values()]
+    ends = [
+        [*centre[:at], end, *centre[at + 1 :]]
+        for at, part in enumerate(parts.values())
+        if isinstance(part, Conclusion)
+        for end in (part.low, part.high)
+    ]
+    value, *moved = plan.ruling.evaluated([centre, *ends])
+    forward, back = (log, exp) if min([value, *moved]) > 0 else (float, float)
+    shifts = [sorted(forward(end) - forward(value) for end in moved[at : at + 2]) for at in range(0, len(moved), 2)]
+    low = back(forward(value) - hypot(*(min(0, down) for down, _ in shifts))) if shifts else value
+    high = back(forward(value) + hypot(*(max(0, up) for _, up in shifts))) if shifts else value
+    least = 0.0 if min([value, *moved]) >= 0 else -inf
+    return Formula(
+        value=value,
+        low=max(low, least),
+        high=high,
+        limits=(least, inf),
+        rules=(plan.rule,),
+        rule=plan.rule,
+        text=plan.text,
+        parts=parts,
+    )

@@ -1,0 +1,64 @@
+"""The estimate that users hold: a conclusion, with the ways to show it."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from likewise.kb.write import write_text
+from likewise.reasoner.explain.as_json import as_dict
+from likewise.reasoner.explain.text import explanation
+from likewise.reasoner.proof.tree import Conclusion, Proof
+from likewise.reasoner.question import Question
+
+
+@dataclass(frozen=True, repr=False)
+class Estimate(Conclusion):
+    """A value, its range at `level`, and the proof that gives it.
+
+    `analogs` are the known cases whose weighted, adjusted values come to `value`.
+    """
+
+    question: Question = field(kw_only=True, compare=False)
+
+    @classmethod
+    def of(cls, question: Question, proof: Proof) -> Self:
+        target = question.target
+        about = target.cells, target.name, target.label, target.recorded
+        return cls(question.quantity, question.level, proof, question.strategy.name, *about, question=question)
+
+    def explain(self) -> str:
+        """Return the calculation and its reasons as one screen of text."""
+        return explanation(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return everything, as JSON would hold it. The value can be recomputed from it."""
+        return as_dict(self)
+
+    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
+        """Return the report as one self-contained page, and write it to `path` if given."""
+        # Imported here, like the workbook's writer, so that an estimate does not wait for Jinja to load.
+        from likewise.reasoner.explain.page import page
+
+        text = page(self)
+        if path is not None:
+            write_text(text, Path(path))
+        return text
+
+    def to_xlsx(self, path: str | os.PathLike[str]) -> None:
+        """Write the adjustment grid with formulas that recompute to the estimate."""
+        from likewise.reasoner.explain.workbook import write_grids
+
+        write_grids([self], Path(path))
+
+    def _repr_html_(self) -> str:
+        from likewise.reasoner.explain.page import framed
+
+        return framed(self)
+
+    def __str__(self) -> str:
+        return self.explain()
+
+    def __repr__(self) -> str:
+        shown = ("quantity", "value", "low", "high", "level", "case")
+        return f"Estimate({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"

@@ -1,1 +1,0 @@
-"""Retrieval, adjustment, blending and intervals."""

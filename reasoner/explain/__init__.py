@@ -1,0 +1,1 @@
+"""One proof as text, JSON, RDF, a page and a workbook."""

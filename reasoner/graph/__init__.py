@@ -1,1 +1,0 @@
-"""Estimating along the links of a knowledge graph."""

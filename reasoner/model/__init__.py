@@ -1,0 +1,1 @@
+"""What is learned about one quantity, put together from the parts of retrieve and reuse."""

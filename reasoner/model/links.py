@@ -1,0 +1,112 @@
+"""The model of a graph's cases: those that links lead to, beside those that are alike in attributes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likewise.kb.table import Floats, Ints, Table
+from likewise.reasoner.batch.batch import LEADING, Batch, Predictions
+from likewise.reasoner.model.attributes import AttributeModel
+from likewise.reasoner.parallel.workers import one_blas_thread
+from likewise.reasoner.proof.analogs import Adjustment, Analog, weighted_mean
+from likewise.reasoner.retrieve.candidates import Licensed, Search
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.retrieve.links import Links, Scored, steps_of
+from likewise.reasoner.retrieve.neighbourhoods import NONE
+from likewise.reasoner.retrieve.probe import Probe
+from likewise.reasoner.reuse.blending import Blended
+from likewise.reasoner.reuse.link_weights import LinkWeights, Rivals
+from likewise.reasoner.reuse.solution import Adaptation
+from likewise.reasoner.reuse.track_record import TrackRecord
+
+_CHUNK = 1_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinkModel:
+    """How to weigh analogs along links against those that `by_attributes` finds.
+
+    Parameters
+    ----------
+    analogs : int
+        How many analogs links may give.
+    """
+
+    by_attributes: AttributeModel
+    links: Links
+    weights: LinkWeights
+    record: TrackRecord
+    analogs: int
+
+    @property
+    def known(self) -> KnownCases:
+        return self.record.known
+
+    def retrieve(self, probe: Probe) -> list[Search]:
+        return [*self.by_attributes.retrieve(probe), self.links.search(probe, self.analogs)]
+
+    def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
+        scale, linked = self.known.scale, [each for each in analogs if each.candidate.evidence.name == "link"]
+        own = self.by_attributes.adapt(probe, [each for each in analogs if each.candidate.evidence.name != "link"])
+        scored, chosen = self.links.around(probe), np.array([[each.candidate.position for each in linked]], np.intp)
+        centre = scale.forward(np.array([weighted_mean(own.analogs, scale.log)]))
+        blended, expected_errors = self._blend(scored, chosen, centre, np.array([own.expected_error]))
+        weights, adjusted = blended.weights[0].tolist(), scale.back(blended.adjusted[0]).tolist()
+        found = [replace(analog, weight=analog.weight * weights[-1]) for analog in own.analogs]
+        for at, each in enumerate(linked):
+            candidate, steps = each.candidate, steps_of(each.candidate)
+            source = int(scored.ends.source[candidate.position])
+            quantity, path = self.links.sources[source].attribute, "/".join(steps)
+            effect = adjusted[at] / candidate.value if scale.log else adjusted[at] - candidate.value
+            line = Adjustment.named(f"{quantity.name} of {path or 'itself'}" if source else path, effect)
+            name = probe.name_of(candidate.row)
+            found.append(
+                Analog(
+                    name.case,
+                    weights[at],
+                    candidate.value,
+                    adjusted[at],
+                    (line,),
+                    name.label,
+                    each.grounds,
+                    each.support,
+                    quantity=quantity,
+                    path=steps,
+                )
+            )
+        found.sort(key=lambda analog: (analog.case is None, -analog.weight))
+        return Adaptation(self.record, found, float(expected_errors[0]))
+
+    def predict(self, batch: Batch) -> Predictions:
+        return batch.in_chunks(_predict, self, _CHUNK)
+
+    def mismatches(self, target: Table, at: int) -> Floats:
+        return self.by_attributes.mismatches(target, at)
+
+    def _blend(self, scored: Scored, chosen: Ints, own: Floats, own_errors: Floats) -> tuple[Blended, Floats]:
+        """Blend the `chosen` ends with `own`, the estimates by attributes. Also returns the errors to expect."""
+        guessing = self.links.guessing
+        blended = self.weights.blend(
+            Rivals.of(scored, chosen, own, own_errors, guessing), guessing, self.known.scale.floor
+        )
+        # The range widens where a case's own attributes say less than any known case's did.
+        unheard_of = np.maximum(0, own_errors**2 - self.by_attributes.record.expected_errors.max() ** 2)
+        return blended, self.record.calibration.expected_errors(blended, unheard_of)
+
+
+@one_blas_thread()
+def _predict(model: LinkModel, batch: Batch) -> Predictions:
+    known = model.known
+    own = model.by_attributes.weigh(batch.targets.like(known.cases))
+    scored = model.links.scored(model.links.neighbourhoods.ends(batch.rows))
+    chosen = scored.best(len(batch.rows), model.analogs)
+    blended, expected_errors = model._blend(scored, chosen, own.blended.value, own.expected_errors)
+    alone = own.ranking.alone & (chosen == NONE).all(axis=1)
+    low, high = model.record.ranges(blended.value, expected_errors, alone, batch.level)
+    weights = np.hstack([blended.weights[:, :-1], blended.weights[:, -1:] * own.blended.weights[:, :-1]])
+    rows = np.hstack([np.r_[scored.ends.row, NONE][chosen], known.rows[own.ranking.rows]])
+    best = np.argsort(-weights, axis=1, kind="stable")[:, :LEADING]
+    leading = np.take_along_axis(np.where(weights > 0, rows, NONE), best, 1)
+    nearest = own.ranking.nearest(known.values)
+    return Predictions(known.scale.back(blended.value), low, high, weights.sum(axis=1), leading, nearest)

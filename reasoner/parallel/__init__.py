@@ -1,0 +1,1 @@
+"""Spreading work over threads, or over a Dask cluster."""

@@ -1,0 +1,31 @@
+"""How every estimate is made: the page to read first.
+
+The steps have the names of case-based reasoning. Tables, structured cases and linked graphs differ only in how the
+model retrieves candidates.
+"""
+
+from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.decompose.determinations import determine
+from likewise.reasoner.decompose.formulas import combine, decompose
+from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.prolog.bridge import PROLOG
+from likewise.reasoner.proof.tree import Proof
+from likewise.reasoner.question import Question
+from likewise.reasoner.retrieve.candidates import license
+from likewise.reasoner.reuse.solution import reuse
+from likewise.reasoner.revise.revision import revise
+
+
+def estimate(cases: CaseBase, question: Question) -> Estimate:
+    """Answer one question, with its proof."""
+    PROLOG.start()  # It loads while Python learns.
+    proof: Proof | None
+    if plan := decompose(cases, question):  # A rule's formula, over parts that are known or estimated.
+        proof = combine(plan, [estimate(cases, part) for part in plan.questions])
+    elif not (proof := determine(cases, question)):  # A stated determinant needs no analogy.
+        model = cases.model(question)  # Learned once, without the target's own value.
+        probe = cases.probe(question, model)  # The target as the model sees it, with the user's pins, drops and rules.
+        candidates = model.retrieve(probe)  # MAC: by attributes, structure and links.
+        analogs, refused = license(probe, candidates)  # FAC, in Prolog: map each candidate, and keep the best.
+        proof = reuse(probe, model.adapt(probe, analogs), refused)  # Adjust, weigh, blend, and set the range.
+    return Estimate.of(question, revise(cases, question, proof))  # Bounds and anchoring: further steps of the proof.

@@ -1,0 +1,113 @@
+"""The leaves of a proof: analogs and their adjustments."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import exp, fsum, log, prod
+from typing import NamedTuple
+
+from likewise.kb.table import Attribute, Cell
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.wording import worded
+
+
+class CaseName(NamedTuple):
+    """What a case is called in results and on screen, and the case that it is part of."""
+
+    case: str
+    label: str
+    within: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Adjustment:
+    """What one difference does to an analog's value: added on the linear scale, multiplied on the log scale.
+
+    `attributes` holds one attribute, or two that act together. For a path or a rule that names no
+    difference, `analog` and `target` are empty. A `rule` may fix the `amount` that is added.
+    """
+
+    attributes: tuple[Attribute, ...]
+    analog: tuple[Cell, ...]
+    target: tuple[Cell, ...]
+    effect: float
+    rule: str | None = None
+    amount: float | None = None
+
+    @classmethod
+    def named(cls, cause: str, effect: float, rule: str | None = None) -> "Adjustment":
+        """Return one that is for no difference in attributes, such as a path's or a pair's."""
+        return cls((Attribute(cause, "link", cause),), (), (), effect, rule)
+
+    @property
+    def attribute(self) -> str:
+        return " × ".join(attribute.name for attribute in self.attributes)
+
+
+@dataclass(frozen=True, slots=True)
+class Analog:
+    """A case that lends its value. `case` is None for the typical case.
+
+    Parameters
+    ----------
+    grounds : tuple of Term
+        Why it was chosen.
+    support : float
+        How far it agrees with the target on what the quantity depends on, from 0 to 1.
+    similarity : float, optional
+        For structured cases, the normalised score of the structure that they share.
+    within : str, optional
+        For a part, the case that it belongs to.
+    quantity : Attribute, optional
+        The quantity that `value` is of, where that may not be the one estimated.
+    path : tuple of str, optional
+        The links that lead to it from the target; `^` marks one that is followed backward.
+    mapping, relations : tuple
+        For structured cases, the entities that correspond, and the target's relations that are shared.
+    pair : tuple of str
+        In a proportion, the two cases whose difference adjusts this one.
+    figures : mapping
+        What its strategy chose or weighted it by, such as its activation.
+    """
+
+    case: str | None
+    weight: float
+    value: float
+    adjusted: float
+    adjustments: tuple[Adjustment, ...]
+    label: str = "typical case"
+    grounds: tuple[Term, ...] = ()
+    support: float | None = None
+    similarity: float | None = None
+    within: str | None = None
+    quantity: Attribute | None = None
+    path: tuple[str, ...] | None = None
+    mapping: tuple[tuple[str, str], ...] = ()
+    relations: tuple[tuple[str, str, str], ...] = ()
+    pair: tuple[str, ...] = ()
+    figures: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Its grounds, in words."""
+        return tuple(map(worded, self.grounds))
+
+    def total(self, multiplying: bool) -> float:
+        """Return what its value comes to with its adjustments."""
+        effects = [each.effect for each in self.adjustments]
+        return self.value * prod(effects) if multiplying else self.value + fsum(effects)
+
+    def adjusted_by(self, adjustments: Iterable[Adjustment], multiplying: bool) -> "Analog":
+        """Return it with these adjustments in place of its own."""
+        changed = replace(self, adjustments=tuple(adjustments))
+        return replace(changed, adjusted=changed.total(multiplying))
+
+
+def weighted_mean(analogs: Sequence[Analog], multiplying: bool) -> float:
+    """Return the blend of analogs whose weights sum to 1; it is geometric where adjustments multiply."""
+    values = [each.adjusted for each in analogs]
+    if multiplying:
+        mean = exp(fsum(each.weight * log(each.adjusted) for each in analogs))
+    else:
+        mean = fsum(each.weight * each.adjusted for each in analogs)
+    # Rounding must not carry it outside the values.
+    return min(max(values), max(min(values), mean))

@@ -1,0 +1,278 @@
+"""The steps of a proof, and the conclusion that can be read off them.
+
+A proof ends in a `Blend`, a `Determined` or a `Formula`. `Bounded` and `Anchored` each revise a premise.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf
+from typing import Any, ClassVar, NamedTuple, Self
+
+from likewise.kb.table import Attribute, Cell
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.analogs import Adjustment, Analog, weighted_mean
+from likewise.reasoner.proof.findings import Accuracy, Distribution, ErrorShape, Finding
+from likewise.reasoner.proof.wording import worded
+
+
+class Grid(NamedTuple):
+    """A proof laid flat: analogs whose adjusted values blend to its value."""
+
+    scale: str
+    analogs: tuple[Analog, ...]
+
+    def moved(self, start: float, end: float, cause: str, rule: str | None = None) -> "Grid":
+        """Give every analog one more adjustment, so that the blend goes from `start` to `end`."""
+        if self.scale == "log" and end <= 0:
+            linear = self._as_amounts()
+            return linear.moved(weighted_mean(linear.analogs, False), end, cause, rule)
+        multiplying = self.scale == "log"
+        step = Adjustment.named(cause, end / start if multiplying else end - start, rule)
+        return Grid(
+            self.scale, tuple(each.adjusted_by((step, *each.adjustments), multiplying) for each in self.analogs)
+        )
+
+    def _as_amounts(self) -> "Grid":
+        """Restate factors as the amounts that they add in turn, since no factor reaches zero."""
+        analogs = []
+        for analog in self.analogs:
+            running, amounts = analog.value, []
+            for each in analog.adjustments:
+                amounts.append(replace(each, effect=running * (each.effect - 1)))
+                running *= each.effect
+            analogs.append(replace(analog, adjustments=tuple(amounts)))
+        return Grid("linear", tuple(analogs))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proof(ABC):
+    """One step of a calculation, with the value and range that it comes to.
+
+    Parameters
+    ----------
+    limits : tuple of float
+        The least and greatest value that is possible.
+    rules : tuple of str
+        The names of the user's rules that fired in this step.
+    cautions : tuple of Term
+        What the user should know of it.
+    """
+
+    value: float
+    low: float
+    high: float
+    limits: tuple[float, float] = (-inf, inf)
+    rules: tuple[str, ...] = ()
+    cautions: tuple[Term, ...] = ()
+    findings: tuple[Finding, ...] = field(default=(), compare=False)
+
+    @property
+    def steps(self) -> tuple["Proof", ...]:
+        """The steps that lead to this one, and then itself."""
+        return (self,)
+
+    @abstractmethod
+    def grid(self) -> Grid: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blend(Proof):
+    """The weighted mean of adjusted analogs.
+
+    Parameters
+    ----------
+    refusals : mapping
+        For each case that was retrieved but may not be an analog, why not.
+    """
+
+    scale: str
+    analogs: tuple[Analog, ...]
+    refusals: Mapping[str, Term]
+    accuracy: Accuracy
+    errors: ErrorShape = field(compare=False)
+    distribution: Distribution = field(compare=False)
+
+    def grid(self) -> Grid:
+        return Grid(self.scale, self.analogs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Determined(Proof):
+    """The value of the cases that share a stated determinant with the target."""
+
+    analogs: tuple[Analog, ...]
+
+    def grid(self) -> Grid:
+        return Grid("linear", self.analogs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Formula(Proof):
+    """A rule's formula, applied to parts that are known or estimated."""
+
+    rule: str
+    text: str
+    parts: Mapping[str, "float | Conclusion"]
+
+    def grid(self) -> Grid:
+        """The analogs of the first estimated part stand for the whole, and the formula adjusts them."""
+        first = next((each for each in self.parts.values() if isinstance(each, Conclusion)), None)
+        if first is None:
+            return Grid("linear", (Analog(None, 1.0, self.value, self.value, (), "known parts"),))
+        analogs = tuple(replace(each, quantity=each.quantity or first.attribute) for each in first.analogs)
+        return Grid(first.scale, analogs).moved(first.value, self.value, self.rule, self.rule)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revision(Proof):
+    """A step that may move the value of its `premise`."""
+
+    premise: Proof
+
+    @property
+    def steps(self) -> tuple[Proof, ...]:
+        return *self.premise.steps, self
+
+    def _moved(self, cause: str, rule: str | None = None) -> Grid:
+        before = self.premise.grid()
+        return before if self.value == self.premise.value else before.moved(self.premise.value, self.value, cause, rule)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bounded(Revision):
+    """A premise kept within the bounds that rules set. `rule` names the bound that is nearer the value."""
+
+    rule: str
+
+    def grid(self) -> Grid:
+        return self._moved(self.rule, self.rule)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Anchored(Revision):
+    """Where people would stop, adjusting from an anchor toward the premise."""
+
+    def grid(self) -> Grid:
+        return self._moved("pull of the anchor")
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """A proof about one quantity of one target, with all that can be read off it.
+
+    Parameters
+    ----------
+    target : mapping
+        What was known of the target.
+    known : float, optional
+        The case's own value, which was hidden while it was estimated.
+    remarks : tuple of Finding
+        What was worked out from the finished proof, such as the best bid.
+    """
+
+    attribute: Attribute
+    level: float
+    proof: Proof
+    strategy: str = "default"
+    target: Mapping[str, Cell] = field(default_factory=dict)
+    case: str | None = None
+    label: str | None = None
+    known: float | None = None
+    remarks: tuple[Finding, ...] = field(default=(), compare=False)
+
+    combine: ClassVar[str] = "mean"
+
+    @property
+    def quantity(self) -> str:
+        return self.attribute.name
+
+    @property
+    def value(self) -> float:
+        return self.proof.value
+
+    @property
+    def low(self) -> float:
+        return self.proof.low
+
+    @property
+    def high(self) -> float:
+        return self.proof.high
+
+    @cached_property
+    def _grid(self) -> Grid:
+        return self.proof.grid()
+
+    @property
+    def scale(self) -> str:
+        return self._grid.scale
+
+    @property
+    def analogs(self) -> tuple[Analog, ...]:
+        return self._grid.analogs
+
+    @property
+    def support(self) -> float:
+        """The analogs' structural support, averaged by their weight."""
+        named = [(analog.weight, analog.support) for analog in self.analogs if analog.support is not None]
+        return sum(weight * support for weight, support in named) / (sum(weight for weight, _ in named) or 1)
+
+    @property
+    def blend(self) -> Blend | None:
+        """The blend that the proof rests on, if it rests on one."""
+        first = self.proof.steps[0]
+        return first if isinstance(first, Blend) else None
+
+    @property
+    def formula(self) -> str | None:
+        first = self.proof.steps[0]
+        return first.text if isinstance(first, Formula) else None
+
+    @property
+    def parts(self) -> Mapping[str, "float | Conclusion"]:
+        """Where a formula gave the value, each of its parts, known or estimated."""
+        first = self.proof.steps[0]
+        return first.parts if isinstance(first, Formula) else {}
+
+    def _all_steps(self) -> Iterator[Proof]:
+        """Yield the first step, then those of its parts, and then the revisions."""
+        first, *revisions = self.proof.steps
+        yield first
+        for part in self.parts.values():
+            yield from part._all_steps() if isinstance(part, Conclusion) else ()
+        yield from revisions
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        """The names of the user's rules that fired."""
+        return tuple(dict.fromkeys(rule for step in self._all_steps() for rule in step.rules))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(worded(caution) for step in self._all_steps() for caution in step.cautions))
+
+    @property
+    def refused(self) -> dict[str, str]:
+        """For each case that was retrieved but may not be an analog, why not."""
+        blend = next((step for step in self._all_steps() if isinstance(step, Blend)), None)
+        return {case: worded(why) for case, why in blend.refusals.items()} if blend else {}
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return *(finding for step in self.proof.steps for finding in step.findings), *self.remarks
+
+    @property
+    def figures(self) -> dict[str, Mapping[str, Any]]:
+        """The figures of each finding, by its topic."""
+        return {finding.topic: finding.figures for finding in self.findings}
+
+    @property
+    def unbiased(self) -> Self | None:
+        """Where a model of human bias gave the value, the estimate that it started from."""
+        return replace(self, proof=self.proof.premise, remarks=()) if isinstance(self.proof, Anchored) else None
+
+    @property
+    def accuracy(self) -> Accuracy | None:
+        """The method's record on known cases. That of the unanchored method says nothing of an anchored one."""
+        return self.blend.accuracy if self.blend and not self.unbiased else None

@@ -1,0 +1,70 @@
+"""One question put to a library, and the target that it is about."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from likewise.kb.table import Attribute, Cell, Table
+from likewise.reasoner.learn.default import DEFAULT
+from likewise.reasoner.learn.strategy import Strategy
+from likewise.reasoner.prolog.rules import Rules
+from likewise.reasoner.reuse.calibration import require_level
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """What is known of the case in question, be it one of the library's or a new one.
+
+    Parameters
+    ----------
+    values : Table
+        One row. It never holds the quantity that is asked for.
+    iri : str, optional
+        Which case of the library it is.
+    links : tuple
+        For a new case, the IRIs of each relation that it names and of the thing at its end.
+    recorded : float, optional
+        Its own value of the quantity, which is only shown.
+    notes : tuple of str
+        What the user should know of how it was read.
+    """
+
+    values: Table
+    iri: str | None = None
+    name: str | None = None
+    label: str | None = None
+    links: tuple[tuple[str, str], ...] = ()
+    recorded: float | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def cells(self) -> dict[str, Cell]:
+        """Its known values, by the names of their attributes."""
+        return {column.attribute.name: cell for column in self.values if (cell := column.cell(0)) is not None}
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """One quantity of one target, and how it is to be estimated.
+
+    Parameters
+    ----------
+    analogs : int, optional
+        How many analogs to use, if not the strategy's own number.
+    pin, drop : tuple of str
+        The IRIs of the cases that must be analogs, and of those that must not.
+    deriving : tuple of str
+        The quantities whose formulas led to this question.
+    """
+
+    quantity: Attribute
+    target: Target
+    level: float = 0.9
+    analogs: int | None = None
+    strategy: Strategy = DEFAULT
+    rules: Rules | None = None
+    pin: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    deriving: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        require_level(self.level)

@@ -1,1 +1,0 @@
-"""One estimate as text, as a page and as a workbook."""

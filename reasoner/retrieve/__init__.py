@@ -1,0 +1,1 @@
+"""Retrieve: finding candidates by attributes, structure and links (MAC), and licensing them in Prolog (FAC)."""

@@ -1,0 +1,133 @@
+"""Finding analogs among flat cases: a cheap scan (MAC), and then exact mismatches."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.kb.table import Floats, Ints, Mask
+from likewise.reasoner.parallel.workers import in_threads
+from likewise.reasoner.prolog.constants import RANK_DECIMALS, TOP_LEVEL
+from likewise.reasoner.similarity.codes import UNKNOWN, Codes, credit
+
+# The scan adds 16-bit integers: the greatest mismatch is _TOTAL, and _FAR is unlike any level.
+_TOTAL = 8_000
+_FAR = -16_500
+_SLOPE = 2
+_BLOCK = 400_000
+# Below this many comparisons, loading the compiled scan costs more than it saves.
+_WORTH_COMPILING = 6e8
+
+
+def survivors_for(analogs: int) -> int:
+    """How many cases the scan passes on."""
+    return max(analogs + analogs // 2, 32)
+
+
+class Ranking(NamedTuple):
+    """For each target, cases from best to worst. The mismatch is infinite where one is not licensed."""
+
+    rows: Ints
+    mismatch: Floats
+
+    @property
+    def alone(self) -> Mask:
+        """Which targets have no analog."""
+        return np.asarray(np.isinf(self.mismatch).all(axis=1))
+
+    def nearest(self, values: Floats) -> Floats:
+        """Return the value of each target's best case, or NaN."""
+        return np.where(self.alone, np.nan, values[self.rows[:, 0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """The known cases' symbols, with what matching needs to know of each attribute.
+
+    Parameters
+    ----------
+    ordered : array
+        Whether an attribute's symbols are levels that match by degree.
+    supported : array
+        Whether a stated qprop ties an attribute to the quantity.
+    groups : array
+        For each, the whole case that it belongs to.
+    """
+
+    codes: Codes
+    ordered: Mask
+    supported: Mask
+    relevance: Floats
+    groups: Ints
+
+    @cached_property
+    def _caps(self) -> Codes:
+        return np.maximum(2, _TOTAL * self.relevance / (self.relevance.sum() or 1)).astype(np.int16)
+
+    def _scaled(self, codes: Codes) -> Codes:
+        scaled = np.empty(codes.shape[::-1], np.int16)
+        for at, column in enumerate(codes.T):
+            factor = _SLOPE * float(self._caps[at]) / TOP_LEVEL if self.ordered[at] else 1
+            scaled[at] = np.where(column == UNKNOWN, _FAR, np.rint(column * factor))
+        return scaled
+
+    @cached_property
+    def _columns(self) -> Codes:
+        return self._scaled(self.codes)
+
+    def rough_mismatch(self, target: Codes) -> Floats:
+        """Return the scan's measure of one target's mismatch with every case."""
+        rough: Floats = self._distances(self._scaled(target[None]))[0] * float(self.relevance.sum() / _TOTAL)
+        return rough
+
+    def _distances(self, probes: Codes) -> Codes:
+        total = np.zeros((probes.shape[1], len(self.codes)), np.int16)
+        steps = np.empty_like(total)
+        for probe, column, cap, ordered in zip(probes, self._columns, self._caps, self.ordered, strict=True):
+            if ordered:
+                np.abs(np.subtract(probe[:, None], column, out=steps), out=steps)
+                # NumPy is many times faster with a whole row of caps than with one number.
+                np.minimum(steps, np.full_like(column, cap), out=steps)
+            else:
+                np.multiply(probe[:, None] != column, cap, out=steps)
+            steps[probe == _FAR] = 0
+            total += steps
+        return total
+
+    def survivors(self, targets: Codes, count: int, groups: Ints | None = None) -> Ints:
+        """Return, in order of row, the cases nearest each target. Those of its own group come last."""
+        size, probes = len(self.codes), self._scaled(targets)
+        count, groups = min(count, size), np.full(len(targets), -1) if groups is None else groups
+        if probes.size * size > _WORTH_COMPILING:
+            from likewise.reasoner.retrieve.compiled_scan import scan
+
+            return np.sort(scan(probes, self._columns, self._caps, self.ordered, _FAR, groups, self.groups, count))
+        step = max(1, _BLOCK // size)
+
+        def nearest(start: int) -> Ints:
+            distances = self._distances(probes[:, start : start + step])
+            distances[groups[start : start + step, None] == self.groups] = np.iinfo(np.int16).max - 1
+            keys = distances.astype(np.int64) * size + np.arange(size)
+            return np.sort(np.partition(keys, count - 1, axis=1)[:, :count] % size)
+
+        return np.concatenate(in_threads(nearest, range(0, max(1, len(targets)), step)))
+
+    def differences(self, targets: Codes, rows: Ints) -> Floats:
+        """Return target by case by attribute. What a target lacks is no difference."""
+        differences = credit(targets[:, None], self.codes[rows], self.ordered)
+        np.subtract((targets != UNKNOWN)[:, None], differences, out=differences)
+        return differences
+
+    def ranking(self, targets: Codes, survivors: int, wanted: int, groups: Ints | None = None) -> Ranking:
+        """Rank and license as licence.pl does, which for flat cases needs no search."""
+        rows = self.survivors(targets, survivors, groups)
+        differences, known = self.differences(targets, rows), targets != UNKNOWN
+        stated = known & self.supported
+        supporting = np.where(stated.any(axis=1, keepdims=True), stated, known)
+        licensed = ((differences < 1) & supporting[:, None]).any(axis=2)
+        if groups is not None:
+            licensed &= self.groups[rows] != groups[:, None]
+        mismatch = np.where(licensed, differences @ self.relevance, np.inf)
+        best = np.argsort(mismatch.round(RANK_DECIMALS), axis=1, kind="stable")[:, :wanted]
+        return Ranking(np.take_along_axis(rows, best, 1), np.take_along_axis(mismatch, best, 1))

@@ -1,0 +1,153 @@
+"""The retrievers by likeness: of attributes, and of structure. likeness.pl judges what they find."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self, cast
+
+import numpy as np
+
+from likewise.kb.display import shown
+from likewise.kb.names import folded
+from likewise.kb.structure import Vocabulary
+from likewise.kb.table import Cell, Table
+from likewise.reasoner.prolog.constants import TOP_LEVEL
+from likewise.reasoner.prolog.terms import Term, vocabulary_term
+from likewise.reasoner.retrieve.candidates import Candidate, Search
+from likewise.reasoner.retrieve.descriptions import SURVIVORS
+from likewise.reasoner.retrieve.index import Index, survivors_for
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.retrieve.probe import Probe
+from likewise.reasoner.similarity.codes import UNKNOWN, Codes
+from likewise.reasoner.similarity.levels import CoarseLevels, Levels
+from likewise.reasoner.similarity.names import matched_part
+from likewise.reasoner.similarity.surroundings import is_role_count
+from likewise.reasoner.similarity.symbols import Symbols, encoded
+
+# The cost of a case that shares no structure with the target: far more than its attributes usually cost.
+_STRUCTURE_PENALTY = 8.0
+# How much a quantity or category of another part counts in a mapping, as a share of all the target's own attributes.
+_PART_ATTRIBUTE_SHARE = 0.5
+# Rules judge parts one by one, so this many are screened for each case that is wanted.
+_PARTS_A_CASE = 20
+# Fine levels no further apart than this are called close.
+_CLOSE = TOP_LEVEL // 20
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """Retrieves known cases that are like a probe.
+
+    Parameters
+    ----------
+    symbols : tuple
+        The similarity of each attribute.
+    directions : tuple
+        Whether the quantity rises or falls with each attribute.
+    """
+
+    symbols: tuple[Symbols, ...]
+    index: Index
+    directions: tuple[str, ...]
+
+    def codes(self, targets: Table) -> Codes:
+        return encoded(self.symbols, targets)
+
+    def by_attributes(self, known: KnownCases, probe: Probe, wanted: int) -> Search:
+        """Pass on the cases that the scan finds nearest, and the pinned ones."""
+        target, screen = probe.attributes.like(known.cases), probe.screen
+        codes = self.codes(target)[0]
+        nearest = screen.nearest(known.rows, self.index.rough_mismatch(codes), survivors_for(wanted))
+        positions = np.union1d(nearest, screen.pinned_among(known.rows)).tolist()
+        candidates = [self._candidate(known, probe, at, at, at) for at in positions]
+        return Search(self._criterion(known, probe, Term("entity", -1, codes)), wanted, candidates)
+
+    def by_structure(self, known: KnownCases, probe: Probe, wanted: int) -> Search:
+        """Pass on the cases that are nearest in content and in their best part's attributes."""
+        descriptions, names, screen = probe.descriptions, probe.library.names, probe.screen
+        structure, row = probe.library.structure, cast(int, probe.row)
+        muted, own = self._with_roles_muted(), structure.whole(row)
+        codes, survivors = self.codes(probe.attributes.like(known.cases))[0], max(SURVIVORS, wanted)
+        wholes = np.array([structure.whole(each) for each in known.rows.tolist()])
+        rough = muted.index.rough_mismatch(codes) + _STRUCTURE_PENALTY * (1 - descriptions.resemblance(own)[wholes])
+        depth = len(rough) if screen.admits_all else _PARTS_A_CASE * survivors
+        order = np.r_[screen.pinned_among(known.rows), screen.nearest(known.rows, rough, depth)]
+        admitted = np.isin(np.arange(len(rough)), order)
+        nearest = [whole for whole in dict.fromkeys(wholes[order].tolist()) if whole != own][:survivors]
+        candidates = [
+            self._candidate(known, probe, at, whole, names[known.rows[at]])
+            for whole in nearest
+            for at in np.flatnonzero(admitted & (wholes == whole)).tolist()
+        ]
+        weight = _PART_ATTRIBUTE_SHARE * max(1.0, float(muted.index.relevance[codes != UNKNOWN].sum()))
+        facts = partial(descriptions.graded_facts, hidden=known.quantity.iri, weight=weight)
+        criterion = muted._criterion(
+            known,
+            probe,
+            Term("entity", names[row], codes),
+            facts=facts(own),
+            cases=[Term("-", whole, facts(whole)) for whole in nearest],
+            vocabulary=vocabulary_term(structure.vocabulary),
+            penalty=_STRUCTURE_PENALTY,
+        )
+        return Search(criterion, wanted, candidates)
+
+    def _with_roles_muted(self) -> Self:
+        """Where the matcher compares structure itself, counts of relations should not be compared as well."""
+        roles = np.array([is_role_count(each.attribute) for each in self.symbols], bool)
+        return replace(self, index=replace(self.index, relevance=np.where(roles, 1e-3, self.index.relevance)))
+
+    def _candidate(self, known: KnownCases, probe: Probe, at: int, case: int, entity: int | str) -> Candidate:
+        row, evidence = int(known.rows[at]), Term("like", case, Term("entity", entity, self.index.codes[at]))
+        return Candidate(row, float(known.values[at]), evidence, at, row in probe.screen.pinned)
+
+    def _criterion(self, known: KnownCases, probe: Probe, target: Term, **structure: Any) -> Term:
+        flat = {"facts": [], "cases": [], "vocabulary": vocabulary_term(Vocabulary()), "penalty": 0.0}
+        columns = zip(probe.attributes.like(known.cases), target.arguments[1].tolist(), strict=True)
+        attributes = [
+            self._attribute(at, column.cell(0), code, probe.noun) for at, (column, code) in enumerate(columns)
+        ]
+        about = {"quantity": known.quantity.label, "attributes": attributes, "target": target}
+        return Term("likeness", about | flat | structure)
+
+    def _attribute(self, at: int, value: Cell, code: int, noun: str) -> Term:
+        symbols = self.symbols[at]
+        if isinstance(symbols, Levels):
+            scale = Term("levels", list(_ranges(symbols, code, noun)))
+        elif isinstance(symbols, CoarseLevels):
+            scale = Term("names", Term("band", symbols.partition.names[code] if code != UNKNOWN else "", noun))
+        else:
+            text = str(value)
+            whole = matched_part(symbols.attribute, text) == folded(text)
+            scale = Term("names", Term("value", text if whole else " ".join(text.split()[:2])))
+        tie = Term("stated" if self.index.supported[at] else "learned", Term(self.directions[at]))
+        return Term("attribute", symbols.attribute.label, float(self.index.relevance[at]), scale, tie)
+
+
+def _ranges(levels: Levels, code: int, noun: str) -> Iterator[Term]:
+    """Yield the ranges of fine levels that hold `code`, each with what two values in it have in common."""
+    if code == UNKNOWN:
+        return
+    stretches = [mark.value for mark in levels.landmarks], [Term("stretch", text) for text in _stretches(levels)]
+    bands = levels.partition.cuts, [Term("band", name, noun) for name in levels.partition.names]
+    for cuts, likenesses in (stretches, bands):
+        if likenesses:
+            starts = [0, *levels.levels(np.array(cuts, float)).tolist(), TOP_LEVEL + 1]
+            at = min(int(np.searchsorted(starts, code, side="right")), len(likenesses)) - 1
+            yield Term("range", starts[at], starts[at + 1] - 1, likenesses[at])
+    yield Term("range", code - _CLOSE, code + _CLOSE, Term("close"))
+
+
+def _stretches(levels: Levels) -> Iterator[str]:
+    """Name the ranges between an attribute's landmarks."""
+    marks = levels.landmarks
+    values = [
+        shown(levels.attribute, float(f"{mark.value:.4g}" if mark.value < 1000 else mark.value)) for mark in marks
+    ]
+    if marks:
+        yield f"below the landmark {values[0]} ({marks[0].below})"
+    for at, mark in enumerate(marks):
+        if at + 1 < len(marks):
+            yield f"between the landmarks {values[at]} and {values[at + 1]} ({mark.above})"
+        else:
+            yield f"above the landmark {values[at]} ({mark.above})"

@@ -1,0 +1,59 @@
+"""The probe: a question as a model sees it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from likewise.kb.library import Library
+from likewise.kb.table import Table
+from likewise.reasoner.prolog.rules import Ruling
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.analogs import CaseName
+from likewise.reasoner.proof.findings import Distribution
+from likewise.reasoner.retrieve.descriptions import Descriptions
+from likewise.reasoner.retrieve.screen import Screen
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """One target, ready for retrieval. Rows are those of the library.
+
+    Parameters
+    ----------
+    attributes : Table
+        One row: what may be used of the target, with what the ontology and its surroundings add.
+    name_of : callable
+        Gives the name of a row.
+    distribution : Distribution
+        The known values that the estimate is shown among.
+    noun : str
+        What the known cases are called together.
+    row : int, optional
+        The target's own row, unless it is new.
+    links : tuple
+        For a new case, the IRIs of each relation that it names and of the thing at its end.
+    descriptions : Descriptions, optional
+        The library's cases as the matcher takes them.
+    cautions : tuple of Term
+        What the user should know of how the target and the library were read.
+    """
+
+    attributes: Table
+    level: float
+    name_of: Callable[[int], CaseName]
+    distribution: Distribution
+    noun: str = "all cases"
+    screen: Screen = field(default_factory=Screen)
+    ruling: Ruling | None = None
+    row: int | None = None
+    links: tuple[tuple[str, str], ...] = ()
+    descriptions: Descriptions = field(default_factory=lambda: Descriptions(Library()))
+    cautions: tuple[Term, ...] = ()
+
+    @property
+    def library(self) -> Library:
+        return self.descriptions.library
+
+    @property
+    def is_structured(self) -> bool:
+        """Whether the target's case has parts or relations."""
+        return self.row is not None and self.library.structure.is_structured(self.row)

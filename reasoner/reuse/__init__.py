@@ -1,0 +1,1 @@
+"""Reuse: adjusting the analogs, weighing them, and setting a range around their blend."""

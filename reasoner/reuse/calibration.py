@@ -1,0 +1,90 @@
+"""Conformal intervals, narrower where the analogs are close and agree."""
+
+from dataclasses import dataclass, field
+from math import ceil
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.table import Floats
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.reuse.blending import Blended
+
+# Before any case is seen: errors grow a little with disagreement and mismatch, and not with the value.
+_FIRST_SLOPES = np.array([0.0, 0.3, 0.1, 0.0])
+# How many cases it takes to outweigh that.
+_PRIOR_CASES = 10.0
+
+
+def require_level(level: float) -> None:
+    if not isinstance(level, int | float) or not 0 < level < 1:
+        raise LikewiseError(f"The level is {level}. Give a share between 0 and 1, such as 0.9 for 90%.")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Calibration:
+    """A model of how large an error to expect, and held-out errors as multiples of that.
+
+    The expected error is log-linear in the analogs' disagreement, their mismatch, and the value.
+    """
+
+    usual: float = 1.0
+    bounds: Floats = field(default_factory=lambda: np.zeros((2, 3)))
+    centres: Floats = field(default_factory=lambda: np.zeros(3))
+    slopes: Floats = field(default_factory=lambda: np.zeros(4))
+    scores: Floats = field(default_factory=lambda: np.zeros(1))
+
+    @classmethod
+    def of(cls, blended: Blended, variances: Floats, errors: Floats) -> Self:
+        usual = float(errors.mean()) or 1e-12
+        raw = _features(blended, usual)
+        bounds, centres = np.quantile(raw, [0.01, 0.99], axis=0), raw.mean(axis=0)
+        sizes = np.array([1, 1, 1, raw[:, 2].std() or 1])
+        features = np.column_stack([np.ones(len(errors)), raw.clip(*bounds) - centres]) / sizes
+        pull = _PRIOR_CASES * np.array([0.0, 1.0, 1.0, 4.0])
+
+        def surprise(slopes: Floats) -> tuple[float, Floats]:
+            logs, moved = features @ slopes, slopes - _FIRST_SLOPES
+            ratios = (errors / usual + 0.01) * np.exp(-logs.clip(-30, 30))
+            return float((logs + ratios).sum() + pull @ moved**2), features.T @ (1 - ratios) + 2 * pull * moved
+
+        limits = [(-5.0, 5.0), (0.0, 2.0), (0.0, 2.0), (-2.0, 2.0)]
+        slopes = minimize(surprise, _FIRST_SLOPES, jac=True, method="L-BFGS-B", bounds=limits).x / sizes
+        expected = cls(usual, bounds, centres, slopes).expected_errors(blended, variances)
+        return cls(usual, bounds, centres, slopes, np.sort(errors / expected))
+
+    def expected_errors(self, blended: Blended, variances: Floats) -> Floats:
+        """Return each blend's expected error. `variances` is what unknown or extreme attributes add."""
+        features = _features(blended, self.usual).clip(*self.bounds) - self.centres
+        expected: Floats = np.hypot(
+            self.usual * np.exp(self.slopes[0] + features @ self.slopes[1:]), np.sqrt(variances * 2 / np.pi)
+        )
+        return expected
+
+    @property
+    def supported_level(self) -> float:
+        return len(self.scores) / (len(self.scores) + 1)
+
+    def caution(self, level: float) -> Term | None:
+        """Return a warning if there are too few cases for `level`."""
+        if level <= self.supported_level + 1e-9:
+            return None
+        return Term("too_few_for_level", len(self.scores), level, self.supported_level)
+
+    def multiple(self, level: float) -> float:
+        """How many expected errors cover a share `level` of the cases.
+
+        Past the supported level there is no guarantee; the worst score is stretched as normal errors would be.
+        """
+        rank = ceil((len(self.scores) + 1) * level - 1e-9)
+        if rank <= len(self.scores):
+            return float(self.scores[max(rank, 1) - 1])
+        quantile = NormalDist().inv_cdf
+        return float(self.scores[-1]) * quantile(0.5 + level / 2) / quantile(0.5 + self.supported_level / 2)
+
+
+def _features(blended: Blended, usual: float) -> Floats:
+    return np.column_stack([np.log(blended.disagreement / usual + 0.1), np.log1p(blended.mismatch), blended.value])

@@ -1,0 +1,43 @@
+"""How a model did on known cases that were held out, and the ranges that follow from that."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from likewise.kb.table import Floats, Mask
+from likewise.reasoner.proof.findings import Accuracy
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.reuse.blending import Blended
+from likewise.reasoner.reuse.calibration import Calibration
+
+
+@dataclass(frozen=True, eq=False)
+class TrackRecord:
+    """Held-out estimates of the last of the `known` cases, and the errors expected of them, on the working scale."""
+
+    known: KnownCases
+    calibration: Calibration = field(default_factory=Calibration)
+    estimates: Floats = field(default_factory=lambda: np.zeros(0))
+    expected_errors: Floats = field(default_factory=lambda: np.zeros(0))
+
+    @classmethod
+    def of(cls, known: KnownCases, blended: Blended, variances: Floats) -> Self:
+        calibration = Calibration.of(blended, variances, np.abs(blended.value - known.working[-len(blended.value) :]))
+        return cls(known, calibration, blended.value, calibration.expected_errors(blended, variances))
+
+    @cached_property
+    def accuracy(self) -> Accuracy:
+        return Accuracy.of(self.known.scale.back(self.estimates), self.known.values[-len(self.estimates) :])
+
+    def ranges(self, centre: Floats, expected_errors: Floats, alone: Mask, level: float) -> tuple[Floats, Floats]:
+        """Turn expected errors on the working scale into bounds. `alone` marks targets that have no analog."""
+        scale, reach = self.known.scale, self.calibration.multiple(level) * expected_errors
+        value = scale.back(centre)
+        low, high = np.maximum(scale.back(centre - reach), scale.least), scale.back(centre + reach)
+        # With no analog, the known values themselves are the only honest range.
+        if alone.any():
+            low = np.where(alone, np.quantile(self.known.values, (1 - level) / 2, method="lower"), low)
+            high = np.where(alone, np.quantile(self.known.values, (1 + level) / 2, method="higher"), high)
+        return np.minimum(low, value), np.maximum(high, value)

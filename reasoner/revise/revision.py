@@ -1,0 +1,34 @@
+"""Revising a value: first by the bounds that rules set, and then by the strategy."""
+
+from math import inf
+
+from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.prolog.rules import Ruling
+from likewise.reasoner.proof.tree import Bounded, Conclusion, Proof
+from likewise.reasoner.question import Question
+
+
+def revise(cases: CaseBase, question: Question, proof: Proof) -> Proof:
+    if ruling := cases.ruling(question):
+        proof = bounded(ruling, proof)
+    # A model of people's bias acts on the whole answer, and not on the parts of a formula.
+    return (
+        proof if question.deriving else question.strategy.revise(Conclusion(question.quantity, question.level, proof))
+    )
+
+
+def bounded(ruling: Ruling, proof: Proof) -> Proof:
+    """Keep a value and its range within the tightest `at_least` and `at_most`."""
+    (least, floor), (most, ceiling) = ruling.bounds()
+    if (least, most) == (-inf, inf):
+        return proof
+    value, low, high = (min(max(each, least), most) for each in (proof.value, proof.low, proof.high))
+    return Bounded(
+        premise=proof,
+        value=value,
+        low=low,
+        high=high,
+        limits=(min(low, max(least, proof.limits[0])), min(most, proof.limits[1])),
+        rule=floor if value - least <= most - value else ceiling,
+        rules=tuple(name for name, binds in ((floor, proof.low < least), (ceiling, proof.high > most)) if binds),
+    )

@@ -1,0 +1,78 @@
+"""The similarity of quantities: levels that nest under Low, Medium and High."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from likewise.kb.table import Attribute, Column, Floats
+from likewise.reasoner.prolog.constants import TOP_LEVEL
+from likewise.reasoner.similarity.codes import UNKNOWN, Codes
+from likewise.reasoner.similarity.partition import Landmark, Partition
+from likewise.reasoner.similarity.warp import Warp
+
+# Enough knots to follow the ranks of any distribution closely.
+_KNOTS = 24
+# Crossing a landmark is as great a difference as this share of the whole range.
+_LANDMARK_STEP = 0.25
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Levels:
+    """A quantity's fine levels, which nest under Low, Medium and High.
+
+    A value's position, from 0 to 1, is half its rank and half its size, with a step at each
+    landmark. It is interpolated between `knots`, which are on the warped scale.
+    """
+
+    attribute: Attribute
+    partition: Partition
+    landmarks: tuple[Landmark, ...]
+    warp: Warp
+    knots: Floats
+    heights: Floats
+
+    @classmethod
+    def of(cls, column: Column, partition: Partition, landmarks: Sequence[Landmark] = ()) -> Self:
+        known = column.values[column.known]
+        warp = Warp.of(known)
+        values = np.sort(warp(known))
+        knots = np.unique(values)
+        if len(knots) > _KNOTS:
+            by_rank = np.quantile(values, np.linspace(0, 1, _KNOTS), method="nearest")
+            knots = np.union1d(by_rank, np.quantile(knots, np.linspace(0, 1, 5), method="nearest"))
+        gaps = warp(np.array([(mark.low, mark.high) for mark in landmarks]).reshape(-1, 2))
+        knots = np.union1d(knots, gaps.clip(knots[0], knots[-1]))
+        ranks = np.searchsorted(values, knots) + np.searchsorted(values, knots, side="right")
+        steps = _LANDMARK_STEP * np.searchsorted(gaps[:, 1], knots, side="right")
+        heights = _unit((_unit(ranks.astype(float)) + _unit(knots)) / 2 + steps)
+        return cls(column.attribute, partition, tuple(landmarks), warp, knots, heights)
+
+    def positions(self, values: Floats) -> Floats:
+        positions: Floats = np.interp(self.warp(values), self.knots, self.heights)
+        return positions
+
+    def levels(self, values: Floats) -> Codes:
+        # Adding the coarse level keeps any fine level from straddling a cut.
+        fine = np.rint(self.positions(values) * (TOP_LEVEL - 2)) + self.partition.positions(values)
+        return np.where(np.isnan(values), UNKNOWN, fine).astype(np.int16)
+
+    def codes(self, column: Column) -> Codes:
+        return self.levels(column.values)
+
+
+def _unit(values: Floats) -> Floats:
+    scaled: Floats = (values - values[0]) / (values[-1] - values[0] or 1)
+    return scaled
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CoarseLevels:
+    """Low, Medium and High alone, matched all or nothing."""
+
+    attribute: Attribute
+    partition: Partition
+
+    def codes(self, column: Column) -> Codes:
+        return np.where(column.known, self.partition.positions(column.values), UNKNOWN).astype(np.int16)

@@ -1,0 +1,57 @@
+"""The method of Paritosh's "Analogical Estimation": three levels, one analog, no adjustment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from likewise.reasoner.curves.curves import Curves
+from likewise.reasoner.curves.scale import Scale
+from likewise.reasoner.learn.attributes import STATED_EMPHASIS
+from likewise.reasoner.learn.held_out import HeldOut
+from likewise.reasoner.learn.strategy import Learner, Strategy
+from likewise.reasoner.learn.training import known_rows
+from likewise.reasoner.model.attributes import AttributeModel
+from likewise.reasoner.retrieve.index import Index
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.retrieve.likeness import Likeness
+from likewise.reasoner.reuse.blending import Blending
+from likewise.reasoner.reuse.track_record import TrackRecord
+from likewise.reasoner.similarity.levels import CoarseLevels
+from likewise.reasoner.similarity.names import Names
+from likewise.reasoner.similarity.selection import informative
+from likewise.reasoner.similarity.symbols import encoded
+
+
+@dataclass(frozen=True)
+class Paper(Strategy):
+    """Paritosh's method: three levels, one analog, no adjustment."""
+
+    name = "paper"
+
+    def learn(self, learner: Learner) -> AttributeModel:
+        """Every fact counts alike, except that a stated qprop's trickles down to its influence."""
+        training, background = learner.training, learner.training.background
+        rows = known_rows(training.table, training.quantity)
+        cases, values = informative(training.table.take(rows)), training.quantity.values[rows]
+        symbols = tuple(
+            CoarseLevels(column.attribute, background.partition(training.table[column.attribute.iri]))
+            if column.attribute.numeric
+            else Names.of(column)
+            for column in cases
+        )
+        supported, curves = background.supported(cases), Curves(float(np.median(values)))
+        groups = np.arange(len(rows)) if background.groups is None else background.groups[rows]
+        relevance = np.where(supported, STATED_EMPHASIS, 1.0)
+        index = Index(encoded(symbols, cases), np.zeros(len(symbols), bool), supported, relevance, groups)
+        scale, quantity = Scale.linear(values), training.quantity.attribute
+        known = KnownCases(quantity=quantity, scale=scale, rows=training.rows[rows], cases=cases, values=values)
+        model = AttributeModel(
+            record=TrackRecord(known),
+            likeness=Likeness(symbols, index, background.directions(cases, ["varies"] * len(symbols))),
+            curves=curves,
+            fitted=curves.fitted(cases),
+            covariance=np.zeros((len(symbols), len(symbols))),
+            blending=Blending(typical=-np.inf),
+            analogs=learner.analogs or 1,
+        )
+        return HeldOut(model, [curves], np.zeros(len(rows), np.intp)).calibrated(model)

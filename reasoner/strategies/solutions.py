@@ -1,0 +1,138 @@
+"""Blending the solutions that cases in a Space give, and calibrating that on known cases."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.table import Floats, Ints, Table
+from likewise.reasoner.batch.batch import Weighed
+from likewise.reasoner.curves.scale import Scale
+from likewise.reasoner.learn.attributes import MOST_ATTRIBUTES
+from likewise.reasoner.learn.strategy import Learner
+from likewise.reasoner.learn.training import known_rows
+from likewise.reasoner.proof.analogs import Analog
+from likewise.reasoner.retrieve.index import Ranking
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.reuse.blending import Blended, Blending, blend
+from likewise.reasoner.reuse.track_record import TrackRecord
+from likewise.reasoner.similarity.selection import informative, strongest
+from likewise.reasoner.strategies.space import Space
+
+Choice = TypeVar("Choice")
+
+# Each trial scans all cases, so a large library gets fewer.
+_MOST_TRIALS, _FEWEST_TRIALS, _TRIAL_CELLS = 400, 100, 200_000_000
+_AS_THEY_ARE = Blending(typical=-np.inf)
+
+
+class Solutions(NamedTuple):
+    """What analogs propose, target by analog.
+
+    An analog's value, plus that of `plus`, less that of `minus`, has the weight exp(−cost).
+
+    `distance` says for each target how far it is from an exact match.
+    """
+
+    rows: Ints
+    plus: Ints
+    minus: Ints
+    costs: Floats
+    distance: Floats
+
+    @classmethod
+    def of_one(cls, rows: Any, costs: Any, distance: float, plus: Any = None, minus: Any = None) -> "Solutions":
+        own, *pair = (np.array([rows if each is None else each], np.intp) for each in (rows, plus, minus))
+        return cls.stacked([cls(own, pair[0], pair[1], np.array([costs], float), np.array([distance]))])
+
+    @classmethod
+    def stacked(cls, parts: "list[Solutions]") -> "Solutions":
+        """Put the solutions for single targets together, padded where there are fewer."""
+        width = max([1, *(part.rows.shape[1] for part in parts)])
+        rows, costs = np.zeros((3, len(parts), width), np.intp), np.full((len(parts), width), np.inf)
+        for at, part in enumerate(parts):
+            taken = part.rows.shape[1]
+            rows[:, at, :taken], costs[at, :taken] = [each[0] for each in part[:3]], part.costs[0]
+        return cls(rows[0], rows[1], rows[2], costs, np.array([part.distance[0] for part in parts], float))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlacedCases(KnownCases):
+    """Known cases in a Space. Those of one of the `groups` are never analogs of each other."""
+
+    space: Space
+    groups: Ints
+
+    @classmethod
+    def of(cls, learner: Learner) -> Self:
+        training, groups = learner.training, learner.training.background.groups
+        order = known_rows(training.table, training.quantity)
+        values = training.quantity.values[order]
+        cases = strongest(informative(training.table.take(order)), values, MOST_ATTRIBUTES)
+        return cls(
+            quantity=training.quantity.attribute,
+            scale=Scale(False) if training.quantity.attribute.kind == "date" else Scale.linear(values),
+            rows=training.rows[order],
+            cases=cases,
+            values=values,
+            space=Space.of(cases),
+            groups=np.arange(len(order)) if groups is None else groups[order],
+        )
+
+    def mismatches(self, target: Table, at: int) -> Floats:
+        return self.space.differences(self.space.placed(target)[0], [at])[:, 0]
+
+    @property
+    def trials(self) -> Ints:
+        """The last cases, which are tried as targets."""
+        return np.arange(self.cases.size)[-trial_count(self.cases.size, len(self.cases.columns)) :]
+
+    @cached_property
+    def _median(self) -> float:
+        return float(np.median(self.values))
+
+    def others(self, at: int) -> Ints:
+        return np.flatnonzero(self.groups != self.groups[at])
+
+    def weighed(self, solutions: Solutions, record: TrackRecord) -> Weighed:
+        blended = self._blend(solutions)
+        expected_errors = record.calibration.expected_errors(blended, np.zeros(len(blended.value)))
+        return Weighed(Ranking(solutions.rows, solutions.costs), blended, expected_errors)
+
+    def _blend(self, solutions: Solutions) -> Blended:
+        own, plus, minus = (self.scale.forward(self.values[rows]) for rows in solutions[:3])
+        typical = np.full(len(own), self.scale.forward(np.array(self._median)))
+        blended = blend(_AS_THEY_ARE, self.scale.floor, own, plus - minus, typical, solutions.costs)
+        return blended._replace(mismatch=solutions.distance)
+
+    def typical(self, weighed: Weighed) -> list[Analog]:
+        """Return the typical case, if it stands in for want of analogs."""
+        value = float(self.scale.back(weighed.blended.adjusted[0, -1]))
+        return [Analog(None, 1.0, value, value, ())] if weighed.ranking.alone[0] else []
+
+    def fitted(
+        self, scale: str | None, choices: Iterable[tuple[Choice, Solutions]]
+    ) -> tuple[Self, TrackRecord, Choice]:
+        """Take the choice, and the scale, that err least on the trials, and calibrate the range on those errors."""
+        may_multiply = float(self.values.min()) > 0 and self.quantity.kind != "date"
+        if scale not in (None, "linear", "log"):
+            raise unknown_name("scale", scale, ("linear", "log"))
+        if scale == "log" and not may_multiply:
+            raise LikewiseError(f'The log scale needs positive amounts, unlike "{self.quantity.name}". Use linear.')
+        scales = [self.scale] * (scale != "log") + [Scale(True)] * (may_multiply and scale != "linear")
+        truths = self.values[self.trials]
+
+        def error(trial: tuple[Self, Choice, Solutions]) -> float:
+            missed = trial[0].scale.back(trial[0]._blend(trial[2]).value) - truths
+            return float(np.abs(missed / (np.abs(truths).max() or 1)).mean().round(12))
+
+        scaled = [replace(self, scale=each) for each in scales]
+        best, choice, solutions = min(((each, *choice) for choice in choices for each in scaled), key=error)
+        return best, TrackRecord.of(best, best._blend(solutions), np.zeros(len(truths))), choice
+
+
+def trial_count(cases: int, attributes: int) -> int:
+    return min(cases, max(_FEWEST_TRIALS, min(_MOST_TRIALS, _TRIAL_CELLS // (cases * max(1, attributes)))))

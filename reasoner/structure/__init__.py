@@ -1,0 +1,1 @@
+"""Structure mapping and generalisation, on cases that the user writes out."""

@@ -1,0 +1,43 @@
+:- use_module('../../../reasoner/prolog/licence').
+:- begin_tests(licence).
+
+houses(AreaTie, Codes, Library, search(likeness(Probe), 2, Candidates)) :-
+    Attributes = [ attribute(area, 3.0, levels([range(2000, 3000, high)]), AreaTie),
+                   attribute(town, 1.0, names(ames), learned(varies))
+                 ],
+    Probe = _{ quantity: price, attributes: Attributes, target: entity(new, Codes), facts: [], cases: [],
+               vocabulary: vocabulary([], [], []), penalty: 0
+             },
+    findall(candidate(Name, false, like(Name, entity(Name, Own))), member(Name-Own, Library), Candidates).
+
+licensed(AreaTie, Codes, Library, Analogs, Refusals) :-
+    houses(AreaTie, Codes, Library, Search),
+    license([Search], Analogs, Refusals).
+
+test(relevance_and_degree_rank, Ids == [near, same_town]) :-
+    licensed(learned(rises), [2500, 0], [far-[100, 1], same_town-[500, 0], near-[2450, 1]], Analogs, []),
+    maplist(get_dict(id), Analogs, Ids).
+
+test(ties_keep_their_order, Ids == [b, a]) :-
+    licensed(learned(rises), [2500, 0], [b-[2400, 0], a-[2600, 0]], Analogs, []),
+    maplist(get_dict(id), Analogs, Ids).
+
+test(unknown_is_no_match, Refusals == [refused(a, nothing_in_common)]) :-
+    licensed(learned(rises), [2500, -1], [a-[-1, -1]], [], Refusals).
+
+test(a_stated_qprop_must_support_the_analog, Refusals == [refused(a, unsupported(price))]) :-
+    licensed(stated(rises), [2500, 0], [a-[-1, 0], b-[2000, 1]], [_], Refusals).
+
+test(reasons, Reasons == [alike(high, area, learned(rises), price), alike(ames, town, learned(varies), price)]) :-
+    licensed(learned(rises), [2500, 0], [a-[2100, 0]], [Analog], []),
+    get_dict(reasons, Analog, Reasons).
+
+test(one_request_licenses_attributes_and_links, Ids-Refusals == [a, trusted]-[refused(new, untried([])), refused(bad, misleading([]))]) :-
+    houses(learned(rises), [2500, 0], [a-[2100, 0]], Search),
+    findall(candidate(Id, false, link(Cost, [], 1, record(Uses, Error))),
+            member(Id-Cost-Uses-Error, [new-0-2-0.1, bad-0-9-1.3, weak-2-9-0.9, trusted-1-9-0.2]),
+            Linked),
+    license([Search, search(links(price), 1, Linked)], Analogs, Refusals),
+    maplist(get_dict(id), Analogs, Ids).
+
+:- end_tests(licence).
