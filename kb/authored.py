@@ -117,8 +117,13 @@ class Authored:
     def names(self) -> set[str]:
         """All the attributes that it speaks of."""
         linked = (self.influences, self.determinants, self.unused)
-        subjects = {name for each in (*linked, self.orders, self.levels, self.landmarks) for name in each if name}
-        return subjects | {name for each in linked for names in each.values() for name in names}
+        return self.subjects | {name for each in linked for names in each.values() for name in names}
+
+    @property
+    def subjects(self) -> set[str]:
+        """The attributes that it has an effect on, even in a library that has none of the others."""
+        stated = (self.influences, self.determinants, self.unused, self.orders, self.levels, self.landmarks)
+        return {name for each in stated for name in each if name} | self.unused.get(None, set())
 
     def may_use(self, attribute: Attribute, quantity: Attribute) -> bool:
         barred = self.unused.get(None, set()) | self.unused.get(key(quantity.iri), set())

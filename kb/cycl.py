@@ -14,7 +14,7 @@ from typing import Any
 from pyoxigraph import DefaultGraph
 
 from likewise.kb import limits
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.names import data_iri, local_name, public_name
 from likewise.kb.terms import Literal, NamedNode, Quad, Term, level_term, link, node, reified
 from likewise.ontologies.vocabulary import DATA, LABEL, LEVEL_FUNCTIONS, LW, RDF, SUBCLASS_OF, TYPE, XSD
@@ -62,7 +62,7 @@ def parse(text: str) -> list[Fact]:
 
     def error(at: int, problem: str) -> LikewiseError:
         line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
-        return LikewiseError(f"line {line}, column {column}: {problem}")
+        return LocatedError(f"line {line}, column {column}: {problem}")
 
     for token in _TOKEN.finditer(text):
         at, kind = token.start(), token.lastgroup

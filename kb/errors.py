@@ -9,10 +9,51 @@ from sys import float_info
 from typing import Any
 
 ABOVE_ZERO = 1e-300
+_MOST_COMPARED = 100_000
 
 
 class LikewiseError(ValueError):
     """Bad input or a missing prerequisite. The message names the cause and the remedy."""
+
+
+class LocatedError(LikewiseError):
+    """An error whose message begins with its place in a file, such as a row or a line."""
+
+
+class CellError(LocatedError):
+    """A cell that cannot be read: where it is, and the `problem` with it."""
+
+    def __init__(self, where: str, problem: str) -> None:
+        super().__init__(where, problem)
+        self.where, self.problem = where, problem
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.problem}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """Quote names in a sentence.
+
+    >>> print(listed(["houses", "flats", "farms"]))
+    "houses", "flats" and "farms"
+    """
+    *others, last = (f'"{name}"' for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def which_library(cause: str, names: Iterable[str]) -> LikewiseError:
+    """Build the error for a request that could be meant for several libraries."""
+    return LikewiseError(f"{cause}: {listed(names)}. Say which with library= or --library.")
+
+
+def suggestion(name: object, valid: Iterable[str]) -> str:
+    """Return a sentence, with a space before it, that asks whether a near spelling was meant; or nothing."""
+    spellings = {candidate.casefold(): candidate for candidate in islice(valid, _MOST_COMPARED)}
+    wanted = str(name).casefold()
+    near = get_close_matches(wanted, spellings, n=1) or [
+        spelling for spelling in spellings if len(wanted) > 2 and wanted in spelling
+    ]
+    return f' Did you mean "{spellings[near[0]]}"?' if near else ""
 
 
 def unknown_name(what: str, name: object, valid: Iterable[str]) -> LikewiseError:
@@ -21,18 +62,10 @@ def unknown_name(what: str, name: object, valid: Iterable[str]) -> LikewiseError
     >>> print(unknown_name("column", "prize", ["area", "price"]))
     There is no column "prize". Did you mean "price"?
     """
-    spellings = {candidate.casefold(): candidate for candidate in islice(valid, 100_000)}
-    wanted = str(name).casefold()
-    near = get_close_matches(wanted, spellings, n=1) or [
-        spelling for spelling in spellings if len(wanted) > 2 and wanted in spelling
-    ]
-    if near:
-        hint = f' Did you mean "{spellings[near[0]]}"?'
-    elif spellings:
-        more = ", …" if len(spellings) > 12 else "."
-        hint = f" Choose from {', '.join(islice(spellings.values(), 12))}{more}"
-    else:
-        hint = ""
+    choices = list({candidate.casefold(): candidate for candidate in islice(valid, _MOST_COMPARED)}.values())
+    hint = suggestion(name, choices)
+    if choices and not hint:
+        hint = f" Choose from {', '.join(choices[:12])}{', …' if len(choices) > 12 else '.'}"
     return LikewiseError(f'There is no {what} "{name}".{hint}')
 
 

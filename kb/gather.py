@@ -35,7 +35,8 @@ from likewise.ontologies.vocabulary import (
     TYPE,
 )
 
-_SCHEMA = (*(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov")), "http://qudt.org/schema/")
+# The namespaces whose terms say what things are, and are never attributes of cases.
+SCHEMA = (*(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov")), "http://qudt.org/schema/")
 _OF_CASES = (LW.Case, LW.Microtheory, PREFIXES["owl"] + "NamedIndividual", PREFIXES["owl"] + "Thing")
 _TERMS = (NamedNode, Literal, tuple)
 _NAMING = ("name", "prefLabel", "title")
@@ -66,7 +67,7 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
     ]
     labels = _labels(names) | _labels(said[LABEL])
     types = [(subject, kind) for subject, kind in said[TYPE] if isinstance(kind, NamedNode)]
-    data = {predicate: pairs for predicate, pairs in said.items() if not predicate.startswith(_SCHEMA)}
+    data = {predicate: pairs for predicate, pairs in said.items() if not predicate.startswith(SCHEMA)}
     described = {iri: row for row, iri in enumerate(_case_iris(data, types, said[SUBCLASS_OF] + said[BROADER]))}
     declarations = [fact for s, kind in types if declares_predicate(fact := (NamedNode(TYPE), NamedNode(s), kind))]
     structure, data = _structure(data, compound, declarations, theories, described)
@@ -133,7 +134,7 @@ def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs) -> tu
     """Return the things that the data describes, leaving out classes, properties and bare link targets."""
     described = {subject for pairs in data.values() for subject, _ in pairs}
     tabled = {subject for subject, kind in types if kind.value in _OF_CASES[:2]}
-    schema = {s for s, kind in types if kind.value.startswith(_SCHEMA) and kind.value not in _OF_CASES}
+    schema = {s for s, kind in types if kind.value.startswith(SCHEMA) and kind.value not in _OF_CASES}
     schema |= (
         {kind.value for _, kind in types}
         | {end for subject, wide in subclasses for end in (subject, wide.value)} - described
@@ -197,7 +198,7 @@ def _classes(types: Pairs, subclasses: Pairs, rows: Mapping[str, int]) -> dict[s
         reached = [kind]
         for each in reached:
             reached += (wide for wide in wider[each] if wide not in reached)
-            if not each.startswith(_SCHEMA):
+            if not each.startswith(SCHEMA):
                 members[each].update(found)
     return {kind: sorted(found) for kind, found in sorted(members.items())}
 

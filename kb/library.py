@@ -8,7 +8,7 @@ from typing import Self
 from likewise.kb.authored import Authored
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
-from likewise.kb.names import folded, local_name, public_name, resolve
+from likewise.kb.names import folded, local_name, meanings, public_name, resolve
 from likewise.kb.structure import Structure
 from likewise.kb.table import Cell, Column, Ints, Table
 
@@ -79,10 +79,24 @@ class Library:
         """Return the column of the attribute that a user names."""
         if not self.iris:
             raise LikewiseError("The knowledge base has no cases. Load some first.")
-        iris = [column.attribute.iri for column in self.table]
-        labels = {**self.labels, **{column.attribute.iri: column.attribute.name for column in self.table}}
         named = [column for column in self.table if column.attribute.name == name]
-        return named[0] if named else self.table.columns[resolve(what, name, iris, labels, self.prefixes)]
+        if named:
+            return named[0]
+        return self.table.columns[resolve(what, name, *self._column_names, self.prefixes)]
+
+    @cached_property
+    def _column_names(self) -> tuple[list[str], dict[str, str]]:
+        """The columns' IRIs in order, and the name of each."""
+        attributes = [column.attribute for column in self.table]
+        return [each.iri for each in attributes], {each.iri: each.name for each in attributes}
+
+    def columns_named(self, name: object) -> list[Column]:
+        """Return every column that a user's name may mean."""
+        found = meanings(name, *self._column_names, self.prefixes)
+        return [self.table.columns[at] for at in found]
+
+    def has_case(self, case: object) -> bool:
+        return str(case) in self.rows or bool(meanings(case, self.iris, self.labels, self.prefixes))
 
     def quantity(self, name: object) -> Column:
         column = self.column(name, "quantity")

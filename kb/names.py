@@ -62,20 +62,13 @@ def digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def resolve(
-    what: str,
-    name: object,
-    iris: Sequence[str],
-    labels: Mapping[str, str],
-    prefixes: Mapping[str, str],
-    likely: Callable[[], Iterable[int]] | None = None,
-) -> int:
-    """Return the position in `iris` of the thing that an id, name, label or IRI means."""
+def meanings(name: object, iris: Sequence[str], labels: Mapping[str, str], prefixes: Mapping[str, str]) -> list[int]:
+    """Return the positions in `iris` of all that an id, name, label or IRI may mean, by the strictest reading."""
     text = str(name).strip()
     prefix, _, rest = text.partition(":")
     for iri in (data_iri(text), text.strip("<>"), prefixes.get(prefix, "?") + rest):
         if iri in iris:
-            return iris.index(iri)
+            return [iris.index(iri)]
     spellings = [local_name(iri) for iri in iris]
     wanted = folded(text)
     loosely = (
@@ -84,15 +77,24 @@ def resolve(
         lambda at: folded(re.sub(r"[(\[].*[)\]]$", "", spellings[at])) == wanted,
         lambda at: "." in spellings[at] and folded(spellings[at].rpartition(".")[2]) == wanted,
     )
-    for means in loosely:
-        found = list(filter(means, range(len(iris))))
-        if len(found) > 1 and likely:
-            found = sorted(set(found) & set(likely())) or found
-        if len(found) == 1:
-            return found[0]
-        if found:
-            choices = " or ".join(public_name(iris[at]) for at in found[:4])
-            raise LikewiseError(f'The {what} "{text}" is ambiguous: it may be {choices}. Give it in full.')
-    raise unknown_name(
-        what, public_name(text), (labels.get(iri) or spelling for iri, spelling in zip(iris, spellings, strict=True))
-    )
+    return next(filter(None, (list(filter(means, range(len(iris)))) for means in loosely)), [])
+
+
+def resolve(
+    what: str,
+    name: object,
+    iris: Sequence[str],
+    labels: Mapping[str, str],
+    prefixes: Mapping[str, str],
+    likely: Callable[[], Iterable[int]] | None = None,
+) -> int:
+    """Return the position in `iris` of the one thing that an id, name, label or IRI means."""
+    text, found = str(name).strip(), meanings(name, iris, labels, prefixes)
+    if len(found) > 1 and likely:
+        found = sorted(set(found) & set(likely())) or found
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = " or ".join(public_name(iris[at]) for at in found[:4])
+        raise LikewiseError(f'The {what} "{text}" is ambiguous: it may be {choices}. Give it in full.')
+    raise unknown_name(what, public_name(text), (labels.get(iri) or local_name(iri) for iri in iris))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from likewise.kb.authored import key
 from likewise.kb.cycl import spell
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import CellError
 from likewise.kb.names import folded, local_name, public_name, with_suffix
 from likewise.kb.read.cells import Cells
 from likewise.kb.read.columns import names_a_code, read_column
@@ -117,16 +117,10 @@ class Columns:
         cells = Cells.of(attribute.name, pd.Series(self._by_row(texts), dtype=object), [0] * len(self.rows))
         try:
             column = read_column(cells, Conventions(), stated, attribute.unit)
-        except LikewiseError as error:
+        except CellError as error:
             # Stored statements must always make a library, so that a mistake in them can be corrected.
-            return Column.of_names(
-                replace(
-                    attribute,
-                    kind="category",
-                    notes=(f"it is read as names, since {str(error).partition(': ')[2].rstrip('.')}",),
-                ),
-                self._by_row(texts),
-            )
+            note = f"it is read as names, since {error.problem.rstrip('.')}"
+            return Column.of_names(replace(attribute, kind="category", notes=(note,)), self._by_row(texts))
         return replace(column, attribute=replace(column.attribute, iri=attribute.iri))
 
     def _links(self, attribute: Attribute, pairs: list[tuple[int, Any]]) -> list[Column]:

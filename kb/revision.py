@@ -2,26 +2,26 @@
 
 from collections.abc import Iterable
 
+from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri, folded
 from likewise.kb.read.tables import literal_of
-from likewise.kb.store import ESTIMATES_GRAPH, Store
 from likewise.kb.table import Table
 from likewise.kb.terms import NamedNode, Quad, link
 from likewise.ontologies.vocabulary import LW, RDF, TYPE
 
 
-def corrections(store: Store, library: Library, case: str, values: Table) -> tuple[list[Quad], list[Quad]]:
+def corrections(dataset: Dataset, case: str, values: Table) -> tuple[list[Quad], list[Quad]]:
     """Replace a case's values with the one row of `values`. An unknown removes the value."""
     removed, added = [], []
     for column in values:
-        attribute, known = column.attribute, library.table[column.attribute.iri]
+        attribute, known = column.attribute, dataset.library.table[column.attribute.iri]
         if attribute.flag or attribute.about:
             raise LikewiseError(
                 f'"{attribute.name}" is one of several values of a property. Change it with a SPARQL update.'
             )
-        old = store.matching(case, attribute.iri)
+        old = dataset.matching(case, attribute.iri)
         removed += old
         if (cell := column.cell(0)) is not None:
             linked = dict(zip(map(folded, known.labels), known.iris, strict=False))
@@ -34,29 +34,37 @@ def corrections(store: Store, library: Library, case: str, values: Table) -> tup
     return removed, added
 
 
-def addition(store: Store, library: Library, name: str, values: Table) -> list[Quad]:
+def new_id(library: Library, name: object) -> str:
+    """Return the id for a new case: the one that a user gave, if it is free, or else the next number."""
+    case = str(library.next_number if name is None else name).strip()
+    if not case or case in library.rows:
+        raise LikewiseError(f'There is already a case "{case}". Choose another id, or correct that case.')
+    return case
+
+
+def addition(dataset: Dataset, name: str, values: Table) -> list[Quad]:
     """State a new case. It joins the classes that all the others belong to."""
-    case = _iri(name)
+    case, library = _iri(name), dataset.library
     wholes = library.described - len(library.structure.holders)
     classes = [LW.Case, *(iri for iri, members in library.classes.items() if len(members) == wholes)]
-    return [*(link(case, TYPE, each) for each in classes), *corrections(store, library, case, values)[1]]
+    return [*(link(case, TYPE, each) for each in classes), *corrections(dataset, case, values)[1]]
 
 
 def _iri(name: str) -> str:
     return name if "://" in name and not set(name) & set(' <>"{}|\\^`') else data_iri(name)
 
 
-def removal(store: Store, things: Iterable[str]) -> set[Quad]:
+def removal(dataset: Dataset, things: Iterable[str]) -> set[Quad]:
     """Return all that is said of things or about them. Saved estimates keep their record."""
     removed: set[Quad] = set()
     queue = list(things)
     for thing in queue:
-        mentions = store.matching(target=thing)
+        mentions = dataset.matching(target=thing)
         # An expression that mentions the thing goes with it.
         queue += (
             quad.subject.value
             for quad in mentions
             if quad.predicate.value.startswith(RDF + "_") and quad.subject.value not in queue
         )
-        removed.update(quad for quad in (*store.matching(thing), *mentions) if quad.graph_name != ESTIMATES_GRAPH)
+        removed.update(quad for quad in (*dataset.matching(thing), *mentions) if quad.graph_name != ESTIMATES_GRAPH)
     return removed

@@ -1,5 +1,6 @@
 """SPARQL queries and updates over cases, learned assertions and saved estimates together."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,10 +10,12 @@ import pyoxigraph as ox
 
 from likewise.kb import limits
 from likewise.kb.answers import materialised
+from likewise.kb.dataset import DEFAULT_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset, renamed
 from likewise.kb.errors import LikewiseError
+from likewise.kb.extent import Extent
 from likewise.kb.names import digest
 from likewise.kb.read.rdf import named_blanks
-from likewise.kb.store import ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Store, in_graph
+from likewise.kb.store import in_graph
 from likewise.kb.terms import Quad
 
 Functions = Mapping[str, Callable[..., float | None]]
@@ -44,10 +47,10 @@ def is_update(sparql: str) -> bool:
     return bool(re.match(f"(?i){prologue}(insert|delete|with|clear|drop|create|copy|move|add|load)", sparql))
 
 
-def check(sparql: str, store: Store, update: bool = False) -> None:
+def check(sparql: str, prefixes: Mapping[str, str], update: bool = False) -> None:
     """Refuse what does not parse, or would fetch from another address."""
     limits.require_shallow(re.findall(r"[][(){}]", sparql), opening="[({", limit=limits.QUERY_NESTING)
-    if (problem := _problem(sparql, store.prefixes, update=update)) is None:
+    if (problem := _problem(sparql, prefixes, update=update)) is None:
         return
     if fetching := re.search(r"(?i)(?<![\w:?$])(service|load)\s*(silent\s*)?([<?$]|[\w-]*:)", sparql):
         raise LikewiseError(f"{fetching[1].upper()} is refused: a query fetches nothing. Import that data first.")
@@ -60,12 +63,17 @@ def _calling(functions: Functions) -> Iterator[dict[Any, Any]]:
     errors: list[Exception] = []
 
     def wrapped(iri: str) -> Callable[..., ox.Literal | None]:
+        signature = inspect.signature(functions[iri])
+
         def call(*terms: Any) -> ox.Literal | None:
+            try:
+                signature.bind(*terms)
+            except TypeError:
+                errors.append(LikewiseError(f"<{iri}> was given {len(terms)} arguments."))
             try:
                 result = None if errors else functions[iri](*(term.value for term in terms))
             except Exception as error:
-                wrong_count = isinstance(error, TypeError) and "argument" in str(error)
-                errors.append(LikewiseError(f"<{iri}> was given {len(terms)} arguments.") if wrong_count else error)
+                errors.append(error)
                 return None
             return None if result is None else ox.Literal(float(result))
 
@@ -82,7 +90,7 @@ def _calling(functions: Functions) -> Iterator[dict[Any, Any]]:
 
 
 def query(
-    store: Store,
+    extent: Extent,
     sparql: str,
     bindings: Mapping[str, str],
     functions: Functions,
@@ -90,18 +98,14 @@ def query(
     graphs: Sequence[str] = (),
 ) -> Any:
     """Run a checked query. It sees all three kinds of statement, unless `graphs` or its FROM says otherwise."""
-    everything = (
-        None
-        if _problem(sparql, store.prefixes, "from", update=False)
-        else [*store.case_graphs(), LEARNED_GRAPH, ESTIMATES_GRAPH]
-    )
+    prefixes = extent.prefixes
+    has_from, has_graph = (bool(_problem(sparql, prefixes, word, update=False)) for word in ("from", "graph"))
+    store, everything = extent.under_own_names(sparql) if has_from or has_graph or graphs else extent.in_place()
     with _calling(functions) as custom:
         values: Any = {ox.Variable(name): ox.NamedNode(iri) for name, iri in bindings.items()}
-        default: Any = [ox.NamedNode(iri) for iri in graphs] or everything
+        default: Any = [ox.NamedNode(iri) for iri in graphs] or (None if has_from else everything)
         return consume(
-            store.quads.query(
-                sparql, prefixes=store.prefixes, default_graph=default, substitutions=values, custom_functions=custom
-            )
+            store.query(sparql, prefixes=prefixes, default_graph=default, substitutions=values, custom_functions=custom)
         )
 
 
@@ -114,23 +118,27 @@ def from_text(text: bytes) -> list[Quad]:
     return list(ox.parse(text, ox.RdfFormat.N_QUADS))
 
 
-def changes(store: Store, sparql: str, functions: Functions) -> tuple[set[Quad], set[Quad]]:
-    """Return what a checked update would remove and add.
+def changes(extent: Extent, sparql: str, functions: Functions) -> dict[Dataset, tuple[set[Quad], set[Quad]]]:
+    """Return what a checked update would remove from one library and add to it, and what from the shared statements.
 
     It runs on a copy whose default graph is what a query sees. Learned assertions follow the
     cases, so deleting one does nothing.
     """
-    kept, default = {*store.cases(), *store.graph(ESTIMATES_GRAPH)}, ox.DefaultGraph()
-    learned = set(store.graph(LEARNED_GRAPH))
-    before = {*kept, *learned, *in_graph(kept | learned, default)}
+    (dataset,), shared = extent.datasets, extent.catalogue.shared
+    own, inherited, learned = set(dataset.contents()), set(shared.cases()), set(dataset.graph(LEARNED_GRAPH))
+    seen = own | inherited | learned
+    before = {*seen, *in_graph(seen, DEFAULT_GRAPH)}
     copy = ox.Store()
     copy.extend(before)
     with _calling(functions) as custom:
-        copy.update(sparql, prefixes=store.prefixes, custom_functions=custom)
+        copy.update(sparql, prefixes=extent.prefixes, custom_functions=custom)
     after = set(copy)
     gone = before - after
-    removed = {quad for quad in kept if quad in gone or Quad(quad.subject, quad.predicate, quad.object) in gone}
-    added = set(named_blanks(sorted(after - before, key=str), digest(store.state, sparql)))
+
+    def removed(quads: set[Quad]) -> set[Quad]:
+        return {quad for quad in quads if quad in gone or renamed(quad, DEFAULT_GRAPH) in gone}
+
+    added = set(named_blanks(sorted(after - before, key=str), digest(dataset.state, sparql)))
     if any(str(quad.graph_name).startswith(f"<{GRAPHS}") and quad.graph_name != ESTIMATES_GRAPH for quad in added):
         raise LikewiseError("Only CARVE writes to the learned graph. Insert into the default graph instead.")
-    return removed, added
+    return {dataset: (removed(own), added), shared: (set() if extent.confined else removed(inherited), set())}

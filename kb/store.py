@@ -1,27 +1,21 @@
-"""The triple store: cases, what was learned from them, saved estimates, and a record of changes."""
+"""The triple store: quads in memory or in a folder, and the transactions that change them."""
 
 import gc
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyoxigraph as ox
 
 from likewise.kb.errors import LikewiseError
-from likewise.kb.names import digest, public_name
-from likewise.kb.terms import Quad, node
-from likewise.ontologies.vocabulary import DATA, LW, PREFIXES, TYPE, USED
+from likewise.kb.terms import Quad
 
-FORMAT = 1
-GRAPHS = "https://w3id.org/likewise/graph/"
-LEARNED_GRAPH, ESTIMATES_GRAPH = node(GRAPHS + "learned"), node(GRAPHS + "estimates")
-_SOURCES_GRAPH = node(GRAPHS + "sources")
-_SOURCES = "https://w3id.org/likewise/source/"
+# Format 1 is format 2 with one library and no shared graph.
+FORMAT = 2
 _MARKER = "likewise.json"
-_PREFIX = node("http://www.w3.org/ns/shacl#prefix")
+_DRAFT = f".{_MARKER}"
 
 
 @contextmanager
@@ -61,95 +55,50 @@ class Store:
         try:
             yield self.quads
         except OSError as error:
-            raise LikewiseError(
-                f"{self.folder} cannot be written ({error}). Nothing was changed. Is the disk full?"
-            ) from None
+            raise self._unwritable(error) from None
         # The change is already safe in the log; flushing only makes the next opening quicker.
         with suppress(OSError):
             self.quads.flush()
 
-    def _records(self, predicate: ox.NamedNode) -> list[Any]:
-        return sorted(self.quads.quads_for_pattern(None, predicate, None, _SOURCES_GRAPH), key=str)
+    def _unwritable(self, error: OSError) -> LikewiseError:
+        return LikewiseError(f"{self.folder} cannot be written ({error}). Nothing was changed. Is the disk full?")
 
-    @property
-    def sources(self) -> list[str]:
-        """The digests of all that was loaded, and of each change since."""
-        return [quad.subject.value.removeprefix(_SOURCES) for quad in self._records(node(TYPE))]
+    @contextmanager
+    def upgrading(self) -> Iterator[None]:
+        """Mark the folder with today's format, for a write that an earlier release would misread."""
+        if self.folder is None or (earlier := _format_of(self.folder)) == FORMAT:
+            yield
+            return
+        try:
+            _mark(self.folder, FORMAT)
+        except OSError as error:
+            raise self._unwritable(error) from None
+        try:
+            yield
+        except LikewiseError:
+            with suppress(OSError):
+                _mark(self.folder, earlier)
+            raise
 
-    @property
-    def state(self) -> str:
-        """An IRI that changes whenever the cases do."""
-        return _SOURCES + digest(self.sources)
-
-    @property
-    def prefixes(self) -> dict[str, str]:
-        """The standard prefixes, and those that loaded files declared."""
-        return {quad.object.value: quad.subject.value for quad in self._records(_PREFIX)} | PREFIXES
-
-    def _source_record(self, source: str) -> list[Quad]:
-        return [
-            Quad(node(_SOURCES + each), node(TYPE), node(LW.Source), _SOURCES_GRAPH)
-            for each in (source, digest(self.sources, source))
-        ]
-
-    def add(self, source: str, quads: Iterable[Quad], prefixes: Mapping[str, str]) -> None:
-        """Add all of a source's statements, or none. `prefixes` is read after them."""
-        record, taken = self._source_record(source), self.prefixes
-
-        def declared() -> Iterator[Quad]:
-            for prefix in prefixes.keys() - taken.keys():
-                yield Quad(node(prefixes[prefix]), _PREFIX, ox.Literal(prefix), _SOURCES_GRAPH)
-
+    def add(self, quads: Iterable[Quad]) -> None:
+        """Add all the statements, or none. They are taken one by one."""
         with self._writing() as store:
-            store.extend(chain(quads, record, declared()))
+            store.extend(quads)
 
-    def change(self, removed: Collection[Quad], added: Collection[Quad]) -> None:
+    def change(self, removed: Iterable[Quad], added: Iterable[Quad]) -> None:
         """Remove and add statements together."""
-        if any(quad.graph_name != ESTIMATES_GRAPH for quad in (*removed, *added)):
-            added = [*added, *self._source_record(digest(sorted(map(str, removed)), sorted(map(str, added))))]
         with self._writing() as store:
             store.update(f"DELETE DATA {{ {_spelt(removed)} }}; INSERT DATA {{ {_spelt(added)} }}")
 
-    def matching(
-        self, subject: str | None = None, predicate: str | None = None, target: str | None = None
-    ) -> list[Any]:
-        """Return the statements of cases and saved estimates that fit a pattern of IRIs."""
-        pattern: list[Any] = [None if iri is None else ox.NamedNode(iri) for iri in (subject, predicate, target)]
-        return [
-            quad
-            for quad in self.quads.quads_for_pattern(*pattern)
-            if quad.graph_name not in (LEARNED_GRAPH, _SOURCES_GRAPH)
-        ]
-
-    def pairs(self, predicate: str) -> list[tuple[str, str]]:
-        """Return the subject and value of every statement with a predicate, learned ones too."""
-        found: Any = self.quads.quads_for_pattern(None, node(predicate), None)
-        return [(quad.subject.value, quad.object.value) for quad in found]
-
-    def require_agreement(self, quads: Iterable[Any]) -> None:
-        """Refuse a table that gives a loaded case a second, different value."""
-        for quad in quads:
-            if quad.predicate.value.startswith(DATA):
-                earlier: Any = next(
-                    self.quads.quads_for_pattern(quad.subject, quad.predicate, None, ox.DefaultGraph()), None
-                )
-                if earlier and quad not in self.quads:
-                    case, name = public_name(quad.subject.value), public_name(quad.predicate.value)
-                    raise LikewiseError(
-                        f'Case "{case}" already has {name} {earlier.object.value}, not {quad.object.value}. '
-                        "Give new cases new ids, or change this one with `likewise correct`."
-                    )
-
-    def case_graphs(self) -> list[Any]:
-        reserved = (LEARNED_GRAPH, ESTIMATES_GRAPH, _SOURCES_GRAPH)
-        return [ox.DefaultGraph(), *(name for name in self.quads.named_graphs() if name not in reserved)]
+    def replace_graph(self, name: Any, statements: Iterable[Quad]) -> None:
+        """Replace a graph. A write that is cut short leaves it empty, and never part of it."""
+        quads = list(in_graph(statements, name))
+        with self._writing() as store:
+            store.remove_graph(name)
+            store.extend(quads)
 
     def graph(self, name: Any) -> Iterator[Quad]:
         return self.quads.quads_for_pattern(None, None, None, name)
-
-    def cases(self) -> Iterator[Quad]:
-        """Yield all that was loaded, and nothing that was learned or estimated."""
-        return chain.from_iterable(map(self.graph, self.case_graphs()))
 
     def dump(self, path: Path) -> None:
         """Write every graph, for `restore` to make a copy from."""
@@ -157,18 +106,6 @@ class Store:
 
     def restore(self, path: Path) -> None:
         self.quads.load(path=path, format=ox.RdfFormat.N_QUADS)
-
-    def current_run(self) -> str | None:
-        """Return the run in the learned graph, if it was carved from the cases as they are now."""
-        runs: Any = self.quads.quads_for_pattern(None, node(USED), node(self.state), LEARNED_GRAPH)
-        return next((quad.subject.value for quad in runs), None)
-
-    def replace_learned(self, statements: Iterable[Quad]) -> None:
-        """A run that is cut short leaves no learned graph, never part of one; the next query carves again."""
-        quads = list(in_graph(statements, LEARNED_GRAPH))
-        with self._writing() as store:
-            store.remove_graph(LEARNED_GRAPH)
-            store.extend(quads)
 
 
 def _spelt(quads: Iterable[Quad]) -> str:
@@ -184,18 +121,24 @@ def is_knowledge_base(folder: Path) -> bool:
     return (folder / _MARKER).is_file()
 
 
+def _format_of(folder: Path) -> Any:
+    return json.loads((folder / _MARKER).read_bytes())["format"]
+
+
+def _mark(folder: Path, version: int) -> None:
+    (folder / _DRAFT).write_text(json.dumps({"format": version}) + "\n", encoding="utf-8")
+    (folder / _DRAFT).replace(folder / _MARKER)
+
+
 def _open_folder(folder: Path) -> ox.Store:
     try:
         if not is_knowledge_base(folder):
-            draft = folder / f".{_MARKER}"
-            if folder.exists() and set(folder.iterdir()) - {draft}:
+            if folder.exists() and set(folder.iterdir()) - {folder / _DRAFT}:
                 raise LikewiseError(f"{folder} is not a knowledge base, and is not empty. Name a new folder.")
             folder.mkdir(parents=True, exist_ok=True)
-            draft.write_text(json.dumps({"format": FORMAT}) + "\n", encoding="utf-8")
-            draft.replace(folder / _MARKER)
-        version = json.loads((folder / _MARKER).read_bytes())["format"]
-        if version != FORMAT:
-            raise LikewiseError(f"{folder} has format {version}; this release reads {FORMAT}. Upgrade Likewise.")
+            _mark(folder, FORMAT)
+        if (version := _format_of(folder)) not in range(1, FORMAT + 1):
+            raise LikewiseError(f"{folder} has format {version}; this release reads up to {FORMAT}. Upgrade Likewise.")
         return ox.Store(str(folder / "store"))
     except (json.JSONDecodeError, KeyError, TypeError):
         raise LikewiseError(f"{folder / _MARKER} is damaged. Restore it from a backup.") from None

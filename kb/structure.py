@@ -26,6 +26,11 @@ class Vocabulary:
     commutative: frozenset[str] = frozenset()
     ubiquitous: frozenset[str] = frozenset()
 
+    def __or__(self, other: "Vocabulary") -> "Vocabulary":
+        return Vocabulary(
+            self.functions | other.functions, self.commutative | other.commutative, self.ubiquitous | other.ubiquitous
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Structure:

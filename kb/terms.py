@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from pyoxigraph import Literal, NamedNode, Quad
 
 from likewise.kb.names import digest, escaped, local_name
-from likewise.ontologies.vocabulary import DATA, LEARNED, LW, RDF, TYPE, XSD
+from likewise.ontologies.vocabulary import DATA, LW, RDF, TYPE, XSD
 
 __all__ = ["Literal", "NamedNode", "Quad"]
 
@@ -92,7 +92,7 @@ def number_in(literal: Literal) -> float | None:
     return None
 
 
-def level_term(function: str, quantity: str, context: str, namespace: str = LEARNED) -> tuple[str, list[Quad]]:
+def level_term(function: str, quantity: str, context: str, namespace: str) -> tuple[str, list[Quad]]:
     """Reify a term such as (HighValueContextualizedFn area Africa).
 
     Returns the collection that it denotes, and the statements; the term is their subject.

@@ -11,10 +11,10 @@ import pandas as pd
 import pyoxigraph as ox
 
 from likewise.kb import cycl
-from likewise.kb.errors import LikewiseError
+from likewise.kb.dataset import ESTIMATES_GRAPH, library_of
+from likewise.kb.errors import LikewiseError, listed
 from likewise.kb.read.numbers import amount
 from likewise.kb.read.rdf import FORMATS
-from likewise.kb.store import ESTIMATES_GRAPH
 from likewise.kb.terms import Quad
 
 _WORKBOOK_ROWS = 2**20
@@ -91,6 +91,13 @@ def write_table(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) ->
     return None
 
 
+def loses_libraries(path: Path, libraries: Iterable[str]) -> LikewiseError:
+    return LikewiseError(
+        f"{path}: this format would mix the libraries {listed(libraries)}. "
+        "Use .trig, .nq, .jsonld or .cycl, or write one library with library= or --library."
+    )
+
+
 def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) -> None:
     """Write RDF or CycL, as the suffix says."""
     suffix, ordered = path.suffix.lower(), sorted(quads, key=str)
@@ -103,6 +110,8 @@ def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) 
         ordered = [Quad(q.subject, q.predicate, q.object) if q.graph_name == ESTIMATES_GRAPH else q for q in ordered]
     grouped = any(isinstance(quad.graph_name, ox.NamedNode) for quad in ordered)
     if grouped and suffix in FORMATS and not FORMATS[suffix].supports_datasets:
+        if libraries := sorted(filter(None, map(library_of, {quad.graph_name for quad in ordered}))):
+            raise loses_libraries(path, dict.fromkeys(libraries))
         raise LikewiseError(f"{path}: this format would lose the named graphs. Use .trig, .nq, .jsonld or .cycl.")
     with _replacing(path) as draft:
         if suffix in cycl.SUFFIXES:

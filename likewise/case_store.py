@@ -1,29 +1,34 @@
-"""The part of a knowledge base that keeps cases: loading, revising and exporting them."""
+"""The part of a knowledge base that keeps libraries of cases: loading, revising and exporting them."""
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
+import pandas as pd
 
-from likewise import targets
+from likewise.choosing import choose
 from likewise.completion import as_frame
+from likewise.describing import description, joint_description
 from likewise.kb import revision
 from likewise.kb.answers import as_rdflib
-from likewise.kb.errors import LikewiseError
-from likewise.kb.gather import gather
+from likewise.kb.catalogue import Catalogue, Changes, bundled
+from likewise.kb.dataset import Dataset
+from likewise.kb.extent import known_prefixes
+from likewise.kb.importing import Imported, Importer
 from likewise.kb.library import Library
 from likewise.kb.read.options import ReadOptions
-from likewise.kb.read.sources import naming, read_source
-from likewise.kb.store import ESTIMATES_GRAPH, Store, in_bulk
-from likewise.kb.table import Column
-from likewise.kb.terms import Quad
-from likewise.kb.write import write_graph, write_table
-from likewise.reasoner.carve.carving import Carving
+from likewise.kb.read.sources import naming, read_ontology, read_source
+from likewise.kb.store import Store, in_bulk
+from likewise.kb.write import loses_libraries, write_graph, write_table
+from likewise.ontologies import ontology_named
+from likewise.open_library import OpenLibrary
 from likewise.reasoner.carve.partitions import k_means
 from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.similarity.partition import Partitioner
 
 if TYPE_CHECKING:
@@ -36,14 +41,27 @@ def several(names: Names | None) -> tuple[str, ...]:
     return () if names is None else tuple(map(str, [names] if isinstance(names, str | int) else names))
 
 
+def names_in(values: object) -> list[object]:
+    """Return the attributes that a case's values name. Reading them is what refuses values of the wrong type."""
+    return list(values.keys()) if isinstance(values, Mapping | pd.Series) else []
+
+
 class CaseStore:
-    """Whatever changes the cases drops all that was derived from them, so nothing learned is ever stale."""
+    """Named libraries of cases. A change to one drops what was derived from it, and leaves the others alone.
+
+    Attributes
+    ----------
+    imported : Imported
+        The libraries that the latest source went to.
+    """
+
+    rules: Rules | None = None
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.store = Store(None if folder is None else Path(folder))
+        self.imported = Imported()
         self._partitioner: Partitioner = k_means
-        self._carving: Carving | None = None
-        self.read_options = ReadOptions()
+        self._open: dict[str, OpenLibrary] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -53,29 +71,72 @@ class CaseStore:
 
     def close(self) -> None:
         self.store.close()
-        self._forget()
+        self._open = {}
+        vars(self).pop("catalogue", None)
 
     def copy(self) -> Self:
         """Return a copy in memory."""
         other = type(self)()
-        other.store.quads.extend(self.store.quads)
+        other.store.add(self.store.quads)
         return other
 
-    def _forget(self) -> None:
-        self._carving = None
-        for name in ("library", "case_base"):
-            vars(self).pop(name, None)
-
     @cached_property
-    @in_bulk()
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.store)
+
+    def _move_to(self, catalogue: Catalogue) -> None:
+        """Take the state after a write. A library that changed keeps only its settings."""
+        self.catalogue, datasets = catalogue, {dataset.name: dataset for dataset in catalogue.choices}
+        self._open = {
+            name: each if each.dataset is datasets[name] else replace(each, dataset=datasets[name])
+            for name, each in self._open.items()
+            if name in datasets
+        }
+
+    @property
+    def libraries(self) -> list[str]:
+        """The names of the libraries, in alphabetical order."""
+        return self.catalogue.names
+
+    def opened(self, dataset: Dataset) -> OpenLibrary:
+        if dataset.name not in self._open:
+            self._open[dataset.name] = OpenLibrary(dataset, self._partitioner)
+        return self._open[dataset.name]
+
+    def open_library(
+        self,
+        library: str | None = None,
+        quantity: str | None = None,
+        cases: Iterable[object] = (),
+        attributes: Iterable[object] = (),
+    ) -> OpenLibrary:
+        """Return the library that is named, or else the one that a quantity, then cases, then attributes settle."""
+        return self.opened(choose(self._datasets(library), quantity, cases, attributes, self.rules is not None))
+
+    def open_libraries(self, library: str | None = None) -> list[OpenLibrary]:
+        """Return the library that is named, or else all."""
+        return list(map(self.opened, self._datasets(library)))
+
+    def _datasets(self, library: str | None) -> list[Dataset]:
+        return self.catalogue.choices if library is None else [self.catalogue[library]]
+
+    def _use_partitioner(self, partitioner: Partitioner, library: str | None) -> None:
+        """Put a partitioner in force for one library, or else for all, later ones too."""
+        for opened in self.open_libraries(library):
+            if opened.partitioner != partitioner:
+                self._open[opened.name] = replace(opened, partitioner=partitioner)
+        if library is None:
+            self._partitioner = partitioner
+
+    @property
     def library(self) -> Library:
-        """The cases, as columns, structure and links."""
-        return gather(self.store.cases(), self.store.prefixes)
+        """The cases of the only library, as columns, structure and links."""
+        return self.open_library().library
 
-    @cached_property
-    @in_bulk()
+    @property
     def case_base(self) -> CaseBase:
-        return CaseBase(self.library, self._partitioner)
+        """The only library, with its models."""
+        return self.open_library().case_base
 
     @in_bulk()
     def load(
@@ -84,6 +145,8 @@ class CaseStore:
         id: str | None = None,
         ignore: Names | None = None,
         *,
+        library: str | None = None,
+        ontology: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
         kinds: Mapping[str, str] | None = None,
         units: Mapping[str, str] | None = None,
         unknown: Names | None = None,
@@ -94,97 +157,80 @@ class CaseStore:
     ) -> Self:
         """Add a file, `example:NAME`, SPARQL endpoint, DataFrame, rdflib Graph or owlready2 ontology.
 
-        Loading the same content again adds nothing, and a source that fails adds nothing.
-        docs/files.md describes the options.
+        It goes to the `library` that is named, or else to the one that it belongs with, or to a new one. Any
+        `ontology` files go to that library alone. Loading the same content again adds nothing, and a source that
+        fails adds nothing. docs/files.md describes the other options.
         """
         corrections = dict(kinds or {}), dict(units or {}), several(unknown), sheet, encoding, decimal, dates
         options = ReadOptions(id, several(ignore), *corrections)
+        files = several(os.fspath(ontology) if isinstance(ontology, os.PathLike) else ontology)
+        importer = Importer(self.catalogue, [read_ontology(ontology_named(file)) for file in files])
         with naming(source):
-            loaded, sources = read_source(source, options, lambda: self.library), self.store.sources
-            if loaded.digest not in sources:
-                if loaded.tabular and sources:
-                    self.store.require_agreement(loaded.quads)
-                self.store.add(loaded.digest, loaded.quads, loaded.prefixes)
-                self._forget()
-        self.read_options = options if loaded.tabular else self.read_options
-        if self.store.folder is None:
-            # Cases in memory are there to be asked about, so the first question need not wait for the index.
-            self.case_base  # noqa: B018
+            loaded = read_source(source, options)
+            catalogue, self.imported = importer.run(loaded, library)
+        self._move_to(catalogue)
+        for name in self.imported.libraries:
+            if loaded.profile.tabular and (opened := self.open_library(name)).read_options != options:
+                self._open[name] = replace(opened, read_options=options)
+            if self.store.folder is None:
+                # Cases in memory are there to be asked about, so the first question need not wait for the index.
+                self.open_library(name).case_base  # noqa: B018
         return self
 
-    def change(self, removed: Iterable[Quad], added: Iterable[Quad]) -> None:
+    def change(self, changes: Changes) -> None:
         """Remove and add statements in one transaction."""
-        self.store.change(list(removed), list(added))
-        self._forget()
+        self._move_to(self.catalogue.change(changes))
 
-    def _new_case(self, values: Mapping[str, Any], name: object) -> tuple[str, list[Quad]]:
-        library = self.library
-        case = str(library.next_number if name is None else name).strip()
-        if not case or case in library.rows:
-            raise LikewiseError(f'There is already a case "{case}". Choose another id, or correct that case.')
-        return case, revision.addition(
-            self.store, library, case, targets.read_given(values, library, self.read_options)
-        )
-
-    def add(self, values: Mapping[str, Any], id: object = None) -> str:
+    def add(self, values: Mapping[str, Any], id: object = None, *, library: str | None = None) -> str:
         """Add one case with values of known attributes, and return its id."""
-        case, quads = self._new_case(values, id)
-        self.change((), quads)
+        opened = self.open_library(library, attributes=names_in(values))
+        case = revision.new_id(opened.library, id)
+        self.change({opened.dataset: ((), revision.addition(opened.dataset, case, opened.read(values)))})
         return case
 
-    def _corrections(self, case: object, values: Mapping[str, Any]) -> tuple[list[Quad], list[Quad]]:
-        library = self.library
-        read = targets.read_given(values, library, self.read_options)
-        return revision.corrections(self.store, library, library.iris[library.row(case)], read)
-
-    def correct(self, case: object, values: Mapping[str, Any]) -> None:
+    def correct(self, case: object, values: Mapping[str, Any], *, library: str | None = None) -> None:
         """Replace some of a case's values. None makes a value unknown."""
-        self.change(*self._corrections(case, values))
+        opened = self.open_library(library, cases=[case], attributes=names_in(values))
+        read, iri = opened.read(values), opened.library.iris[opened.library.row(case)]
+        self.change({opened.dataset: revision.corrections(opened.dataset, iri, read)})
 
-    def remove(self, case: object) -> None:
+    def remove(self, case: object, *, library: str | None = None) -> None:
         """Remove a case, with its parts and the links to it."""
-        library = self.library
-        row = library.row(case)
-        self.change(
-            revision.removal(self.store, [library.iris[each] for each in (row, *library.structure.parts.get(row, ()))]),
-            (),
-        )
+        dataset = self.open_library(library, cases=[case]).dataset
+        row = dataset.library.row(case)
+        things = [dataset.library.iris[each] for each in (row, *dataset.library.structure.parts.get(row, ()))]
+        self.change({dataset: (revision.removal(dataset, things), ())})
 
-    def export(self, path: str | os.PathLike[str]) -> None:
-        """Write the cases as RDF or CycL text, with saved estimates, or as a table; the suffix chooses."""
-        if Path(path).suffix.lower() in (".csv", ".xlsx"):
-            write_table(as_frame(self.library), Path(path))
-        else:
-            write_graph([*self.store.cases(), *self.store.graph(ESTIMATES_GRAPH)], self.store.prefixes, Path(path))
+    def export(self, path: str | os.PathLike[str], *, library: str | None = None) -> None:
+        """Write the cases as RDF or CycL text, with saved estimates, or as a table; the suffix chooses.
+
+        Several libraries need a format with named graphs.
+        """
+        datasets, file = self._datasets(library), Path(path)
+        if file.suffix.lower() in (".csv", ".xlsx"):
+            if datasets[1:]:
+                raise loses_libraries(file, self.libraries)
+            return write_table(as_frame(datasets[0].library), file)
+        shared = self.catalogue.shared.cases() if datasets[1:] else datasets[0].inherited()
+        quads = chain(bundled({dataset: dataset.contents() for dataset in datasets}), shared)
+        return write_graph(quads, self.prefixes if datasets[1:] else datasets[0].prefixes, file)
 
     @property
     def prefixes(self) -> dict[str, str]:
         """The prefixes that queries may use without declaring them."""
-        return self.store.prefixes
+        return known_prefixes(self.catalogue)
 
-    def as_graph(self) -> "rdflib.Graph":
-        """Return all that was loaded, and nothing that was learned."""
-        return as_rdflib(quad.triple for quad in self.store.cases())
+    def as_graph(self, library: str | None = None) -> "rdflib.Graph":
+        """Return all that was loaded into a library, and nothing that was learned."""
+        dataset = self.open_library(library).dataset
+        return as_rdflib(quad.triple for quad in chain(dataset.cases(), dataset.inherited()))
 
-    def describe(self) -> dict[str, Any]:
-        """Return the number of cases, and how each attribute was read."""
-        library, parts = self.library, len(self.library.structure.holders)
-        attributes = {column.attribute.name: _described(column) for column in library.table}
-        return {
-            "cases": library.described - parts,
-            "parts": parts,
-            "attributes": attributes,
-            "notes": list(library.notes),
-        }
+    def describe(self, library: str | None = None) -> dict[str, Any]:
+        """Return the number of cases, and how each attribute was read.
 
-
-def _described(column: Column) -> dict[str, Any]:
-    attribute, known = column.attribute, column.values[column.known]
-    summary: dict[str, Any] = {"kind": attribute.kind, "known": len(known), "unit": attribute.unit}
-    if not attribute.numeric:
-        counts = np.bincount(known.astype(int))
-        commonest = [column.labels[at] for at in np.argsort(-counts, kind="stable")[:5]]
-        summary |= {"distinct": len(column.labels), "commonest": commonest}
-    elif len(known):
-        summary |= {"min": float(known.min()), "median": float(np.median(known)), "max": float(known.max())}
-    return summary | {"notes": list(attribute.notes)}
+        Where there are several libraries and none is named, `libraries` also holds the same for each.
+        """
+        datasets = self._datasets(library)
+        if len(datasets) == 1:
+            return description(datasets[0].library)
+        return joint_description({dataset.name: dataset.library for dataset in datasets})

@@ -1,45 +1,105 @@
-"""What a query can call, and what its parameters name."""
+"""Running SPARQL on a knowledge base: which libraries it sees, what it can call, and what its parameters name."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from likewise.choosing import choose
+from likewise.kb import sparql
+from likewise.kb.answers import materialised
+from likewise.kb.catalogue import Changes
+from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError
-from likewise.kb.names import public_name, resolve
-from likewise.kb.sparql import Functions
+from likewise.kb.extent import Extent
+from likewise.kb.names import meanings, public_name, resolve
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
 from likewise.reasoner.estimate import Estimate
 
 if TYPE_CHECKING:
     from likewise.knowledge_base import KnowledgeBase
 
+# A function may name its quantity in a string, which is then no term of the query.
+_QUANTITY_NAMED = re.compile(r"""[:#]estimate(?:Low|High)?>?\s*\([^,()]*,\s*(["'])([^"'\\]+)\1""")
 
-def functions(kb: "KnowledgeBase") -> Functions:
-    """Return the lw: functions for one query. What is not a case gives an unbound result."""
+
+def query(
+    kb: "KnowledgeBase",
+    text: str,
+    bindings: Mapping[str, str],
+    library: str | None,
+    consume: Callable[[Any], Any] = materialised,
+    graphs: Sequence[str] = (),
+) -> Any:
+    """Run a query on the library that is named, or else on those that its parameters and terms are about."""
+    sparql.check(text, kb.prefixes)
+    if library is not None:
+        extent = Extent.of_library(kb.catalogue, kb.catalogue[library])
+    elif bindings:
+        extent = Extent(kb.catalogue, (_bound_library(kb, bindings),))
+    else:
+        quantities = [found[2] for found in _QUANTITY_NAMED.finditer(text)]
+        having = [each for each in kb.catalogue.datasets if any(each.library.columns_named(q) for q in quantities)]
+        extent = Extent.of_query(kb.catalogue, text, having or kb.catalogue.choices)
+    for dataset in extent.datasets:
+        kb.opened(dataset).carve_if_stale()
+    iris = {name: _iri_for(extent.datasets[0], name, value) for name, value in bindings.items()}
+    return sparql.query(extent, text, iris, _functions(kb, extent.datasets), consume, graphs)
+
+
+def by_library(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Put each library's rows after those of the last. Where there are several, a further column names them."""
+    first, *others = frames.values()
+    if not others:
+        return first
+    named = [frame.assign(library=name) for name, frame in frames.items()]
+    return pd.concat([frame for frame in named if len(frame)] or named[:1], ignore_index=True)
+
+
+def changes(kb: "KnowledgeBase", text: str, library: str | None) -> Changes:
+    """Return what an update would remove and add, in the library that is named or that its terms are about."""
+    sparql.check(text, kb.prefixes, update=True)
+    catalogue = kb.catalogue
+    extent = Extent.of_update(catalogue, text) if library is None else Extent.of_library(catalogue, catalogue[library])
+    if "where" in text.lower():
+        kb.opened(extent.datasets[0]).carve_if_stale()
+    return sparql.changes(extent, text, _functions(kb, extent.datasets))
+
+
+def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> sparql.Functions:
+    """Return the lw: functions for one query. What is not a case of the library gives an unbound result."""
 
     @cache
-    def case_named(name: str) -> str | None:
+    def row_in(dataset: Dataset, case: str) -> int | None:
         try:
-            return kb.library.names[kb.library.row(public_name(name))]
+            return dataset.library.row(public_name(case))
         except LikewiseError:
             return None
 
     @cache
-    def estimate(case: str, quantity: str, level: float) -> Estimate:
-        return kb.estimate(quantity, case=case, level=level)
+    def having(quantity: str) -> list[Dataset]:
+        return [each for each in datasets if each.library.columns_named(quantity)] or list(datasets)
+
+    @cache
+    def estimate(case: str, quantity: str, level: float) -> Estimate | None:
+        rows = {each: row for each in having(quantity) if (row := row_in(each, case)) is not None}
+        if not rows:
+            return None
+        dataset = choose(list(rows), quantity)
+        return kb.estimate(quantity, case=dataset.library.names[rows[dataset]], level=level, library=dataset.name)
 
     def part(name: str) -> Callable[..., float | None]:
-        return lambda case, quantity, level=0.9: (
-            getattr(estimate(found, quantity, float(level)), name) if (found := case_named(case)) else None
-        )
+        return lambda case, quantity, level=0.9: getattr(estimate(case, quantity, float(level)), name, None)
 
     def similarity(one: str, other: str) -> float | None:
-        base, target = case_named(one), case_named(other)
-        return (
-            kb.case_base.descriptions.similarity(kb.library.rows[base], kb.library.rows[target])
-            if base and target
-            else None
-        )
+        rows = {each: (row_in(each, one), row_in(each, other)) for each in datasets}
+        pairs = {each: (a, b) for each, (a, b) in rows.items() if a is not None and b is not None}
+        if not pairs:
+            return None
+        dataset = choose(list(pairs), cases=[public_name(one)])
+        return kb.opened(dataset).case_base.descriptions.similarity(*pairs[dataset])
 
     return {
         LW.estimate: part("value"),
@@ -49,18 +109,30 @@ def functions(kb: "KnowledgeBase") -> Functions:
     }
 
 
-def iri_for(kb: "KnowledgeBase", variable: str, name: str) -> str:
+def _bound_library(kb: "KnowledgeBase", bindings: Mapping[str, str]) -> Dataset:
+    """Return the library in which the parameters name something."""
+    datasets = kb.catalogue.choices
+    for variable in sorted(bindings.keys() - {"quantity", "attribute", "case"}) if datasets[1:] else ():
+        kb.carve_if_stale()  # What was learned is among the things that such a parameter may name.
+        found = [each for each in datasets if meanings(bindings[variable], *_things(each, variable), each.prefixes)]
+        datasets = found or datasets
+    cases, attributes = ([bindings[name]] if name in bindings else [] for name in ("case", "attribute"))
+    return choose(datasets, bindings.get("quantity"), cases, attributes)
+
+
+def _things(dataset: Dataset, variable: str) -> tuple[list[str], dict[str, str]]:
+    """Return the IRIs that a parameter may take, and labels."""
+    labels, typed = dict(dataset.pairs(LABEL)), dataset.pairs(TYPE)
+    if variable in ("collection", "context"):
+        return sorted({kind for _, kind in typed} | {LW.AllCases}), labels
+    return sorted({*labels, *(thing for pair in typed for thing in pair)}), labels
+
+
+def _iri_for(dataset: Dataset, variable: str, name: str) -> str:
     """Return the IRI that a user's name for a parameter means."""
     if variable in ("quantity", "attribute"):
-        return kb.library.column(name, variable).attribute.iri
+        return dataset.library.column(name, variable).attribute.iri
     if variable == "case":
-        return kb.library.iris[kb.library.row(name)]
-    labels = dict(kb.store.pairs(LABEL))
-    typed = kb.store.pairs(TYPE)
-    things = (
-        {*labels, *(thing for pair in typed for thing in pair)}
-        if variable not in ("collection", "context")
-        else {kind for _, kind in typed} | {LW.AllCases}
-    )
-    known = sorted(things)
-    return known[resolve(variable, name, known, labels, kb.prefixes)]
+        return dataset.library.iris[dataset.library.row(name)]
+    things, labels = _things(dataset, variable)
+    return things[resolve(variable, name, things, labels, dataset.prefixes)]

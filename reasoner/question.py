@@ -54,6 +54,8 @@ class Question:
         The IRIs of the cases that must be analogs, and of those that must not.
     deriving : tuple of str
         The quantities whose formulas led to this question.
+    library : str, optional
+        The name of the library that it is put to, where a knowledge base holds that.
     """
 
     quantity: Attribute
@@ -65,6 +67,7 @@ class Question:
     pin: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     deriving: tuple[str, ...] = ()
+    library: str | None = None
 
     def __post_init__(self) -> None:
         require_level(self.level)

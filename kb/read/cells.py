@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import CellError
 from likewise.kb.read.numbers import Amount, amount
 from likewise.kb.table import Floats, Ints, Mask
 
@@ -102,10 +102,10 @@ class Cells:
         row = int(np.argmax(self.rows == chosen if isinstance(chosen, int) else chosen[self.rows]))
         return self.lines[row], (self.text(int(self.rows[row])) or "")[:60]
 
-    def error(self, chosen: Mask | int, problem: str) -> LikewiseError:
+    def error(self, chosen: Mask | int, problem: str) -> CellError:
         line, text = self.first(chosen)
         where = f'row {line}, column "{self.name}"' if line else self.name
-        return LikewiseError(f'{where}: "{text}" {problem}')
+        return CellError(where, f'"{text}" {problem}')
 
 
 def is_unknown(text: str) -> bool:

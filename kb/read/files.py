@@ -10,7 +10,7 @@ from typing import Self
 from bs4.dammit import UnicodeDammit
 
 from likewise.kb import limits
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, suggestion
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +32,7 @@ class File:
             data = gzip.decompress(path.read_bytes()) if packed else path.read_bytes()
         except FileNotFoundError:
             beside = [file.name for file in path.parent.glob("*.*")]
-            hint = str(unknown_name("file", path.name, beside)).partition(" Did you")[2]
-            raise LikewiseError(f"There is no such file.{' Did you' + hint if hint else ''}") from None
+            raise LikewiseError(f"There is no such file.{suggestion(path.name, beside)}") from None
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise LikewiseError("It is not a whole gzip file. Pack or download it again.") from None
         except OSError as error:

@@ -11,7 +11,7 @@ from itertools import islice
 import pandas as pd
 
 from likewise.kb import limits
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import LikewiseError, LocatedError, unknown_name
 from likewise.kb.names import folded
 from likewise.kb.read.sheets import Sheet, sheet_of_rows
 
@@ -45,12 +45,12 @@ def read_delimited(text: str) -> Sheet:
                 widths[len(row)] += 1
                 yield row
         except csv.Error:
-            raise LikewiseError(f"row {line + 1} has a very long cell. Close the quote that opens there.") from None
+            raise LocatedError(f"row {line + 1} has a very long cell. Close the quote that opens there.") from None
         if row and "\n" in row[-1] and not text.rstrip().endswith('"'):
-            raise LikewiseError(f"row {line} opens a quote that never closes. Close it, or save the file again.")
+            raise LocatedError(f"row {line} opens a quote that never closes. Close it, or save the file again.")
         usual = widths.most_common(1)[0][0] if row else 0
         if 1 < len(row) < usual and widths[len(row)] == 1 and text[-1] not in "\r\n":
-            raise LikewiseError(
+            raise LocatedError(
                 f"row {line} ends after {len(row)} of {usual} cells, so the file seems cut short. Save it again."
             )
 
@@ -134,5 +134,5 @@ def _arff_row(row: str, width: int, line: int) -> list[str]:
     quote = '"' if re.search(r'(^|,)\s*"', row) else "'"
     cells = next(csv.reader([row.strip()], quotechar=quote, escapechar="\\", skipinitialspace=True))
     if len(cells) != width or cells[0].startswith("{"):
-        raise LikewiseError(f"row {line} has {len(cells)} values, not {width}. Give every value, with ? for unknown.")
+        raise LocatedError(f"row {line} has {len(cells)} values, not {width}. Give every value, with ? for unknown.")
     return cells

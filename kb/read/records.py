@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from likewise.kb import limits
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.names import folded
 
 
@@ -52,7 +52,7 @@ def _parse_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         found = " ".join(text[error.pos : error.pos + 20].split()) or "the end of the file"
-        raise LikewiseError(
+        raise LocatedError(
             f'{where}: {error.msg.removesuffix(" at")} at "{found}". JSON has no comments or trailing commas.'
         ) from None
     except (RecursionError, ValueError):

@@ -10,7 +10,7 @@ from typing import Any, Self
 import pandas as pd
 
 from likewise.kb import limits
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.names import folded
 from likewise.kb.read.cells import is_unknown, spelt
 from likewise.kb.read.numbers import amount
@@ -168,7 +168,7 @@ def sheet_of_rows(rows: Iterable[Sequence[object]], decimal: str | None = "point
     start = _header_position(kept)
     header, width = kept[start], len(kept[start])
     if all(amount(text) for text in _filled(header)):
-        raise LikewiseError(f"row {lines[start]} holds numbers, not names. Add a header row that names the columns.")
+        raise LocatedError(f"row {lines[start]} holds numbers, not names. Add a header row that names the columns.")
     end = len(kept)
     while end > start + 1 and _is_remark(kept[end - 1], width, lines[end - 1] > lines[end - 2] + 1):
         end -= 1
@@ -182,7 +182,7 @@ def sheet_of_rows(rows: Iterable[Sequence[object]], decimal: str | None = "point
         if _text(row[0]).casefold() == _text(header[0]).casefold() and list(map(folded, _filled(row))) == heading:
             continue
         if not _is_empty(row[width:]):
-            raise LikewiseError(
+            raise LocatedError(
                 f"row {lines[at]} has {len(row)} cells, but the header has {width}. "
                 "Put quotes around values that contain the separator."
             )

@@ -2,25 +2,30 @@
 
 import io
 import os
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import pandas as pd
 
 from likewise.kb import cycl
-from likewise.kb.errors import LikewiseError
+from likewise.kb.dataset import library_of, own_name, renamed
+from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.library import Library
-from likewise.kb.names import data_iri, digest, folded, public_name, resolve
+from likewise.kb.names import data_iri, digest, folded, meanings, public_name, resolve
 from likewise.kb.read import grids, rdf, records
 from likewise.kb.read.cells import spelt
 from likewise.kb.read.endpoint import is_endpoint, read_endpoint
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.files import File
 from likewise.kb.read.options import ReadOptions
+from likewise.kb.read.profiles import Profile, sampled
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.tables import KIND_CLASSES, header_named, read_ids, read_table, statements
 from likewise.kb.table import Table
@@ -33,16 +38,29 @@ _RECORDS = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
 
 @dataclass(frozen=True, slots=True)
 class Loaded:
-    """What a source states, and a digest of its content.
+    """A source that has been read, and is yet to be added to a library.
 
-    If `tabular`, `quads` is a list, and each attribute of a case has one value, which a later
-    source must not contradict. Otherwise the source may still turn out bad as `quads` is taken.
+    Parameters
+    ----------
+    digest : str
+        A name for its content.
+    statements : callable
+        Gives what it states as an addition to a library, which only tables need to see. A table's statements are a
+        list. A graph's can be taken once, and it may still turn out bad as they are.
+    prefixes : dict
+        Those that it declares, complete once the statements are taken.
+    title : str
+        What to call a library that it starts.
+    libraries : tuple of Loaded
+        If it is an export of several libraries, each of them. `statements` then gives what belongs to none.
     """
 
     digest: str
-    quads: Iterable[Quad]
+    profile: Profile
+    statements: Callable[[Callable[[], Library]], Iterable[Quad]]
     prefixes: dict[str, str] = field(default_factory=dict)
-    tabular: bool = False
+    title: str = ""
+    libraries: tuple["Loaded", ...] = ()
 
 
 @contextmanager
@@ -53,32 +71,33 @@ def naming(source: object) -> Iterator[None]:
     except LikewiseError as error:
         if not isinstance(source, str | os.PathLike):
             raise
-        joint = ", " if str(error).startswith(("row ", "line ")) else ": "
+        joint = ", " if isinstance(error, LocatedError) else ": "
         raise LikewiseError(f"{source}{joint}{error}") from None
 
 
-def read_source(source: Any, options: ReadOptions, library: Callable[[], Library]) -> Loaded:
-    """Read a source as an addition to the library, which only tables need to see."""
+def read_source(source: Any, options: ReadOptions) -> Loaded:
     if name := example_named(source):
         stated = EXAMPLES[name].options
         options = replace(options, id=options.id or stated.id, units={**stated.units, **options.units})
-        loaded = read_source(EXAMPLES[name].frame(), options, library)
-        return replace(loaded, quads=[*loaded.quads, state(LW.Case, LW.plural, name)])
+        table, plural = read_source(EXAMPLES[name].frame(), options), state(LW.Case, LW.plural, name)
+        return replace(table, statements=lambda library: [*table.statements(library), plural], title=name)
     if isinstance(source, pd.DataFrame):
         if options.id is None and source.index.name is not None and source.index.is_unique:
             options = replace(options, id=str(source.index.name))
         sheet = Sheet.of_frame(source)
         content = digest(options, sha256(sheet.frame.to_csv().encode(errors="replace")).hexdigest())
-        return Loaded(content, _table_statements(sheet, options, library()), tabular=True)
+        return _table(content, sheet, options)
     if is_endpoint(source):
         fetched = list(read_endpoint(source))
         content = digest(options, sorted(map(str, fetched)))
-        return _graph(content, list(rdf.named_blanks(fetched, content)), {}, options)
+        graph = _graph(content, list(rdf.named_blanks(fetched, content)), {}, options)
+        return replace(graph, title=urlsplit(source).hostname or "")
     if isinstance(source, str | os.PathLike):
-        return _read_file(File.at(Path(source)), options, library)
+        stem = Path(re.sub(r"(?i)\.gz$", "", os.fspath(source))).stem
+        return replace(_read_file(File.at(Path(source)), options), title=stem)
     if type(source).__module__.startswith("owlready2"):
         source.save(saved := io.BytesIO(), format="ntriples")
-        return _read_file(File(saved.getvalue(), ".nt"), options, library)
+        return _read_file(File(saved.getvalue(), ".nt"), options)
     import rdflib
 
     if not isinstance(source, rdflib.Graph):
@@ -87,7 +106,17 @@ def read_source(source: Any, options: ReadOptions, library: Callable[[], Library
     return _graph(content, *rdf.read_graph(source, content), options)
 
 
-def _read_file(file: File, options: ReadOptions, library: Callable[[], Library]) -> Loaded:
+def read_ontology(source: Any) -> Loaded:
+    """Read a source that is to go with another, whole, so that any mistake in it is reported under its own name."""
+    with naming(source):
+        loaded = read_source(source, ReadOptions())
+        if loaded.profile.tabular or loaded.libraries:
+            raise LikewiseError("It holds cases, and is no ontology. Import it as a source of its own.")
+        quads = list(loaded.statements(Library))
+    return replace(loaded, statements=lambda _: quads)
+
+
+def _read_file(file: File, options: ReadOptions) -> Loaded:
     content = digest(options, sha256(file.data).hexdigest())
     if file.suffix in rdf.FORMATS:
         return _graph(content, *rdf.read_rdf(file.text(options.encoding), file.suffix, content), options)
@@ -96,9 +125,9 @@ def _read_file(file: File, options: ReadOptions, library: Callable[[], Library])
     if file.suffix in _RECORDS:
         document = _document(file, options)
         if isinstance(document, dict) and "@context" in document:
-            return _read_file(replace(file, suffix=".jsonld"), options, library)
-        return Loaded(content, _record_statements(document, options, library()), tabular=True)
-    return Loaded(content, _table_statements(*_sheet(file, options), library()), tabular=True)
+            return _read_file(replace(file, suffix=".jsonld"), options)
+        return _records(content, document, options)
+    return _table(content, *_sheet(file, options))
 
 
 def _document(file: File, options: ReadOptions) -> Any:
@@ -134,9 +163,26 @@ def read_sheet(source: str | os.PathLike[str] | pd.DataFrame, options: ReadOptio
 def _graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], options: ReadOptions) -> Loaded:
     if quads == []:
         raise LikewiseError("It states no facts. Name a source that holds cases.")
-    if not (options.ignore or options.kinds or options.units):
-        return Loaded(content, quads, prefixes)
-    quads = list(quads)
+    if options.ignore or options.kinds or options.units:
+        quads = _corrected(list(quads), prefixes, options)
+    sample, profile, quads = sampled(quads)
+    if not any(map(library_of, {quad.graph_name for quad in sample})):
+        return Loaded(content, profile, lambda _: quads, prefixes)
+    by_library: dict[str | None, list[Quad]] = defaultdict(list)
+    for quad in quads:
+        if (name := library_of(quad.graph_name)) is None:
+            by_library[None].append(quad)
+        elif quad.subject != quad.graph_name:  # CycL calls every graph a microtheory, and a library is none.
+            by_library[name].append(renamed(quad, own_name(quad.graph_name)))
+
+    def part(name: str | None) -> Loaded:
+        stated = by_library[name]
+        return Loaded(digest(content, name), sampled(stated)[1], lambda _: stated, prefixes, name or "")
+
+    return replace(part(None), libraries=tuple(map(part, sorted(filter(None, by_library)))))
+
+
+def _corrected(quads: list[Quad], prefixes: dict[str, str], options: ReadOptions) -> list[Quad]:
     predicates = sorted({quad.predicate.value for quad in quads})
 
     def named(name: str) -> str:
@@ -146,7 +192,7 @@ def _graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], option
     quads = [quad for quad in quads if quad.predicate.value not in ignored]
     quads += [link(named(name), TYPE, KIND_CLASSES[kind]) for name, kind in options.kinds.items()]
     quads += [state(named(name), LW.unit, unit) for name, unit in options.units.items()]
-    return Loaded(content, quads, prefixes)
+    return quads
 
 
 def _case_statements(ids: list[str] | None, count: int, library: Library) -> tuple[list[str], list[Quad]]:
@@ -174,10 +220,24 @@ def _typed(sheet: Sheet, options: ReadOptions, library: Library) -> Table:
     return read_table(sheet, _with_declarations(options, sheet, library), library.table)
 
 
-def _table_statements(sheet: Sheet, options: ReadOptions, library: Library) -> list[Quad]:
+def _profile(names: Iterable[str], ids: list[str] | None, options: ReadOptions) -> Profile:
+    headers = [data_iri(name) for name in names]
+    unused = {
+        headers[at] for name in filter(None, (options.id, *options.ignore)) for at in meanings(name, headers, {}, {})
+    }
+    cases = frozenset(map(data_iri, ids or ()))
+    return Profile(frozenset(headers) - unused, cases, tabular=True, id_column=options.id)
+
+
+def _table(content: str, sheet: Sheet, options: ReadOptions) -> Loaded:
     if sheet.frame.empty:
         raise LikewiseError("The table has no cases. Give it a row for each case.")
     ids = None if options.id is None else read_ids(sheet, header_named(options.id, sheet))
+    profile = _profile(sheet.frame.columns, ids, options)
+    return Loaded(content, profile, lambda library: _table_statements(sheet, ids, options, library()))
+
+
+def _table_statements(sheet: Sheet, ids: list[str] | None, options: ReadOptions, library: Library) -> list[Quad]:
     iris, quads = _case_statements(ids, len(sheet.frame), library)
     quads += (state(LW.Case, LW.note, note) for note in sheet.notes)
     return [*quads, *statements(_typed(sheet, options, library), [NamedNode(iri) for iri in iris])]
@@ -188,13 +248,21 @@ def _entity_sheet(entities: list[records.Entity]) -> Sheet:
     return Sheet(Sheet.of_frame(frame).frame, [entity.case + 1 for entity in entities])
 
 
-def _record_statements(document: Any, options: ReadOptions, library: Library) -> list[Quad]:
+def _records(content: str, document: Any, options: ReadOptions) -> Loaded:
     cases, ids = records.cases_in(document)
     entities = records.entities_of(cases)
     if options.id is not None:
         wholes = _entity_sheet([entity for entity in entities if entity.whole is None])
         ids = read_ids(wholes, header_named(options.id, wholes))
-    case_iris, quads = _case_statements(ids, len(cases), library)
+    keys = {key for entity in entities for key in (*entity.values, *entity.lists, entity.role) if key}
+    profile = _profile(keys, ids, options)
+    return Loaded(content, profile, lambda library: _record_statements(entities, ids, options, library()))
+
+
+def _record_statements(
+    entities: list[records.Entity], ids: list[str] | None, options: ReadOptions, library: Library
+) -> list[Quad]:
+    case_iris, quads = _case_statements(ids, sum(entity.whole is None for entity in entities), library)
     iris = [data_iri(public_name(case_iris[entity.case]) + entity.path) for entity in entities]
     ignored = {folded(name) for name in options.ignore}
     for iri, entity in zip(iris, entities, strict=True):

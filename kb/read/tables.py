@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.names import data_iri, folded, resolve
 from likewise.kb.read.cells import Cells, spelt
 from likewise.kb.read.columns import read_column, read_like, unread_cells
@@ -71,9 +71,9 @@ def read_ids(sheet: Sheet, name: str) -> list[str]:
     for case, line in zip(ids, sheet.lines, strict=True):
         where = f'row {line}, column "{name}"'
         if not case:
-            raise LikewiseError(f"{where}: the id is empty. Give every case an id, or leave out --id.")
+            raise LocatedError(f"{where}: the id is empty. Give every case an id, or leave out --id.")
         if first.setdefault(case, line) != line:
-            raise LikewiseError(
+            raise LocatedError(
                 f'{where}: "{case}" is also the id of row {first[case]}. Make ids unique, or leave out --id.'
             )
     return ids

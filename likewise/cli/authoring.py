@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from likewise.cli.output import say
-from likewise.cli.sources import Source, ontology_file, with_source
+from likewise.cli.sources import LibraryName, Source, with_source
 from likewise.drafting import draft
 from likewise.kb.authored import Authored, key, parse_levels
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.library import Library
 from likewise.knowledge_base import KnowledgeBase
+from likewise.ontologies import ontology_named
 from likewise.reasoner.explain.text import wrapped
 
 app = typer.Typer(help="Draft and check ontologies.", no_args_is_help=True, rich_markup_mode=None)
@@ -22,7 +23,8 @@ app = typer.Typer(help="Draft and check ontologies.", no_args_is_help=True, rich
 def init(source: Source) -> None:
     """Print a commented draft of an ontology for the source."""
     with source.open() as kb:
-        say(draft(kb.library, kb.carve()).rstrip())
+        opened = kb.open_library(source.library)
+        say(draft(opened.library, opened.carving).rstrip())
 
 
 @app.command()
@@ -31,12 +33,13 @@ def check(
     against: Annotated[
         str | None, typer.Option(metavar="SOURCE", help="Also check its names against these cases.")
     ] = None,
+    library: LibraryName = None,
 ) -> None:
     """Report misspelt terms, SHACL violations and OWL inconsistencies. Exits with 1 if there are any."""
     from likewise.ontologies import checking
 
     with KnowledgeBase() as kb:
-        graph, authored = kb.load(ontology_file(file)).as_graph(), kb.library.authored
+        graph, authored = kb.load(ontology_named(file)).as_graph(), kb.library.authored
     logical = checking.inconsistencies(graph)
     problems = [
         *checking.misspelt_terms(graph),
@@ -45,8 +48,8 @@ def check(
         *_unreadable(authored),
     ]
     if against is not None:
-        with Source(against).open() as kb:
-            problems += _mismatches(authored, kb.library)
+        with Source(against, library=library).open() as kb:
+            problems += _mismatches(authored, kb.open_library(library, attributes=sorted(authored.names)).library)
     for problem in problems:
         say(wrapped(f"- {problem}"))
     if logical is None:

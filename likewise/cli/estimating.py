@@ -65,6 +65,7 @@ def estimate(
     PROLOG.start()
     with source.open(to_change=save).use_rules(rules) as kb:
         asked: dict[str, Any] = {
+            "library": source.library,
             "level": level,
             "analogs": analogs,
             "pin": pin or (),

@@ -40,7 +40,10 @@ def evaluate(
     asked = chosen(names, settings, anchor=anchor, budget=budget)
     held_out: dict[str, Any] = {"folds": folds, "group": group, "time": time, "scheduler": scheduler}
     with source.open() as kb:
-        results = [kb.evaluate(quantity, level, analogs, **each, **held_out, progress=progress) for each in asked]
+        results = [
+            kb.evaluate(quantity, level, analogs, **each, **held_out, library=source.library, progress=progress)
+            for each in asked
+        ]
     if as_json:
         return say_json([each.to_dict() for each in results] if results[1:] else results[0].to_dict())
     first = results[0]
@@ -62,7 +65,7 @@ def audit(
 ) -> None:
     """Rank known values by how far they lie outside an estimate made without them."""
     with source.open() as kb:
-        found = kb.audit(quantity, top, progress)
+        found = kb.audit(quantity, top, progress, library=source.library)
     if as_json:
         return say_json(
             [

@@ -1,19 +1,24 @@
 """The `fill` command."""
 
 import sys
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
+import pandas as pd
 import typer
 
 from likewise.cli.options import Analogs, Level, RulesFile, Save, Scheduler
 from likewise.cli.output import progress, say
 from likewise.cli.sources import Source, refuse_overwriting, with_source
 from likewise.cli.strategies import Settings, Strategy, chosen
-from likewise.completion import completed
+from likewise.completion import Filled, completed
 from likewise.kb.display import printable
 from likewise.kb.read.rdf import FORMATS
 from likewise.kb.write import csv_text, require_table_path, write_table
+from likewise.knowledge_base import KnowledgeBase
+from likewise.querying import by_library
 from likewise.reasoner.learn.training import FEWEST_CASES
 from likewise.reasoner.parallel.workers import unreported
 
@@ -50,35 +55,52 @@ def fill(
         if not as_rdf:
             require_table_path(output)
     with source.open(to_change=save).use_rules(rules) as kb:
-        library = kb.library
-        gappy = [
-            c.attribute.name
-            for c in library.table
-            if c.attribute.numeric and c.known.sum() >= FEWEST_CASES and len(kb.case_base.scopes.lacking(c))
-        ]
-        names = [library.quantity(name).attribute.name for name in quantity or gappy]
+        gaps = _gaps(kb, source.library, quantity or ())
         # One bar at a time: over the quantities if there are several, or else within the one.
-        within = progress if len(names) == 1 else unreported
-        filled = {
-            name: kb.fill(
-                name, None, level, analogs, **asked, leading=True, save=save, scheduler=scheduler, progress=within
-            )
-            for name in progress(names, len(names))
-        }
-        comma = any(column.attribute.decimal_comma for column in library.table)
+        asked |= {"leading": True, "save": save, "scheduler": scheduler}
+        asked["progress"] = progress if len(gaps) == 1 else unreported
+        filled: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
+        for library, name in progress(gaps, len(gaps)):
+            filled[library][name] = kb.fill(name, None, level, analogs, library=library, **asked)
         if output is not None and as_rdf:
             kb.export_filled(filled, level, output)
-        elif output is not None:
-            write_table(
-                completed(library, source.source, kb.read_options, filled, output.suffix.lower() == ".xlsx"),
-                output,
-                comma,
-            )
-        elif not save:
-            say(
-                csv_text(completed(library, source.source, kb.read_options, filled, typed=False), comma).removesuffix(
-                    "\n"
-                )
-            )
-    counts = ", ".join(f"{len(found):,} of {name}" for name, found in filled.items() if len(found))
+        elif output is not None or not save:
+            _write(kb, source, filled, output)
+    counts = ", ".join(
+        f"{len(found):,} of {name}" + f" in {library}" * (len(filled) > 1)
+        for library, frames in filled.items()
+        for name, found in frames.items()
+        if len(found)
+    )
     print(printable(f"Filled {counts}." if counts else "There were no gaps to fill."), file=sys.stderr)
+
+
+def _gaps(kb: KnowledgeBase, library: str | None, quantities: Sequence[str]) -> list[tuple[str, str]]:
+    """Return each library and quantity to fill: those that are named, or else all that have gaps."""
+    if quantities:
+        homes = {name: kb.open_library(library, name) for name in quantities}
+        return [(home.name, home.library.quantity(name).attribute.name) for name, home in homes.items()]
+    return [
+        (opened.name, column.attribute.name)
+        for opened in kb.open_libraries(library)
+        for column in opened.library.table
+        if column.attribute.numeric
+        and column.known.sum() >= FEWEST_CASES
+        and len(opened.case_base.scopes.lacking(column))
+    ]
+
+
+def _write(kb: KnowledgeBase, source: Source, filled: Mapping[str, Filled], output: Path | None) -> None:
+    libraries, typed = kb.open_libraries(source.library), output is not None and output.suffix.lower() == ".xlsx"
+    frame = by_library(
+        {
+            each.name: completed(each.library, source.source, each.read_options, filled.get(each.name, {}), typed)
+            for each in libraries
+        }
+    )
+    written = [each.library for each in libraries if each.name in filled or not filled]
+    comma = all(any(column.attribute.decimal_comma for column in library.table) for library in written)
+    if output is None:
+        say(csv_text(frame, comma).removesuffix("\n"))
+    else:
+        write_table(frame, output, comma)

@@ -3,17 +3,19 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import pandas as pd
 import typer
 
 from likewise.cli.output import AsJson, say, say_json, say_notes, say_table
 from likewise.cli.sources import Source, pairs, with_source
+from likewise.describing import description
 from likewise.kb.answers import as_turtle
-from likewise.kb.display import shown
+from likewise.kb.display import printable, shown
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.library import Library
 from likewise.kb.names import shortened
@@ -31,18 +33,34 @@ from likewise.reasoner.explain.text import wrapped
 _FORMATS = ("table", "csv", "json", "turtle")
 _CONTEXTS_SHOWN = 6
 _CLUSTERS_SHOWN = 5
+_Shown = TypeVar("_Shown")
 
 
 @with_source
 def describe(source: Source, as_json: AsJson = False) -> None:
     """Show how each column was read."""
     with source.open() as kb:
-        summary, attributes = kb.describe(), [column.attribute for column in kb.library.table]
-    if as_json:
-        return say_json(summary)
+        if as_json:
+            return say_json(kb.describe(source.library))
+        libraries = {each.name: each.library for each in kb.open_libraries(source.library)}
     example = example_named(source.source)
+    for library in _under_headings(libraries):
+        _say_description(library, f": {EXAMPLES[example].credit}" if example else "")
+    return None
+
+
+def _under_headings(by_library: Mapping[str, _Shown]) -> Iterator[_Shown]:
+    """Yield what is to be shown of each library, after its name if there are several."""
+    for at, (name, each) in enumerate(by_library.items()):
+        if len(by_library) > 1:
+            say("\n" * (at > 0) + printable(f'Library "{name}"'))
+        yield each
+
+
+def _say_description(library: Library, credit: str) -> None:
+    summary, attributes = description(library), [column.attribute for column in library.table]
     parts = f" with {summary['parts']:,} parts" if summary["parts"] else ""
-    say(f"{summary['cases']:,} cases{parts}{f': {EXAMPLES[example].credit}' if example else ''}\n")
+    say(f"{summary['cases']:,} cases{parts}{credit}\n")
     rows = [["Attribute", "Kind", "Known", "Unit", "Values"]]
     for attribute in attributes:
         read = summary["attributes"][attribute.name]
@@ -51,7 +69,6 @@ def describe(source: Source, as_json: AsJson = False) -> None:
         )
     say_table(rows, right=(2,))
     say_notes([*summary["notes"], *(f"{each.name}: {note}." for each in attributes for note in each.notes)], "Note")
-    return None
 
 
 def _values(attribute: Attribute, read: dict[str, Any]) -> str:
@@ -71,10 +88,25 @@ def carve(
 ) -> None:
     """Learn Low, Medium and High for each quantity, and qprops, clusters and landmarks."""
     with source.open() as kb:
-        chosen, library = quantity and kb.library.quantity(quantity).attribute, kb.library
-        carving = kb.carve()
+        libraries = [kb.open_library(source.library, quantity)] if quantity else kb.open_libraries(source.library)
+        chosen = libraries[0].library.quantity(quantity).attribute if quantity else None
+        carvings = {each.name: each.carving for each in libraries}
     if as_json:
-        return say_json(_carving_dict(carving, library))
+        return say_json(_joined({each.name: _carving_dict(each.carving, each.library) for each in libraries}))
+    for carving in _under_headings(carvings):
+        _say_carving(carving, chosen)
+    return None
+
+
+def _joined(carvings: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+    """List all libraries' findings under the same keys. Where there are several, each finding names its own."""
+    first, *others = carvings.values()
+    if not others:
+        return first
+    return {key: [found | {"library": name} for name, each in carvings.items() for found in each[key]] for key in first}
+
+
+def _say_carving(carving: Carving, chosen: Attribute | None) -> None:
     by_quantity = defaultdict(list)
     for carved in carving.partitions:
         if not chosen or carved.quantity == chosen:
@@ -85,7 +117,6 @@ def carve(
         say("There is no quantity with two different values to partition.\n")
     if not chosen:
         _say_clusters(carving)
-    return None
 
 
 def _say_quantity(attribute: Attribute, partitions: list[Carved], carving: Carving, most: int) -> None:
@@ -179,10 +210,12 @@ def query(
         raise unknown_name("named query", sparql, named_queries())
     if is_update(sparql):
         with source.open(to_change=True) as kb:
-            say("Removed {:,} statements and added {:,}.".format(*kb.update(sparql)))
+            say("Removed {:,} statements and added {:,}.".format(*kb.update(sparql, library=source.library)))
         return
+    if "library" in (bindings := pairs(bind, "--bind")):
+        raise LikewiseError("?library cannot be bound. To choose a library, give --library.")
     with source.open() as kb:
-        answer, prefixes = kb.query(sparql, **pairs(bind, "--bind")), kb.prefixes
+        answer, prefixes = kb.query(sparql, library=source.library, **bindings), kb.prefixes
     if format == "turtle" and isinstance(answer, pd.DataFrame | bool):
         raise LikewiseError("Only CONSTRUCT and DESCRIBE give Turtle. Choose another --format.")
     if format in ("csv", "json") and not isinstance(answer, pd.DataFrame | bool):

@@ -7,10 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from likewise.cli.output import AsJson, say, say_json, say_table
-from likewise.cli.sources import Source, pairs
+from likewise.cli.sources import LibraryName, Source, pairs
 from likewise.kb.display import printable
 from likewise.kb.read.descriptions import read_description
 from likewise.kb.structure import spelt, vocabulary_of
+from likewise.knowledge_base import KnowledgeBase
+from likewise.open_library import OpenLibrary
 from likewise.reasoner.structure import matching
 
 
@@ -22,6 +24,7 @@ def match(
     ] = None,
     id: Annotated[str | None, typer.Option("--id", metavar="COLUMN", help="The column that names its cases.")] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave a column of it out.")] = None,
+    library: LibraryName = None,
     require: Annotated[
         list[str] | None, typer.Option(metavar="BASE=TARGET", help="Entities that must correspond.")
     ] = None,
@@ -37,9 +40,10 @@ def match(
         declared = [fact for each in described for fact in each.declarations]
         vocabulary = listed or (vocabulary_of(declared, [*cases[0], *cases[1]]) if declared else None)
     else:
-        with Source(within, id, ignore).open() as kb:
-            cases = [kb.facts(case) for case in (base, target)]
-            vocabulary = kb.library.structure.vocabulary
+        with Source(within, id, ignore, library=library).open() as kb:
+            homes = _homes(kb, library, base, target)
+            cases = [kb.facts(case, library=home.name) for case, home in zip((base, target), homes, strict=True)]
+            vocabulary = homes[0].library.structure.vocabulary | homes[1].library.structure.vocabulary
     required, excluded = (
         [pair for text in texts or () for pair in pairs([text], flag).items()]
         for texts, flag in ((require, "--require"), (exclude, "--exclude"))
@@ -51,6 +55,14 @@ def match(
         say("The cases share no structure: nothing in one matches anything in the other.")
     else:
         _say_match(best)
+
+
+def _homes(kb: KnowledgeBase, library: str | None, base: str, target: str) -> list[OpenLibrary]:
+    """Return each case's library: the one that has both, if there is one."""
+    both = [
+        each for each in kb.open_libraries(library) if each.library.has_case(base) and each.library.has_case(target)
+    ]
+    return both * 2 if len(both) == 1 else [kb.open_library(library, cases=[case]) for case in (base, target)]
 
 
 def _outermost(expressions: Sequence[Any]) -> list[Any]:

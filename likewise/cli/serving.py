@@ -40,7 +40,9 @@ def serve(
     if kb and not write and kb.store.folder:
         with kb as stored:
             kb = stored.copy()
-    bench = Bench(kb and kb.use_rules(rules), Path(source.source).name.removeprefix("example:"), write, query_seconds)
+    library = kb.catalogue[source.library].name if kb and source.library is not None else None
+    title = Path(source.source).name.removeprefix("example:")
+    bench = Bench(kb and kb.use_rules(rules), title, write, query_seconds, library)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

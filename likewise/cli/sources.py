@@ -12,9 +12,12 @@ import typer
 from likewise.kb.errors import LikewiseError
 from likewise.kb.store import is_knowledge_base
 from likewise.knowledge_base import KnowledgeBase
-from likewise.ontologies import DOMAINS, ontology_path
 
 _COLUMN = "COLUMN"
+
+LibraryName = Annotated[
+    str | None, typer.Option("--library", metavar="NAME", help="The library, where the source holds or joins several.")
+]
 
 
 def pairs(texts: Iterable[str] | None, flag: str) -> dict[str, str]:
@@ -56,15 +59,26 @@ class Source:
             metavar="FILE", help="What you know of the attributes; or houses, countries, basketball or software."
         ),
     ] = None
+    library: LibraryName = None
 
     def load_into(self, kb: KnowledgeBase) -> KnowledgeBase:
         if not self.source:
             raise LikewiseError("Name a source: a file, a knowledge-base folder or example:houses.")
-        for file in self.ontology or ():
-            kb.load(ontology_file(file))
         kinds, units = pairs(self.kind, "--kind"), pairs(self.unit, "--unit")
-        reading = {"sheet": self.sheet, "encoding": self.encoding, "decimal": self.decimal, "dates": self.dates}
-        return kb.load(self.source, self.id, self.ignore, kinds=kinds, units=units, unknown=self.unknown, **reading)
+        return kb.load(
+            self.source,
+            self.id,
+            self.ignore,
+            library=self.library,
+            ontology=self.ontology,
+            kinds=kinds,
+            units=units,
+            unknown=self.unknown,
+            sheet=self.sheet,
+            encoding=self.encoding,
+            decimal=self.decimal,
+            dates=self.dates,
+        )
 
     def open(self, to_change: bool = False) -> KnowledgeBase:
         if not to_change and (not self.source or not Path(self.source).is_dir()):
@@ -72,16 +86,11 @@ class Source:
         if not is_knowledge_base(Path(self.source)):
             remedy = "To keep changes, make one with `likewise import`." if to_change else "Name a file in that folder."
             raise LikewiseError(f"{self.source or 'The source'} is not a knowledge base. {remedy}")
-        if self != Source(self.source):
+        if self != Source(self.source, library=self.library):
             raise LikewiseError(
                 f"{self.source} was read when it was imported. Give options such as --ignore to `import`."
             )
         return KnowledgeBase(self.source)
-
-
-def ontology_file(name: str) -> Path:
-    """Return the file that is named, or else the shipped ontology of that name."""
-    return ontology_path(name) if name in DOMAINS and not Path(name).is_file() else Path(name)
 
 
 def refuse_overwriting(source: Source, file: Path) -> None:

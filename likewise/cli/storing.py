@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from likewise.cli.output import say, say_table
-from likewise.cli.sources import Source, pairs, refuse_overwriting, with_source
+from likewise.cli.sources import LibraryName, Source, pairs, refuse_overwriting, with_source
 from likewise.kb.display import number, printable
+from likewise.kb.errors import listed
+from likewise.kb.importing import Imported
 from likewise.knowledge_base import KnowledgeBase
 
 Folder = Annotated[str, typer.Argument(help="A knowledge-base folder.")]
@@ -17,10 +19,18 @@ Values = Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]
 
 @with_source
 def import_(source: Source, into: Annotated[Path, typer.Option(metavar="FOLDER", help="The knowledge base.")]) -> None:
-    """Add a source's cases to a durable knowledge base."""
+    """Add a source's cases to a durable knowledge base: to the library that they belong with, or a new one."""
     with KnowledgeBase(into) as kb:
-        source.load_into(kb)
-    say(printable(f"{source.source} is in {into}."))
+        imported = source.load_into(kb).imported
+    say(printable(f"{source.source} is in {into}, {_whereabouts(imported)}."))
+
+
+def _whereabouts(imported: Imported) -> str:
+    if not imported.libraries:
+        return "and holds in every library"
+    new = "new " * (imported.started == imported.libraries)
+    absorbed = f", which it links to {listed(imported.absorbed)}: they are now one" if imported.absorbed else ""
+    return f"in the {new}{'libraries' if imported.libraries[1:] else 'library'} {listed(imported.libraries)}{absorbed}"
 
 
 @with_source
@@ -30,26 +40,31 @@ def export(
     """Write the cases as RDF, CycL text or a table."""
     refuse_overwriting(source, file)
     with source.open() as kb:
-        kb.export(file)
+        kb.export(file, library=source.library)
 
 
-def add(folder: Folder, values: Values, id: Annotated[str | None, typer.Option("--id", help="Its id.")] = None) -> None:
+def add(
+    folder: Folder,
+    values: Values,
+    id: Annotated[str | None, typer.Option("--id", help="Its id.")] = None,
+    library: LibraryName = None,
+) -> None:
     """Add one case to a knowledge base."""
     with Source(folder).open(to_change=True) as kb:
-        say(printable(f"Added case {kb.add(pairs(values, 'The value'), id)}."))
+        say(printable(f"Added case {kb.add(pairs(values, 'The value'), id, library=library)}."))
 
 
-def correct(folder: Folder, case: Case, values: Values) -> None:
+def correct(folder: Folder, case: Case, values: Values, library: LibraryName = None) -> None:
     """Change a case's values. An empty value makes it unknown."""
     with Source(folder).open(to_change=True) as kb:
-        kb.correct(case, pairs(values, "The value"))
+        kb.correct(case, pairs(values, "The value"), library=library)
     say(printable(f"Corrected case {case}."))
 
 
-def remove(folder: Folder, case: Case) -> None:
+def remove(folder: Folder, case: Case, library: LibraryName = None) -> None:
     """Remove a case, with its parts and the links to it."""
     with Source(folder).open(to_change=True) as kb:
-        kb.remove(case)
+        kb.remove(case, library=library)
     say(printable(f"Removed case {case}."))
 
 
@@ -58,12 +73,15 @@ def outcome(
     estimate: Annotated[str | None, typer.Argument(help="The name that --save printed.")] = None,
     value: Annotated[str, typer.Argument(help="What turned out to be true.")] = "",
     id: Annotated[str | None, typer.Option("--id", help="The id for the case, if it is new.")] = None,
+    library: LibraryName = None,
 ) -> None:
     """Record how a saved estimate turned out, and show the track record."""
     with Source(folder).open(to_change=True) as kb:
         if estimate is not None:
-            say(printable(f"Case {kb.record_outcome(estimate, value, id)} now has that value.") + "\n")
-        record = kb.track_record()
+            say(printable(f"Case {kb.record_outcome(estimate, value, id, library=library)} now has that value.") + "\n")
+        record = kb.track_record(library)
+    if "library" in record:
+        record["quantity"] = [f"{name} ({where})" for name, where in zip(record.quantity, record.library, strict=True)]
     rows = [["Quantity", "Outcomes", "Mean absolute error", "Mean error", "Within range"]]
     for name, each in record.groupby("quantity"):
         errors = (number(float(error)) for error in (each.error.abs().mean(), each.error.mean()))

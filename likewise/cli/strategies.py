@@ -56,7 +56,8 @@ def proportions(
 ) -> None:
     """Find four cases such that a is to b as c is to d."""
     with source.open() as kb:
-        found, library = kb.proportions(case, top, progress), kb.library
+        opened = kb.open_library(source.library, cases=[] if case is None else [case])
+        found, library = kb.proportions(case, top, progress, library=source.library), opened.library
     if as_json:
         return say_json(found.to_dict("records"))
     if found.empty:

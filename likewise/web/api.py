@@ -19,6 +19,8 @@ from likewise.web.views import cases_page
 
 router = APIRouter(prefix="/api")
 
+_WHICH = "The library, where several would fit."
+
 
 def _bench(request: Request) -> Bench:
     bench: Bench = request.app.state.bench
@@ -26,6 +28,7 @@ def _bench(request: Request) -> Bench:
 
 
 Served = Annotated[Bench, Depends(_bench)]
+Which = Annotated[str, Query(description=_WHICH)]
 
 
 class _Body(BaseModel):
@@ -34,6 +37,7 @@ class _Body(BaseModel):
 
 class _Strategic(_Body):
     quantity: str
+    library: str | None = Field(None, description=_WHICH)
     strategy: str = Field("default", description=f"One of {', '.join(STRATEGIES)}.")
     settings: dict[str, float | str | None] = Field({}, description="The strategy's settings, such as an anchor.")
 
@@ -51,8 +55,12 @@ class EstimateRequest(_Strategic):
     cost_high: float | None = Field(None, description="Asks for the best bid: the cost of each unit too high.")
     cost_low: float | None = Field(None, description="The cost of each unit too low.")
 
-    def put_to(self, kb: KnowledgeBase) -> Estimate:
-        return with_bid(kb.estimate(**self.keywords("cost_high", "cost_low")), self.cost_high, self.cost_low)
+    def put_to(self, bench: Bench) -> Estimate:
+        with bench.reading() as kb:
+            found = kb.estimate(
+                **self.keywords("library", "cost_high", "cost_low"), library=bench.library(self.library)
+            )
+            return with_bid(found, self.cost_high, self.cost_low)
 
 
 class EvaluationRequest(_Strategic):
@@ -65,26 +73,28 @@ class Outcome(_Body):
     estimate: str = Field(description="The name under which it was saved.")
     value: float | str
     id: str | None = Field(None, description="The id for the case, if it is new.")
+    library: str | None = Field(None, description=_WHICH)
 
 
 @router.get("/describe")
-def describe(bench: Served) -> dict[str, Any]:
-    """The number of cases, and how each attribute was read."""
+def describe(bench: Served, library: Which = "") -> dict[str, Any]:
+    """The number of cases, and how each attribute was read; with several `libraries`, also for each."""
     with bench.reading() as kb:
-        return kb.describe()
+        return kb.describe(bench.library(library))
 
 
 @router.get("/cases")
-def cases(bench: Served, page: Annotated[int, Query(ge=1)] = 1, search: str = "", sort: str = "") -> dict[str, Any]:
+def cases(
+    bench: Served, page: Annotated[int, Query(ge=1)] = 1, search: str = "", sort: str = "", library: Which = ""
+) -> dict[str, Any]:
     """Fifty cases, filtered by a word and sorted by an attribute; a leading - sorts downward."""
     with bench.reading() as kb:
-        library = kb.library
-    rows, total = cases_page(library, page, search, sort)
+        shown = kb.open_library(bench.library(library)).library
+    rows, total = cases_page(shown, page, search, sort)
     return {
         "total": total,
         "cases": [
-            {"case": library.names[row], "values": {c.attribute.name: c.cell(row) for c in library.table}}
-            for row in rows
+            {"case": shown.names[row], "values": {c.attribute.name: c.cell(row) for c in shown.table}} for row in rows
         ],
     }
 
@@ -92,22 +102,21 @@ def cases(bench: Served, page: Annotated[int, Query(ge=1)] = 1, search: str = ""
 @router.post("/estimate")
 def estimate(bench: Served, question: EstimateRequest) -> dict[str, Any]:
     """An estimate with its whole calculation, as `likewise estimate --json` gives it."""
-    with bench.reading() as kb:
-        return question.put_to(kb).to_dict()
+    return question.put_to(bench).to_dict()
 
 
 @router.post("/estimates", status_code=201)
 def save(bench: Served, question: EstimateRequest) -> dict[str, str]:
     """Make an estimate and keep it, with its proof. Needs --write."""
     with bench.writing() as kb:
-        return {"saved": kb.save(question.put_to(kb))}
+        return {"saved": kb.save(question.put_to(bench))}
 
 
 @router.post("/outcomes", status_code=201)
 def record_outcome(bench: Served, outcome: Outcome) -> dict[str, str]:
     """Record how a saved estimate turned out; the value becomes a known one. Needs --write."""
     with bench.writing() as kb:
-        return {"case": kb.record_outcome(outcome.estimate, outcome.value, outcome.id or None)}
+        return {"case": kb.record_outcome(outcome.estimate, outcome.value, outcome.id or None, library=outcome.library)}
 
 
 @router.post("/evaluations", status_code=202)

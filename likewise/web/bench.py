@@ -21,19 +21,36 @@ class ForbiddenError(LikewiseError):
 
 
 class Bench:
-    """If it starts without cases, users may open their own. Only a `writable` one keeps changes."""
+    """If it starts without cases, users may open their own. Only a `writable` one keeps changes.
+
+    `library` is the one for requests that name none.
+    """
 
     def __init__(
-        self, kb: KnowledgeBase | None, title: str = "", writable: bool = False, seconds: float = SECONDS
+        self,
+        kb: KnowledgeBase | None,
+        title: str = "",
+        writable: bool = False,
+        seconds: float = SECONDS,
+        library: str | None = None,
     ) -> None:
         self.accepts_sources, self.writable, self.title = kb is None, writable, title
         self.evaluations: dict[str, dict[str, Any]] = {}
         self._kb, self._seconds, self._lock = kb, seconds, threading.RLock()
         self._pool: QueryPool | None = None
+        self._library = library
 
     @property
     def is_empty(self) -> bool:
         return self._kb is None
+
+    @property
+    def libraries(self) -> list[str]:
+        return [] if self._kb is None else self._kb.libraries
+
+    def library(self, name: str | None) -> str | None:
+        """Return the library that a request names, or else the server's own, if it has one."""
+        return name or self._library
 
     @contextmanager
     def reading(self) -> Iterator[KnowledgeBase]:
@@ -71,23 +88,30 @@ class Bench:
     def query(self, request: Request) -> Any:
         with self.reading() as kb:
             pool = self._pool = self._pool or QueryPool(kb, self._seconds)
-        return pool.run(request)
+        return pool.run(request._replace(library=self.library(request.library)))
 
-    def update(self, text: str) -> None:
+    def update(self, text: str, library: str | None) -> None:
         self.require_writable()
         with self.reading() as kb:
-            state = kb.store.state
-        removed, added = map(sparql.from_text, self.query(Request(text)))
+            state = kb.catalogue.state
+        changes = self.query(Request(text, library=library))
         with self.writing() as kb:
-            if kb.store.state != state:
+            if kb.catalogue.state != state:
                 raise OverloadedError("The cases changed while the update ran. Send it again.")
-            kb.change(removed, added)
+            kb.change(
+                {
+                    kb.catalogue.at(base): (sparql.from_text(removed), sparql.from_text(added))
+                    for base, (removed, added) in changes.items()
+                }
+            )
 
-    def start_evaluation(self, **options: Any) -> str:
+    def start_evaluation(self, library: str | None = None, **options: Any) -> str:
         with self.reading() as kb:
             if sum("result" not in job and "error" not in job for job in self.evaluations.values()) >= _MOST_EVALUATING:
                 raise OverloadedError("Other evaluations are still running. Try again when they are done.")
-            kb.case_base.library.quantity(options["quantity"])
+            named = filter(None, (options.get("group"), options.get("time")))
+            opened = kb.open_library(self.library(library), options["quantity"], attributes=named)
+            opened.case_base.library.quantity(options["quantity"])
             # A shallow copy keeps this state of the cases, whatever changes meanwhile.
             frozen, name = copy(kb), secrets.token_hex(6)
             job: dict[str, Any] = {"id": name, "done": 0, "total": 1}
@@ -100,7 +124,7 @@ class Bench:
 
         def evaluate() -> None:
             try:
-                job["result"] = frozen.evaluate(**options, progress=progress)
+                job["result"] = frozen.evaluate(**options, library=opened.name, progress=progress)
             except Exception as error:  # Nobody is there to catch it, and the job must end.
                 job["error"] = str(error)
 

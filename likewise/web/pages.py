@@ -9,12 +9,15 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import URL, QueryParams
 
+from likewise.describing import description
 from likewise.kb.errors import LikewiseError
+from likewise.kb.library import Library
 from likewise.kb.names import shortened
 from likewise.kb.read.examples import EXAMPLES
 from likewise.kb.sparql import is_update
 from likewise.kb.table import Column
 from likewise.knowledge_base import KnowledgeBase
+from likewise.open_library import OpenLibrary
 from likewise.queries import named_queries, question_of
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.explain.page import report_body, templates
@@ -33,22 +36,37 @@ _GIVEN = "given."
 _ROWS_SHOWN = 500
 
 
-def rendered(name: str, request: Request, status: int = 200, /, **values: Any) -> HTMLResponse:
+def rendered(
+    name: str, request: Request, status: int = 200, /, opened: OpenLibrary | None = None, **values: Any
+) -> HTMLResponse:
+    """Fill a template. Its links and forms carry `within`, which names the library where there are several."""
     bench: Bench = request.app.state.bench
     template = templates(Path(__file__).with_name("templates")).get_template(f"{name}.html")
     here = URL(f"{request.url.path}?{request.url.query}")
-    return HTMLResponse(template.render(values, bench=bench, here=here, asked=request.query_params), status)
+    chosen = opened.name if opened else bench.library(request.query_params.get("library"))
+    within = {"library": chosen} if bench.libraries[1:] and chosen in bench.libraries else {}
+    page = template.render(values, bench=bench, here=here, asked=request.query_params, within=within)
+    return HTMLResponse(page, status)
 
 
-def _quantities(kb: KnowledgeBase) -> list[Column]:
-    return [column for column in kb.library.table if column.attribute.numeric and column.known.any()]
+def _opened(bench: Bench, kb: KnowledgeBase, asked: QueryParams) -> OpenLibrary:
+    """Return the library that an address names, or that its question settles; without either, the first."""
+    library, quantity = bench.library(asked.get("library")), asked.get("quantity") or None
+    if library is None and quantity is None:
+        return kb.open_libraries()[0]
+    given = [name.removeprefix(_GIVEN) for name in asked if name.startswith(_GIVEN)]
+    return kb.open_library(library, quantity, filter(None, [asked.get("case")]), given)
 
 
-def _chosen(kb: KnowledgeBase, name: str) -> Column:
+def _quantities(library: Library) -> list[Column]:
+    return [column for column in library.table if column.attribute.numeric and column.known.any()]
+
+
+def _chosen(library: Library, name: str) -> Column:
     """Without a name, offer what sounds like the thing to estimate."""
     if name:
-        return kb.library.quantity(name)
-    if not (quantities := _quantities(kb)):
+        return library.quantity(name)
+    if not (quantities := _quantities(library)):
         raise LikewiseError("These cases have no quantity to estimate.")
     return max(
         quantities,
@@ -63,9 +81,9 @@ def overview(bench: Served, request: Request) -> HTMLResponse:
     if bench.is_empty:
         return rendered("open", request, examples=EXAMPLES)
     with bench.reading() as kb:
-        return rendered(
-            "columns", request, summary=kb.describe(), attributes=[column.attribute for column in kb.library.table]
-        )
+        opened = _opened(bench, kb, request.query_params)
+        summary, attributes = description(opened.library), [column.attribute for column in opened.library.table]
+    return rendered("columns", request, opened=opened, summary=summary, attributes=attributes)
 
 
 @router.get("/open")
@@ -74,7 +92,7 @@ def choose_source(bench: Served, request: Request) -> HTMLResponse:
     return rendered("open", request, examples=EXAMPLES)
 
 
-def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> EstimateRequest:
+def _question(asked: QueryParams, library: str, quantity: str, usual: dict[str, str]) -> EstimateRequest:
     given = {name.removeprefix(_GIVEN): value for name, value in asked.items() if name.startswith(_GIVEN)} or usual
     strategy = asked.get("strategy") or "default"
     settings = settings_of(strategy_class(strategy))
@@ -83,6 +101,7 @@ def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> Estim
         case, pin, drop = asked.get("case") or None, asked.getlist("pin"), asked.getlist("drop")
         cost_high, cost_low = (float(asked[name]) if asked.get(name) else None for name in ("cost_high", "cost_low"))
         return EstimateRequest(
+            library=library,
             quantity=quantity,
             strategy=strategy,
             settings={name: asked[f"{strategy}.{name}"] for name in settings if asked.get(f"{strategy}.{name}")},
@@ -101,13 +120,15 @@ def _question(asked: QueryParams, quantity: str, usual: dict[str, str]) -> Estim
         ) from None
 
 
-def _asked(kb: KnowledgeBase, asked: QueryParams) -> tuple[Column, list[dict[str, Any]], EstimateRequest]:
-    quantity = _chosen(kb, asked.get("quantity", ""))
-    fields = views.form_fields(kb.library, quantity)
+def _asked(opened: OpenLibrary, asked: QueryParams) -> tuple[Column, list[dict[str, Any]], EstimateRequest]:
+    quantity = _chosen(opened.library, asked.get("quantity", ""))
+    fields = views.form_fields(opened.library, quantity)
     return (
         quantity,
         fields,
-        _question(asked, quantity.attribute.name, {each["attribute"].name: each["usual"] for each in fields}),
+        _question(
+            asked, opened.name, quantity.attribute.name, {each["attribute"].name: each["usual"] for each in fields}
+        ),
     )
 
 
@@ -120,14 +141,16 @@ def estimate(bench: Served, request: Request) -> HTMLResponse:
         return f"/estimate?{QueryParams([*others, *[(action, case)] * bool(action)])}"
 
     with bench.reading() as kb:
-        quantity, fields, question = _asked(kb, asked)
+        opened = _opened(bench, kb, asked)
+        quantity, fields, question = _asked(opened, asked)
         result: Estimate | LikewiseError
         try:
-            result = question.put_to(kb)
+            result = question.put_to(bench)
         except LikewiseError as error:
             result = error
-        values = {
-            "quantities": _quantities(kb),
+        values: dict[str, Any] = {
+            "opened": opened,
+            "quantities": _quantities(opened.library),
             "quantity": quantity,
             "fields": fields,
             "question": question,
@@ -145,7 +168,8 @@ def download(bench: Served, request: Request, kind: str) -> Response:
     if kind not in ("html", "xlsx"):
         raise LikewiseError("A report is html or xlsx.")
     with bench.reading() as kb, tempfile.TemporaryDirectory() as folder:
-        result, file = _asked(kb, request.query_params)[2].put_to(kb), Path(folder, f"estimate.{kind}")
+        question = _asked(_opened(bench, kb, request.query_params), request.query_params)[2]
+        result, file = question.put_to(bench), Path(folder, f"estimate.{kind}")
         (result.to_html if kind == "html" else result.to_xlsx)(file)
         return Response(
             file.read_bytes(),
@@ -159,23 +183,38 @@ def cases(
     bench: Served, request: Request, page: Annotated[int, Query(ge=1)] = 1, search: str = "", sort: str = ""
 ) -> HTMLResponse:
     with bench.reading() as kb:
-        library = kb.library
+        opened = _opened(bench, kb, request.query_params)
+        library = opened.library
     rows, total = views.cases_page(library, page, search, sort)
     columns = sorted(library.table, key=lambda column: not column.known[rows].any())[:40]
     return rendered(
-        "cases", request, library=library, columns=columns, rows=rows, total=total, page=page, size=views.PAGE
+        "cases",
+        request,
+        opened=opened,
+        library=library,
+        columns=columns,
+        rows=rows,
+        total=total,
+        page=page,
+        size=views.PAGE,
     )
 
 
 @router.get("/learned")
 def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse:
     with bench.reading() as kb:
-        column, carving, cases = _chosen(kb, quantity), kb.carve(), kb.case_base
+        opened = _opened(bench, kb, request.query_params)
+        column, carving, cases = _chosen(opened.library, quantity), opened.carving, opened.case_base
         training = max(cases.training_sets(column), key=lambda pair: len(pair[1]))[0]
         found = cases.learner(training, None, None).model(DEFAULT)
         model = found.by_attributes if isinstance(found, LinkModel) else cast(AttributeModel, found)
         attribute = column.attribute
-        values = {"quantities": _quantities(kb), "quantity": column, "known": cases.distribution(column, training)}
+        values: dict[str, Any] = {
+            "opened": opened,
+            "quantities": _quantities(opened.library),
+            "quantity": column,
+            "known": cases.distribution(column, training),
+        }
     qprops = sorted((each for each in carving.qprops if each.quantity == attribute), key=lambda each: -each.strength)
     partitions = [each for each in carving.partitions if each.quantity == attribute]
     return rendered(
@@ -190,7 +229,7 @@ def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse
 
 
 @router.get("/query")
-def query(bench: Served, request: Request, sparql: str = "", name: str = "") -> HTMLResponse:
+def query(bench: Served, request: Request, sparql: str = "", name: str = "", library: str = "") -> HTMLResponse:
     named = named_queries()
     text = named.get(name) or sparql
     bindings = {
@@ -211,7 +250,7 @@ def query(bench: Served, request: Request, sparql: str = "", name: str = "") -> 
             raise LikewiseError("This page only asks. Send an update to /sparql, or use `likewise query`.")
         if text:
             content, media_type = bench.query(
-                queries.Request(text, ("application/sparql-results+json", "text/turtle"), (), bindings)
+                queries.Request(text, ("application/sparql-results+json", "text/turtle"), (), bindings, library or None)
             )
             answer = (
                 json.loads(content)
@@ -239,18 +278,28 @@ def _table(answer: Any, prefixes: dict[str, str]) -> dict[str, Any]:
 @router.get("/evaluate")
 def evaluate(bench: Served, request: Request, quantity: str = "", job: str = "") -> HTMLResponse:
     with bench.reading() as kb:
-        values = {"quantities": _quantities(kb), "quantity": _chosen(kb, quantity), "columns": kb.library.table.columns}
-    return rendered("evaluate", request, **values, strategies=STRATEGIES, job=bench.evaluations.get(job, {}))
+        opened = _opened(bench, kb, request.query_params)
+        library = opened.library
+    values: dict[str, Any] = {
+        "quantities": _quantities(library),
+        "quantity": _chosen(library, quantity),
+        "columns": library.table.columns,
+    }
+    return rendered(
+        "evaluate", request, opened=opened, **values, strategies=STRATEGIES, job=bench.evaluations.get(job, {})
+    )
 
 
 @router.get("/outcomes")
 def outcomes(bench: Served, request: Request) -> HTMLResponse:
     with bench.reading() as kb:
-        saved = kb.saved_estimates()
-        attributes = {column.attribute.name: column.attribute for column in kb.library.table}
+        opened = _opened(bench, kb, request.query_params)
+        saved = kb.saved_estimates(opened.name)
+        attributes = {column.attribute.name: column.attribute for column in opened.library.table}
     return rendered(
         "outcomes",
         request,
+        opened=opened,
         saved=saved[::-1][:200].to_dict("records"),
         attributes=attributes,
         settled=saved.dropna(subset="outcome"),

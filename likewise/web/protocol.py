@@ -31,7 +31,10 @@ def _accepted(header: str) -> list[str]:
 @router.get("/sparql")
 @router.post("/sparql")
 async def sparql(bench: Served, request: Request) -> Response:
-    """A `query`, as a parameter, a form field or the body; or by POST an `update`, which needs --write."""
+    """A `query`, as a parameter, a form field or the body; or by POST an `update`, which needs --write.
+
+    A `library` parameter confines either to one library.
+    """
     fields = request.query_params.multi_items()
     if request.method == "POST":
         body, kind = (
@@ -47,10 +50,13 @@ async def sparql(bench: Served, request: Request) -> Response:
     if unsupported := {"named-graph-uri", "using-graph-uri", "using-named-graph-uri"} & given.keys():
         raise LikewiseError(f"{unsupported.pop()} is not supported. Use FROM NAMED or USING in the SPARQL itself.")
     if "update" in given:
-        await run_in_threadpool(bench.update, given["update"])
+        await run_in_threadpool(bench.update, given["update"], given.get("library"))
         return Response(status_code=204)
     asked = queries.Request(
-        given["query"], _accepted(request.headers.get("accept", "")), given.getlist("default-graph-uri")
+        given["query"],
+        _accepted(request.headers.get("accept", "")),
+        given.getlist("default-graph-uri"),
+        library=given.get("library"),
     )
     content, media_type = await run_in_threadpool(bench.query, asked)
     return Response(content, media_type=media_type, headers={"Vary": "Accept"})

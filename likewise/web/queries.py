@@ -31,6 +31,7 @@ class Request(NamedTuple):
     accept: Sequence[str] = ()
     graphs: Sequence[str] = ()
     bindings: Mapping[str, str] = {}
+    library: str | None = None
 
 
 def _work(connection: Connection, snapshot: str, rules: Rules | None) -> None:
@@ -50,15 +51,14 @@ def _work(connection: Connection, snapshot: str, rules: Rules | None) -> None:
 
 
 def _answer(kb: KnowledgeBase, request: Request) -> Any:
-    sparql.check(request.text, kb.store, update=not request.accept)
     if not request.accept:
-        return [sparql.as_text(quads) for quads in sparql.changes(kb.store, request.text, querying.functions(kb))]
-    iris = {name: querying.iri_for(kb, name, value) for name, value in request.bindings.items()}
-    return sparql.query(
-        kb.store,
+        changes = querying.changes(kb, request.text, request.library)
+        return {dataset.base: tuple(map(sparql.as_text, change)) for dataset, change in changes.items()}
+    return querying.query(
+        kb,
         request.text,
-        iris,
-        querying.functions(kb),
+        request.bindings,
+        request.library,
         lambda results: serialised(results, request.accept),
         request.graphs,
     )

@@ -1,6 +1,7 @@
 """CARVE: all that is learned about a library as a whole."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -42,7 +43,10 @@ class Carved(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Carving:
-    """The result of one run of CARVE. `landmarks` are keyed by their attribute's IRI."""
+    """The result of one run of CARVE. `landmarks` are keyed by their attribute's IRI.
+
+    Rows are those of the library that was carved.
+    """
 
     method: str
     partitions: list[Carved]
@@ -50,9 +54,26 @@ class Carving:
     clusters: list[Cluster]
     landmarks: dict[str, list[Landmark]]
 
+    @classmethod
+    def joined(cls, carvings: Sequence["Carving"]) -> "Carving":
+        """Return the carvings of several libraries, one after the other."""
+        if len(carvings) == 1:
+            return carvings[0]
+        landmarks: dict[str, list[Landmark]] = defaultdict(list)
+        for quantity, marks in (item for each in carvings for item in each.landmarks.items()):
+            landmarks[quantity] += marks
+        return cls(
+            ", ".join(dict.fromkeys(each.method for each in carvings)),
+            [carved for each in carvings for carved in each.partitions],
+            [qprop for each in carvings for qprop in each.qprops],
+            [cluster for each in carvings for cluster in each.clusters],
+            dict(landmarks),
+        )
+
 
 @one_blas_thread()
-def carve(library: Library, partitioner: Partitioner) -> Carving:
+def carve(library: Library, partitioner: Partitioner, namespace: str = LEARNED) -> Carving:
+    """Carve a library. The contexts that it finds are named in `namespace`."""
     unused = library.authored.unused.get(None, ())
     table = Table(library.table.size, tuple(c for c in library.table if key(c.attribute.iri) not in unused))
     library = replace(library, table=table)
@@ -60,7 +81,7 @@ def carve(library: Library, partitioner: Partitioner) -> Carving:
     everything = Context(LW.AllCases, library.noun, np.arange(table.size))
     partitions = [
         carved
-        for column, contexts in _contexts_by_quantity(library, quantities)
+        for column, contexts in _contexts_by_quantity(library, quantities, namespace)
         for context in (everything, *contexts)
         if (carved := _carved(column, context, partitioner, library.authored.levels.get(key(column.attribute.iri))))
     ]
@@ -81,13 +102,13 @@ def _carved(column: Column, context: Context, partitioner: Partitioner, stated: 
     return Carved(column.attribute, context, partition, members) if members else None
 
 
-def _category_contexts(column: Column) -> list[Context]:
+def _category_contexts(column: Column, namespace: str) -> list[Context]:
     attribute, contexts = column.attribute, []
     counts = np.bincount(column.values[column.known].astype(int), minlength=len(column.labels))
     for code in np.flatnonzero(counts >= FEWEST_IN_CONTEXT):
         label = column.labels[code]
         if not (attribute.flag and label == "no"):
-            iri = f"{LEARNED}{escaped(local_name(attribute.iri))}-{escaped(label)}-{digest(attribute.iri, label)[:6]}"
+            iri = f"{namespace}{escaped(local_name(attribute.iri))}-{escaped(label)}-{digest(attribute.iri, label)[:6]}"
             contexts.append(
                 Context(
                     iri,
@@ -98,7 +119,9 @@ def _category_contexts(column: Column) -> list[Context]:
     return contexts
 
 
-def _contexts_by_quantity(library: Library, quantities: list[Column]) -> Iterator[tuple[Column, list[Context]]]:
+def _contexts_by_quantity(
+    library: Library, quantities: list[Column], namespace: str
+) -> Iterator[tuple[Column, list[Context]]]:
     """Pair each quantity with its contexts: in a large library, those of the categories that tell most of it."""
     classes = [Context(iri, library.label(iri), np.array(rows), learned=False) for iri, rows in library.classes.items()]
     categories = [
@@ -107,7 +130,7 @@ def _contexts_by_quantity(library: Library, quantities: list[Column]) -> Iterato
         if column.attribute.kind in ("category", "link")
         and not column.attribute.iri.startswith(TYPE)
         and not column.attribute.about
-        if (contexts := _category_contexts(column))
+        if (contexts := _category_contexts(column, namespace))
     ]
     room = max(1, MOST_MEMBERSHIPS // max(1, sum(int(column.known.sum()) for column in quantities)))
     for quantity in quantities:

@@ -173,6 +173,6 @@ def test_a_folder_keeps_its_cases(likewise, saved, sales, tmp_path):
     )
     with KnowledgeBase(folder):
         assert "open in another program" in likewise("describe", folder).err
-    (folder / "likewise.json").write_text('{"format": 2}')
+    (folder / "likewise.json").write_text('{"format": 3}')
     assert "Upgrade Likewise" in likewise("describe", folder).err
     assert "not empty" in likewise("import", saved(sales), "--into", tmp_path).err

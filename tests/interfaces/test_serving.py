@@ -130,9 +130,26 @@ def test_a_folder_changes_only_with_write(serve, sales, tmp_path):
         serve(tmp_path / "kb") + "/sparql", params={"query": "ASK { ?run a lw:Carving }"}, timeout=60
     ).json()["boolean"]
     with KnowledgeBase(tmp_path / "kb") as kb:
-        assert kb.store.current_run() is None
+        assert kb.open_library().dataset.current_run() is None
     address = serve(tmp_path / "kb", "--write") + "/sparql"
     graph = rdflib.Graph(SPARQLUpdateStore(address, address, context_aware=False))
     graph.add((DATA.new, DATA.area, rdflib.Literal(77.5)))
     assert float(graph.value(DATA.new, DATA.area)) == 77.5
     assert httpx.get(address.replace("sparql", "api/describe")).json()["cases"] == 121
+
+
+def test_the_api_and_the_endpoint_take_a_library(serve, sales, tmp_path):
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.load(sales, id="sale", library="dear").load(sales.assign(price=sales.price / 10), id="sale", library="a&b")
+        expected = kb.estimate("price", case="S1", library="a&b").to_dict()
+    question, where = {"quantity": "price", "case": "S1"}, {"library": "a&b"}
+    with httpx.Client(base_url=serve(tmp_path / "kb", "--write"), timeout=60) as client:
+        assert '"a&b" and "dear"' in client.post("/api/estimate", json=question).json()["detail"]
+        assert client.post("/api/estimate", json=question | where).json() == expected
+        assert client.get("/api/cases", params=where).json()["cases"][0]["values"]["price"] == sales.price[0] / 10
+        select = {"query": "SELECT ?price { data:S0 data:price ?price }"}
+        assert client.get("/sparql", params=select).status_code == 400
+        assert client.post("/sparql", data={"update": "DELETE WHERE { data:S0 ?p ?o }"} | where).status_code == 204
+        assert client.get("/sparql", params=select | where).json()["results"]["bindings"] == []
+        described = client.get("/api/describe").json()["libraries"]
+        assert {name: each["cases"] for name, each in described.items()} == {"a&b": 119, "dear": 120}

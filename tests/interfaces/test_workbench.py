@@ -139,3 +139,29 @@ def test_trying_the_strategies(page, serve, saved, sales):
     page.get_by_label("Strategy").select_option("proportions")
     page.get_by_role("button", name="Evaluate").click()
     expect(page.get_by_role("cell", name="by proportions")).to_be_visible()
+
+
+def test_the_chosen_library_stays_from_page_to_page(page, serve, sales, tmp_path):
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.load(sales, library="0").load(sales[:40].assign(price=sales.price / 10), library=HOSTILE)
+        expected = kb.estimate("price", {"town": "Boone", "area": 250, "age": 5}, library=HOSTILE)
+    page.goto(serve(tmp_path / "kb", "--write"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("120 cases")
+    page.get_by_label("Library").select_option(HOSTILE)
+    expect(page.get_by_role("heading", level=1)).to_have_text("40 cases")
+    page.get_by_role("link", name="Estimate price").click()
+    page.get_by_label("town").select_option("Boone")
+    page.get_by_label("area", exact=True).fill("250")
+    page.get_by_label("age", exact=True).fill("5")
+    expect(page.locator(".figure")).to_have_text(expected.explain().split()[2])
+    page.get_by_role("button", name="Save").click()
+    page.get_by_label("True value").fill("30000")
+    page.get_by_role("button", name="Record").click()
+    expect(page.get_by_text("The range held")).to_be_visible()
+    page.get_by_role("link", name="Evaluate").click()
+    page.get_by_role("button", name="Evaluate").click()
+    expect(page.get_by_text("41 cases held out")).to_be_visible()
+    for name in ("Learned", "SPARQL", "Cases"):
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page.get_by_label("Library")).to_have_value(HOSTILE)
+    expect(page.get_by_role("heading", level=1)).to_have_text("41 cases")

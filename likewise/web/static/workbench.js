@@ -33,6 +33,10 @@ function on(type, selector, handle) {
 
 const filledIn = (form) => Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
 
+// The page's library, where there are several.
+const within = () => (find("#library") ? filledIn(find("#library")) : {});
+on("change", "#library", (form) => form.submit());
+
 // One request at a time; whatever is wanted when it returns goes next.
 let wanted = null;
 async function show(address) {
@@ -105,12 +109,12 @@ on("submit", "#evaluation", async (form) => {
     await new Promise((resume) => setTimeout(resume, 200));
   }
   if (job.error) throw new Error(job.error);
-  location.assign(`/evaluate?${new URLSearchParams({ quantity: trial.quantity, job: id })}`);
+  location.assign(`/evaluate?${new URLSearchParams({ ...within(), quantity: trial.quantity, job: id })}`);
 });
 
 on("click", "[data-save]", async (button) => {
   await call("POST", "/api/estimates", JSON.parse(button.dataset.save));
-  location.assign("/outcomes");
+  location.assign(`/outcomes?${new URLSearchParams(within())}`.replace(/\?$/, ""));
 });
 on("submit", "form.outcome", async (form) => {
   await call("POST", "/api/outcomes", filledIn(form));

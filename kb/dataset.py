@@ -1,0 +1,237 @@
+"""One library's statements, as an RDF dataset of its own within the store.
+
+Every library has a default graph, the named graphs of its sources, and three more: what was learned, saved estimates
+and a record of its sources. The first library keeps them under those very names. Any other has a `base`: its default
+graph is stored under that IRI, and each named graph under `base/name`. So two libraries may use the same IRIs.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+from urllib.parse import quote, unquote
+
+import pyoxigraph as ox
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.gather import gather
+from likewise.kb.library import Library
+from likewise.kb.names import digest
+from likewise.kb.store import Store, in_bulk, in_graph
+from likewise.kb.terms import Literal, NamedNode, Quad, node
+from likewise.ontologies.vocabulary import LABEL, LEARNED, LW, PREFIXES, TYPE, USED
+
+GRAPHS = "https://w3id.org/likewise/graph/"
+LIBRARIES = "https://w3id.org/likewise/library#"
+SHARED = GRAPHS + "shared"
+DEFAULT_GRAPH = ox.DefaultGraph()
+LEARNED_GRAPH, ESTIMATES_GRAPH, RECORD_GRAPH = (node(GRAPHS + name) for name in ("learned", "estimates", "sources"))
+
+# What the record says of the library itself: its name, that a user chose the name, and its tables' id columns.
+NAME, CHOSEN_NAME, ID_COLUMN = LABEL, PREFIXES["skos"] + "prefLabel", "http://purl.org/dc/terms/identifier"
+_THIS_LIBRARY = node(LIBRARIES)
+_SOURCES = "https://w3id.org/likewise/source/"
+_PREFIX = "http://www.w3.org/ns/shacl#prefix"
+
+
+def library_iri(name: str) -> str:
+    """Return the IRI of a library's graph.
+
+    >>> library_iri("Ames/2024 <new>")
+    'https://w3id.org/likewise/library#Ames%2F2024%20%3Cnew%3E'
+    """
+    return LIBRARIES + quote(name, safe="")
+
+
+def base_of(graph: Any) -> str | None:
+    """Return the base of the dataset that a stored graph belongs to; None for the first library's."""
+    iri = graph.value if type(graph) is NamedNode else ""
+    if iri.startswith(LIBRARIES):
+        return LIBRARIES + iri.removeprefix(LIBRARIES).partition("/")[0]
+    return SHARED if f"{iri}/".startswith(f"{SHARED}/") else None
+
+
+def library_of(graph: Any) -> str | None:
+    """Return the name of the library that a graph's own name says it belongs to."""
+    base = base_of(graph)
+    return None if base in (None, SHARED) else unquote(str(base).removeprefix(LIBRARIES))
+
+
+def nested_name(graph: Any, base: str) -> NamedNode:
+    """Return the name that a dataset's graph has under `base`."""
+    return node(f"{base}/{quote(graph.value, safe=':/')}" if type(graph) is NamedNode else base)
+
+
+def own_name(graph: Any) -> Any:
+    """Return the name that a stored graph has within its dataset. This undoes `nested_name`."""
+    if (base := base_of(graph)) is None:
+        return graph
+    return DEFAULT_GRAPH if graph.value == base else NamedNode(unquote(graph.value[len(base) + 1 :]))
+
+
+def renamed(quad: Quad, graph: Any) -> Quad:
+    # Naming the default graph would make this several times slower.
+    within = (graph,) if type(graph) is NamedNode else ()
+    return Quad(quad.subject, quad.predicate, quad.object, *within)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The graphs of one library, or those that all libraries share. Its methods take and give graphs' own names.
+
+    It stands for one state of the cases: the catalogue makes another when they change.
+
+    Parameters
+    ----------
+    base : str, optional
+        The IRI under which its graphs are stored; None for the first library.
+    shared : Dataset, optional
+        The ontologies that hold in every library.
+    """
+
+    store: Store
+    name: str
+    base: str | None
+    shared: "Dataset | None" = None
+
+    def stored_name(self, graph: Any) -> Any:
+        if base_of(graph) is not None:
+            raise LikewiseError(f"The graph {graph} has a name that is kept for libraries. Give it another.")
+        return graph if self.base is None else nested_name(graph, self.base)
+
+    def stored(self, quads: Iterable[Quad]) -> Iterator[Quad]:
+        """Yield statements in the graphs where the store keeps them."""
+        graph, name = DEFAULT_GRAPH, self.stored_name(DEFAULT_GRAPH)
+        for quad in quads:
+            if quad.graph_name != graph:
+                graph = quad.graph_name  # type: ignore[assignment]
+                name = self.stored_name(graph)
+            yield quad if self.base is None else Quad(quad.subject, quad.predicate, quad.object, name)
+
+    def __contains__(self, quad: Quad) -> bool:
+        return next(self.stored([quad])) in self.store.quads
+
+    @cached_property
+    def case_graphs(self) -> list[Any]:
+        """The graphs of all that was loaded."""
+        named = (own_name(graph) for graph in self.store.quads.named_graphs() if base_of(graph) == self.base)
+        reserved = (DEFAULT_GRAPH, LEARNED_GRAPH, ESTIMATES_GRAPH, RECORD_GRAPH)
+        return [DEFAULT_GRAPH, *sorted((graph for graph in named if graph not in reserved), key=str)]
+
+    def graph(self, name: Any) -> Iterator[Quad]:
+        quads = self.store.graph(self.stored_name(name))
+        return quads if self.base is None else (renamed(quad, name) for quad in quads)
+
+    def cases(self) -> Iterator[Quad]:
+        """Yield all that was loaded into it, and nothing that was learned or estimated."""
+        return chain.from_iterable(map(self.graph, self.case_graphs))
+
+    def contents(self) -> Iterator[Quad]:
+        """Yield all that could not be made again: its cases and saved estimates."""
+        return chain(self.cases(), self.graph(ESTIMATES_GRAPH))
+
+    def inherited(self) -> Iterator[Quad]:
+        """Yield the shared statements that it does not make itself."""
+        return (quad for quad in (self.shared.cases() if self.shared else ()) if quad not in self)
+
+    @property
+    def is_empty(self) -> bool:
+        return next(self.contents(), None) is None
+
+    @cached_property
+    def library(self) -> Library:
+        """Its cases, as columns, structure and links."""
+        return self.library_with(())
+
+    @in_bulk()
+    def library_with(self, statements: Iterable[Quad]) -> Library:
+        """Return the library as it would be with further statements."""
+        # Only a microtheory's name matters, so the default graph, which is the bulk, is spared its renaming.
+        bulk, named = self.store.graph(self.stored_name(DEFAULT_GRAPH)), map(self.graph, self.case_graphs[1:])
+        return gather(chain(bulk, *named, self.inherited(), statements), self.prefixes)
+
+    def _found(self, subject: Any, predicate: Any, value: Any) -> Iterator[Any]:
+        """Yield the statements that fit a pattern of terms, learned ones too."""
+        for quad in self.store.quads.quads_for_pattern(subject, predicate, value):
+            if base_of(quad.graph_name) == self.base and (graph := own_name(quad.graph_name)) != RECORD_GRAPH:
+                yield quad if self.base is None else renamed(quad, graph)
+
+    def has(self, subject: Any, predicate: Any, value: Any) -> bool:
+        """Whether any statement fits a pattern of terms, learned ones too."""
+        # Asking graph by graph never walks through another library's statements.
+        graphs = map(self.stored_name, (*self.case_graphs, LEARNED_GRAPH, ESTIMATES_GRAPH))
+        found = (self.store.quads.quads_for_pattern(subject, predicate, value, graph) for graph in graphs)
+        return any(next(quads, None) is not None for quads in found)
+
+    def matching(
+        self, subject: str | None = None, predicate: str | None = None, target: str | None = None
+    ) -> list[Any]:
+        """Return the statements of cases and saved estimates that fit a pattern of IRIs."""
+        pattern = (None if iri is None else NamedNode(iri) for iri in (subject, predicate, target))
+        return [quad for quad in self._found(*pattern) if quad.graph_name != LEARNED_GRAPH]
+
+    def pairs(self, predicate: str) -> list[tuple[str, str]]:
+        """Return the subject and value of every statement with a predicate, learned and shared ones too."""
+        own = [(quad.subject.value, quad.object.value) for quad in self._found(None, node(predicate), None)]
+        return own + (self.shared.pairs(predicate) if self.shared else [])
+
+    def values(self, select: str) -> list[str]:
+        """Return the first column of a query over what was loaded into it."""
+        rows: Any = self.store.quads.query(
+            select, prefixes=PREFIXES, default_graph=[self.stored_name(graph) for graph in self.case_graphs]
+        )
+        return [row[0].value for row in rows]
+
+    def _records(self, predicate: str) -> list[Any]:
+        records = self.store.quads.quads_for_pattern(None, node(predicate), None, self.stored_name(RECORD_GRAPH))
+        return sorted(records, key=str)
+
+    def recorded(self, predicate: str) -> list[str]:
+        """Return what the record says of the library itself."""
+        return [quad.object.value for quad in self._records(predicate)]
+
+    @property
+    def sources(self) -> list[str]:
+        """The digests of all that was loaded into it, and of each change since."""
+        return [quad.subject.value.removeprefix(_SOURCES) for quad in self._records(TYPE)]
+
+    @cached_property
+    def state(self) -> str:
+        """An IRI that changes whenever its cases or the shared statements do."""
+        return _SOURCES + digest(self.sources + (self.shared.sources if self.shared else []))
+
+    @cached_property
+    def prefixes(self) -> dict[str, str]:
+        """The standard prefixes, and those that its files and the shared ones declared."""
+        declared = {quad.object.value: quad.subject.value for quad in self._records(_PREFIX)}
+        return (self.shared.prefixes if self.shared else {}) | declared | PREFIXES
+
+    def source_record(self, source: str, prefixes: Mapping[str, str]) -> Iterator[Quad]:
+        """Return the statements that record a source or a change. `prefixes` is read only when they are taken."""
+        digests, taken = (source, digest(self.sources, source)), {*self.recorded(_PREFIX), *PREFIXES}
+
+        def statements() -> Iterator[Quad]:
+            yield from (Quad(node(_SOURCES + each), node(TYPE), node(LW.Source)) for each in digests)
+            yield from (Quad(node(prefixes[each]), node(_PREFIX), Literal(each)) for each in prefixes.keys() - taken)
+
+        return in_graph(statements(), RECORD_GRAPH)
+
+    @property
+    def learned_namespace(self) -> str:
+        """Where the names of what it learns begin, so that a query over several libraries tells them apart."""
+        return LEARNED if self.base is None else f"{LEARNED}{self.base.removeprefix(LIBRARIES)}/"
+
+    def current_run(self) -> str | None:
+        """Return the run in the learned graph, if it was carved from the cases as they are now."""
+        learned = self.stored_name(LEARNED_GRAPH)
+        runs: Any = self.store.quads.quads_for_pattern(None, node(USED), node(self.state), learned)
+        return next((quad.subject.value for quad in runs), None)
+
+    def replace_learned(self, statements: Iterable[Quad]) -> None:
+        self.store.replace_graph(self.stored_name(LEARNED_GRAPH), statements)
+
+
+def library_record(predicate: str, text: str) -> Quad:
+    """State something of a library itself, in its record."""
+    return Quad(_THIS_LIBRARY, node(predicate), Literal(text), RECORD_GRAPH)

@@ -1,0 +1,87 @@
+"""What a source is about, in enough detail to choose its library."""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, Self
+
+from likewise.kb.authored import key
+from likewise.kb.gather import SCHEMA, gather
+from likewise.kb.terms import NamedNode, Quad
+from likewise.ontologies.vocabulary import LABEL, LW, RDF, TYPE
+
+# A graph is judged by its first statements, so that the rest can go to the store as they are parsed.
+SAMPLE = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """The IRIs of a source's columns, of its cases, and of the things that those link to.
+
+    Where it has no cases, `linked` are the things that it labels or states facts of.
+
+    Parameters
+    ----------
+    spoken_of : set of str
+        The folded names of the attributes that it states something about, as an ontology does.
+    subjects : set of str
+        Those of them that its statements have an effect on.
+    tabular : bool
+        Whether each attribute of a case has one value, and columns are known only by their names.
+    """
+
+    columns: frozenset[str] = frozenset()
+    cases: frozenset[str] = frozenset()
+    linked: frozenset[str] = frozenset()
+    spoken_of: frozenset[str] = frozenset()
+    subjects: frozenset[str] = frozenset()
+    tabular: bool = False
+    id_column: str | None = None
+    has_microtheories: bool = False
+    has_quantities: bool = False
+    has_estimates: bool = False
+
+    @property
+    def is_ontology(self) -> bool:
+        return not (self.tabular or self.cases or self.has_estimates)
+
+    @classmethod
+    def of_graph(cls, quads: Sequence[Any]) -> Self:
+        library = gather(quads, {})
+        cases = frozenset(library.iris[: library.described])
+        predicates = {quad.predicate.value for quad in quads if getattr(quad.subject, "value", None) in cases}
+        relations = {q.object.value for q in quads if q.predicate.value == LW.predicate and type(q.object) is NamedNode}
+        typed = {
+            (q.subject, q.object.value) for q in quads if q.predicate.value == TYPE and type(q.object) is NamedNode
+        }
+        estimated = {
+            key(q.object.value)
+            for q in quads
+            if q.predicate.value == LW.quantity and (q.subject, LW.Estimate) in typed and type(q.object) is NamedNode
+        }
+        return cls(
+            columns=frozenset(iri for iri in predicates | relations if not iri.startswith(SCHEMA)),
+            cases=cases,
+            linked=frozenset(library.iris[library.described :] if cases else _mentioned(quads, {s for s, _ in typed})),
+            spoken_of=frozenset(library.authored.names | library.declared.keys() | estimated),
+            subjects=frozenset(library.authored.subjects | library.declared.keys()),
+            has_microtheories=any(kind == LW.Microtheory for _, kind in typed),
+            has_quantities=any(column.attribute.numeric for column in library.table),
+            has_estimates=bool(estimated),
+        )
+
+
+def _mentioned(quads: Sequence[Any], typed: Set[Any]) -> Iterator[str]:
+    """Yield what is labelled, or is an argument of an expression, and is no part of a schema."""
+    labelled = (quad.subject for quad in quads if quad.predicate.value == LABEL)
+    arguments = (quad.object for quad in quads if quad.predicate.value.startswith(f"{RDF}_"))
+    return (term.value for term in chain(labelled, arguments) if type(term) is NamedNode and term not in typed)
+
+
+def sampled(quads: Iterable[Quad]) -> tuple[list[Quad], Profile, Iterator[Quad]]:
+    """Return a graph's first statements, their profile, and all its statements. The sample reaches past any schema."""
+    rest = iter(quads)
+    sample = list(islice(rest, SAMPLE))
+    while (profile := Profile.of_graph(sample)).is_ontology and (more := list(islice(rest, 3 * len(sample)))):
+        sample += more
+    return sample, profile, chain(sample, rest)
