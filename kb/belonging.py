@@ -26,10 +26,11 @@ _LINKED_SHARE = 0.1
 # Numbers that fill less of their range than this are no mere count of rows.
 _SPARSE = 0.1
 _THINGS_TRIED = 200
+_MOST_IN_ONTOLOGY = 1_000
 
 
 class Belonging:
-    """How one source stands to one library. It asks the store, and does not gather the library."""
+    """How one source stands to one library. It asks the store, so that a large library need not be gathered."""
 
     def __init__(self, source: Profile, dataset: Dataset) -> None:
         self.source, self.dataset = source, dataset
@@ -63,19 +64,33 @@ class Belonging:
     def column_share(self) -> float:
         """The share of their columns that both have, if that is enough to join; otherwise 0."""
         own, theirs = (self._spellings(each) for each in (self.source.columns, self._columns))
-        if not own:  # An ontology that names a few things, such as the values of a category.
-            return float(self.is_about_it)
-        if not theirs:
-            library = self.dataset.library
-            stated = library.authored.names | library.declared.keys()
-            awaited = _telling(stated & {key(iri) for iri in self.source.columns}, stated)
-            return float(awaited or not (stated or library.described))
+        if self._explains_it or self._awaits_source:
+            return 1
+        if not own:
+            return 0
         shared = own.keys() & theirs.keys()
         specific = {column for column, name in own.items() if name not in _GENERIC}
         telling = len(shared & specific)
         mostly = len(shared) > len(own) / 2 and (telling > 1 or telling > len(specific) / 2)
         extends = shared == theirs.keys() and len(shared) >= len(own) / 2 and (telling > 0 or len(shared) > 1)
         return len(shared) / len(own | theirs) if mostly or extends or own.keys() == theirs.keys() else 0
+
+    @property
+    def _explains_it(self) -> bool:
+        """Whether the source is an ontology for the library that happens to describe a few things, such as towns."""
+        stated = self.source.spoken_of - {key(iri) for iri in self.source.columns}
+        return not self.source.has_quantities and _telling(self.attributes & stated, stated)
+
+    @property
+    def _awaits_source(self) -> bool:
+        """Whether the library is so far only such an ontology, for the source."""
+        if not self._has_fewer_cases_than(_MOST_IN_ONTOLOGY):
+            return False
+        library = self.dataset.library
+        if any(column.attribute.numeric and column.known.any() for column in library.table):
+            return False
+        stated = (library.authored.names | library.declared.keys()) - self.attributes
+        return _telling(stated & {key(iri) for iri in self.source.columns}, stated) or not (stated or library.described)
 
     def _spellings(self, columns: Iterable[str]) -> dict[str, str]:
         """Map each column, as it is compared, to its folded name. Only a graph's own IRIs are compared in full."""
@@ -133,9 +148,13 @@ class Belonging:
         return any(not quad.predicate.value.startswith(SCHEMA) for quad in self.dataset.matching(target=iri))
 
     def _has_fewer_cases_than(self, count: float) -> bool:
-        columns = " ".join(f"<{iri}>" for iri in self._columns)
-        select = f"SELECT DISTINCT ?s {{ VALUES ?p {{ {columns} }} ?s ?p ?o FILTER isIRI(?s) }} LIMIT {int(count) + 1}"
-        return count > 0 and len(self.dataset.values(select)) < count
+        cases = set()
+        for quad in self.dataset.cases():
+            if not quad.predicate.value.startswith(SCHEMA):
+                cases.add(quad.subject)
+            if len(cases) >= count:
+                break
+        return len(cases) < count
 
 
 def has_only_namesakes(attributes: Set[str], ontology: Profile) -> bool:

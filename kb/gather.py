@@ -36,7 +36,11 @@ from likewise.ontologies.vocabulary import (
 )
 
 # The namespaces whose terms say what things are, and are never attributes of cases.
-SCHEMA = (*(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov")), "http://qudt.org/schema/")
+SCHEMA = (
+    *(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov")),
+    "http://qudt.org/schema/",
+    "http://www.w3.org/ns/shacl#",
+)
 _OF_CASES = (LW.Case, LW.Microtheory, PREFIXES["owl"] + "NamedIndividual", PREFIXES["owl"] + "Thing")
 _TERMS = (NamedNode, Literal, tuple)
 _NAMING = ("name", "prefLabel", "title")

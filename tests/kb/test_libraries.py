@@ -15,6 +15,7 @@ from likewise import KnowledgeBase, LikewiseError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 COUNT = 30
+SH = "http://www.w3.org/ns/shacl#"
 HEAD = "@prefix : <http://example.org/> . @prefix lw: <https://w3id.org/likewise#> .\n"
 HEAD += "@prefix data: <https://w3id.org/likewise/data#> .\n"
 
@@ -141,8 +142,9 @@ def test_microtheories_meet_across_domains(saved):
 
 
 @pytest.mark.parametrize("position", range(3))
-def test_an_ontology_holds_whenever_it_is_loaded(saved, position):
-    ontology = saved(HEAD + ":price lw:neverUses :rooms .", "mine.ttl")
+@pytest.mark.parametrize("aside", ["", ':Ames :county "Story" .', f"[] a <{SH}NodeShape> ; <{SH}minCount> 1 ."])
+def test_an_ontology_holds_whenever_it_is_loaded(saved, position, aside):
+    ontology = saved(f"{HEAD} :price lw:neverUses :rooms . {aside}", "mine.ttl")
     sources, kb = [lakes(), homes()], KnowledgeBase()
     for source in (*sources[:position], ontology, *sources[position:]):
         kb.load(source)
@@ -195,9 +197,9 @@ def test_a_question_finds_its_library_or_names_the_choices(both):
     for ask in ambiguous:
         with pytest.raises(LikewiseError, match=r'"homes" and "lakes".*library= or --library'):
             ask()
-    with pytest.raises(LikewiseError, match='no quantity "dept". Did you mean "depth"'):
+    with pytest.raises(LikewiseError, match=r'no quantity "dept"\. Did you mean "depth"'):
         both.estimate("dept", case="1")
-    with pytest.raises(LikewiseError, match='no library "lake". Did you mean "lakes"'):
+    with pytest.raises(LikewiseError, match=r'no library "lake"\. Did you mean "lakes"'):
         both.estimate("depth", case="1", library="lake")
 
 
@@ -245,7 +247,8 @@ def test_a_query_finds_its_library_by_its_terms(both):
         [f"https://w3id.org/likewise/library#{n}", COUNT] for n in both.libraries
     ]
     assert both.query(
-        "ASK { GRAPH library:homes { data:1 data:area ?a } GRAPH library:lakes { data:1 data:area ?b } FILTER (?a > ?b) }"
+        "ASK { GRAPH library:homes { data:1 data:area ?a }"
+        "GRAPH library:lakes { data:1 data:area ?b } FILTER (?a > ?b) }"
     )
     assert both.query("missing")[["library", "case"]].values.tolist() == [
         ["homes", "https://w3id.org/likewise/data#4"],
