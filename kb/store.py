@@ -4,6 +4,7 @@ import gc
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from likewise.kb.terms import Quad
 
 # Format 1 is format 2 with one library and no shared graph.
 FORMAT = 2
+# From this many statements on, writing files is quicker than logging each.
+_BULK = 20_000
 _MARKER = "likewise.json"
 _DRAFT = f".{_MARKER}"
 
@@ -82,8 +85,16 @@ class Store:
 
     def add(self, quads: Iterable[Quad]) -> None:
         """Add all the statements, or none. They are taken one by one."""
+        rest = iter(quads)
+        first = list(islice(rest, _BULK))
         with self._writing() as store:
-            store.extend(quads)
+            if self.folder is None or len(first) < _BULK:
+                return store.extend(chain(first, rest))
+            # The bulk loader writes whole files, and takes them into the store together at the end. Any that are
+            # still called bulk-* were left by an import that was killed.
+            for leftover in (self.folder / "store").glob("bulk-*.sst"):
+                leftover.unlink()
+            return store.bulk_extend(chain(first, rest))
 
     def change(self, removed: Iterable[Quad], added: Iterable[Quad]) -> None:
         """Remove and add statements together."""

@@ -184,14 +184,16 @@ def kept(sales, tmp_path):
     return tmp_path / "kb", tmp_path / "large.csv"
 
 
-def killed_while_writing(folder, *arguments):
-    def logged():
-        return sum(file.stat().st_size for file in (folder / "store").glob("*.log") if file.exists())
+def killed_while_writing(folder, ending, *arguments):
+    earlier = set((folder / "store").iterdir())
+
+    def written():
+        return sum(file.stat().st_size for file in set((folder / "store").glob(ending)) - earlier)
 
     with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             try:
-                if logged() > 100_000:
+                if written() > 100_000:
                     process.kill()
             except FileNotFoundError:
                 continue
@@ -200,16 +202,26 @@ def killed_while_writing(folder, *arguments):
 
 def test_a_kill_during_an_import_or_a_carve_leaves_a_whole_state(kept):
     folder, large = kept
-    killed_while_writing(folder, "import", large, "--into", folder)
+    killed_while_writing(folder, "*.sst", "import", large, "--into", folder)
     with KnowledgeBase(folder) as kb:
         assert kb.describe()["cases"] in (120, 15_120)
         assert kb.load(large).describe()["attributes"]["q5"]["known"] == 15_000
-    killed_while_writing(folder, "carve", folder)
+    assert not list(folder.glob("store/bulk-*"))
+    killed_while_writing(folder, "*.log", "carve", folder)
     with KnowledgeBase(folder) as kb:
         assert kb.describe()["cases"] == 15_120
         assert (
             kb.query("SELECT (COUNT(*) AS ?n) { ?t lw:quantity data:q5 ; lw:denotes ?c . ?case a ?c }").n[0] == 15_000
         )
+
+
+def test_a_large_file_that_turns_out_bad_adds_nothing(kept, saved):
+    good = "".join(f"<a:{number}> <a:x> {number} .\n" for number in range(30_000))
+    with KnowledgeBase(kept[0]) as kb:
+        before = set(kb.store.quads)
+        with pytest.raises(LikewiseError, match="not valid Turtle"):
+            kb.load(saved(good + "oops", "bad.ttl"))
+        assert set(kb.store.quads) == before
 
 
 def test_a_full_disk_leaves_the_earlier_state(kept):
