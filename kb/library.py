@@ -95,8 +95,11 @@ class Library:
         found = meanings(name, *self._column_names, self.prefixes)
         return [self.table.columns[at] for at in found]
 
-    def has_case(self, case: object) -> bool:
-        return str(case) in self.rows or bool(meanings(case, self.iris, self.labels, self.prefixes))
+    def rows_named(self, case: object) -> list[int]:
+        """Return every row that a user's name may mean."""
+        if str(case) in self.rows:
+            return [self.rows[str(case)]]
+        return meanings(case, self.iris, self.labels, self.prefixes)
 
     def quantity(self, name: object) -> Column:
         column = self.column(name, "quantity")

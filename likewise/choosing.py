@@ -24,12 +24,12 @@ def choose(
     """
     cause = "There are several libraries"
     if datasets[1:] and quantity is not None:
-        if found := _best(datasets, lambda library: _knowledge_of(quantity, library)):
+        if found := _best(datasets, lambda library: _knowledge_of_quantity(quantity, library)):
             datasets, cause = found, f'Several libraries have "{quantity}"'
         elif not derivable:
             raise unknown_name("quantity", quantity, _columns(datasets, numeric=True))
     if datasets[1:] and (named := list(islice(cases, _CASES_TRIED))):
-        if not (found := _best(datasets, lambda library: sum(map(library.has_case, named)))):
+        if not (found := _best(datasets, lambda library: sum(_knowledge_of_case(case, library) for case in named))):
             raise unknown_name(
                 "case", named[0], (each.library.label(i) for each in datasets for i in each.library.iris)
             )
@@ -49,10 +49,15 @@ def _best(datasets: Sequence[Dataset], score: Callable[[Library], int]) -> list[
     return [dataset for dataset, own in zip(datasets, scores, strict=True) if own == max(scores) > 0]
 
 
-def _knowledge_of(quantity: str, library: Library) -> int:
+def _knowledge_of_quantity(quantity: str, library: Library) -> int:
     """Rank a library: it has known values of the quantity, an empty column, a column of another kind, or none."""
     columns = library.columns_named(quantity)
     return max((2 + bool(each.known.any()) if each.attribute.numeric else 1 for each in columns), default=0)
+
+
+def _knowledge_of_case(case: object, library: Library) -> int:
+    """Rank a library: it describes the case, only links to it, or lacks it."""
+    return max((1 + (row < library.described) for row in library.rows_named(case)), default=0)
 
 
 def _columns(datasets: Sequence[Dataset], numeric: bool) -> list[str]:

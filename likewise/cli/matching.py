@@ -60,7 +60,7 @@ def match(
 def _homes(kb: KnowledgeBase, library: str | None, base: str, target: str) -> list[OpenLibrary]:
     """Return each case's library: the one that has both, if there is one."""
     both = [
-        each for each in kb.open_libraries(library) if each.library.has_case(base) and each.library.has_case(target)
+        each for each in kb.open_libraries(library) if each.library.rows_named(base) and each.library.rows_named(target)
     ]
     return both * 2 if len(both) == 1 else [kb.open_library(library, cases=[case]) for case in (base, target)]
 

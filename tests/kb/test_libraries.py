@@ -203,6 +203,13 @@ def test_a_question_finds_its_library_or_names_the_choices(both):
         both.estimate("depth", case="1", library="lake")
 
 
+def test_a_case_is_sought_where_it_is_described_and_not_only_linked_to():
+    kb = holding("trips").load("example:countries")
+    kb.remove("Italy")
+    assert kb.describe("countries")["cases"] == 141
+    assert kb.estimate(**SOURCES["trips"][2]).to_dict() == alone("trips")
+
+
 def test_every_method_answers_as_if_its_library_were_alone(both):
     def answers(kb, **where):
         estimate = kb.estimate("area", case="4", **where)
