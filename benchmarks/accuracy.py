@@ -11,18 +11,15 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks import common
 from benchmarks.common import Data, geometric_mean, header, held_out, mae, row
 from likewise import AnalogicalRegressor
-from likewise.reasoner.batch.batch import Batch
+
+# The number of analogs that the default is compared with.
+MANY = 32
 
 
 def ours(data: Data, analogs: int | None = None) -> Any:
-    """Return each case's held-out estimate, and the weight of its named analogs."""
-
-    def estimate(train: Any, test: Any) -> Any:
-        fitted = AnalogicalRegressor(analogs).fit(data.X.iloc[train], data.y[train])
-        found = fitted.model_.predict(Batch.of_new(fitted.read(data.X.iloc[test])))
-        return np.column_stack([found.value, found.named_weight])
-
-    return held_out(data, estimate).T
+    """Return each case's held-out estimate."""
+    model = AnalogicalRegressor(analogs)
+    return held_out(data, lambda a, b: model.fit(data.X.iloc[a], data.y[a]).predict(data.X.iloc[b]))
 
 
 def catboost_mae(data: Data) -> float:
@@ -45,14 +42,27 @@ def log_linear_mae(data: Data) -> float:
 
 
 def against_catboost(title: str, tables: Iterable[Data]) -> dict[str, tuple[float, float]]:
-    header(title, "table", "rows", "error / CatBoost's", "with five analogs", "weight of named cases")
+    header(title, "table", "rows", "error / CatBoost's", f"with {MANY} analogs")
     ratios = {}
     for data in tables:
-        (values, named), peer = ours(data), catboost_mae(data)
-        ratios[data.name] = mae(data, values) / peer, mae(data, ours(data, 5)[0]) / peer
-        row(data.name, len(data.y), *ratios[data.name], f"{named.mean():.0%}")
-    row("geometric mean", "", *map(geometric_mean, zip(*ratios.values(), strict=True)), "")
+        peer = catboost_mae(data)
+        ratios[data.name] = mae(data, ours(data)) / peer, mae(data, ours(data, MANY)) / peer
+        row(data.name, len(data.y), *ratios[data.name])
+    row("geometric mean", "", *map(geometric_mean, zip(*ratios.values(), strict=True)))
     return ratios
+
+
+def large() -> None:
+    header("Large tables", "table", "rows", "error / CatBoost's", "held by the 90% range")
+    ratios = []
+    for data in common.large_tables():
+        known = len(data.y) * 4 // 5
+        model = AnalogicalRegressor().fit(data.X.iloc[:known], data.y[:known])
+        rest = data._replace(X=data.X.iloc[known:], y=data.y[known:])
+        low, high = model.predict_interval(rest.X).T
+        ratios.append(mae(rest, model.predict(rest.X)) / catboost_mae(rest))
+        row(data.name, len(data.y), ratios[-1], f"{np.mean((low <= rest.y) & (rest.y <= high)):.1%}")
+    row("geometric mean", "", geometric_mean(ratios), "")
 
 
 def effort() -> None:
@@ -60,7 +70,7 @@ def effort() -> None:
     ratios = []
     for data in common.effort_tables():
         median = mae(data, held_out(data, lambda a, b, y=data.y: np.full(len(b), np.median(y[a]))))
-        error = mae(data, ours(data)[0])
+        error = mae(data, ours(data))
         ratios.append([error / peer for peer in (catboost_mae(data), log_linear_mae(data), median)])
         row(data.name, len(data.y), *ratios[-1])
     row("geometric mean", "", *map(geometric_mean, zip(*ratios, strict=True)))
@@ -74,7 +84,7 @@ def plot(groups: dict[str, dict[str, tuple[float, float]]]) -> None:
         names = sorted(ratios, key=ratios.__getitem__, reverse=True)
         axis.axvline(1, color="0.4", linewidth=1)
         axis.scatter(
-            [ratios[name][1] for name in names], names, facecolors="none", edgecolors="#b45309", label="5 analogs"
+            [ratios[name][1] for name in names], names, facecolors="none", edgecolors="#b45309", label=f"{MANY} analogs"
         )
         axis.scatter([ratios[name][0] for name in names], names, color="#1d4ed8", label="default")
         axis.set(title=title, xlabel="error / CatBoost's (left is better)")
@@ -88,4 +98,5 @@ def plot(groups: dict[str, dict[str, tuple[float, float]]]) -> None:
 if __name__ == "__main__":
     tables = {"The ten tables": common.ten_tables(), "Ten tables not used in tuning": common.unseen_tables()}
     plot({title: against_catboost(title, each) for title, each in tables.items()})
+    large()
     effort()

@@ -5,12 +5,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from likewise.reasoner.estimate.batch import Batch, predict
-from likewise.reasoner.estimate.blend import Blending
 
 from benchmarks import common
 from benchmarks.common import Data, geometric_mean, header, held_out, mae, row
 from likewise import AnalogicalRegressor
+from likewise.reasoner.batch.batch import Batch
 
 STEPS = (
     "one analog, raw values (equal or not)",
@@ -18,7 +17,8 @@ STEPS = (
     "+ carving: fine levels that match by degree",
     "+ relevance",
     "+ adjustment",
-    "+ blending (the default)",
+    "+ blending six",
+    "+ the cost of being out of line (the default)",
     "the default without adjustment",
     "the curves alone, with no analog",
 )
@@ -28,17 +28,21 @@ def estimates(data: Data, train: Any, test: Any) -> Any:
     X, y, raw = data.X, data.y, data.X.map(lambda cell: f"is {cell}", na_action="ignore")
     paper = [AnalogicalRegressor(strategy="paper").fit(x.iloc[train], y[train]).predict(x.iloc[test]) for x in (raw, X)]
     fitted = AnalogicalRegressor().fit(X.iloc[train], y[train])
-    full, targets = fitted.estimator_.lenders, Batch.of_new(fitted.read(X.iloc[test]))
-    copying = replace(full, analogs=1, blending=Blending(-np.inf, 0))
+    full, targets = fitted.model_, fitted.read(X.iloc[test])
+    likeness, idle = replace(full.likeness, out_of_line=0 * full.likeness.out_of_line), 0 * full.adjuster.strength
+    unadjusted = replace(full, adjuster=replace(full.adjuster, strength=idle))
+    alike = replace(likeness, index=replace(likeness.index, relevance=np.ones_like(likeness.index.relevance)))
     variants = (
-        replace(copying, index=replace(full.index, relevance=np.ones_like(full.index.relevance))),
-        copying,
-        replace(copying, blending=Blending(-np.inf, full.blending.strength)),
+        replace(unadjusted, likeness=alike, analogs=1),
+        replace(unadjusted, likeness=likeness, analogs=1),
+        replace(full, likeness=likeness, analogs=1),
+        replace(full, likeness=likeness),
         full,
-        replace(full, blending=Blending(-np.inf, 0)),
-        replace(full, blending=Blending(700, 1)),
+        unadjusted,
     )
-    return np.column_stack([*paper, *(predict(variant, targets).value for variant in variants)])
+    scale, curves = full.known.scale, full.adjuster.curves.fitted(full.known.described(targets))
+    by_analogy = (variant.predict(Batch.of_new(targets)).value for variant in variants)
+    return np.column_stack([*paper, *by_analogy, scale.back(np.maximum(curves, scale.floor))])
 
 
 if __name__ == "__main__":

@@ -101,8 +101,8 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
 
     Parameters
     ----------
-    analogs : int, default=32
-        How many known cases lend their value.
+    analogs : int, default=6
+        How many known cases each prediction rests on.
     strategy : {"default", "paper", "blending", "proportions", "anchoring", "auto"}
     scheduler : str, optional
         The address of a Dask scheduler on which to predict.
@@ -231,7 +231,7 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
 
     Parameters
     ----------
-    analogs : int, default=32
+    analogs : int, default=6
     """
 
     def __init__(self, analogs: int | None = None) -> None:

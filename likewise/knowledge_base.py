@@ -34,7 +34,7 @@ from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.parallel.workers import Progress, unreported
 from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.question import Question, Target
-from likewise.reasoner.retrieve.descriptions import SURVIVORS
+from likewise.reasoner.retrieve.index import SURVIVORS
 from likewise.reasoner.similarity.partition import Partitioner
 
 

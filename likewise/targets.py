@@ -16,30 +16,46 @@ from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.read.tables import read_ids, read_targets
 from likewise.kb.table import Attribute, Table
+from likewise.named_links import property_named, with_links
 from likewise.reasoner.question import Target
 
 
-def _targets(table: Table, names: Sequence[str | None], warnings: Sequence[str] = ()) -> list[Target]:
-    """Return a target for each row. Each has a column for every attribute that is known of any."""
+def _targets(
+    sheet: Sheet, library: Library, options: ReadOptions, names: Sequence[str | None], warnings: Sequence[str] = ()
+) -> list[Target]:
+    """Return a target for each row. Each has a column for every attribute that is known of any.
+
+    A lone case without a name was typed in, so a value of it that cannot be read is an error.
+    """
+    frame, links = with_links(sheet.frame, library)
+    known = {name: library.column(name) for name in frame.columns}
+    table = read_targets(replace(sheet, frame=frame), known, options, strict=names == [None])
     notes = (*warnings, *(f"{column.attribute.name}: {note}." for column in table for note in column.attribute.notes))
     listed = Table(table.size, tuple(column for column in table if column.known.any()))
-    return [Target(listed.take(np.array([row])), None, name, name, notes=notes) for row, name in enumerate(names)]
+    return [
+        Target(listed.take(np.array([row])), None, name, name, tuple(links[row]), notes=notes)
+        for row, name in enumerate(names)
+    ]
+
+
+def _one_row(given: Mapping[str, Any]) -> Sheet:
+    if not isinstance(given, Mapping | pd.Series):
+        raise LikewiseError('The values are not a mapping. Write them as {"area": 140}.')
+    cells = {str(name): pd.Series([value], dtype=object) for name, value in given.items()}
+    return Sheet(pd.DataFrame(cells, index=[0]), [0])
 
 
 def read_given(given: Mapping[str, Any], library: Library, options: ReadOptions) -> Table:
     """Read one case's values of known attributes. A value that cannot be read is an error."""
-    if not isinstance(given, Mapping | pd.Series):
-        raise LikewiseError('The values are not a mapping. Write them as {"area": 140}.')
-    cells = {str(name): pd.Series([value], dtype=object) for name, value in given.items()}
-    known = {name: library.column(name) for name in cells}
-    return read_targets(Sheet(pd.DataFrame(cells, index=[0]), [0]), known, options, strict=True)
+    sheet = _one_row(given)
+    return read_targets(sheet, {name: library.column(name) for name in sheet.frame.columns}, options, strict=True)
 
 
 def given_target(given: Mapping[str, Any], library: Library, quantity: Attribute, options: ReadOptions) -> Target:
-    table = read_given(given, library, options)
-    if any(column.attribute.iri == quantity.iri for column in table):
+    sheet = _one_row(given)
+    if any(property_named(name, library) == quantity.iri for name in sheet.frame.columns):
         raise LikewiseError(f'"{quantity.name}" is the quantity to estimate, so it cannot be given too.')
-    return _targets(table, [None])[0]
+    return _targets(sheet, library, options, [None])[0]
 
 
 def listed_targets(source: Any, library: Library, quantity: Attribute, options: ReadOptions) -> list[Target]:
@@ -49,19 +65,18 @@ def listed_targets(source: Any, library: Library, quantity: Attribute, options: 
         if sheet is None:
             raise LikewiseError("It is not a table. Give a row for each case to estimate.")
         passed_over = {folded(name) for name in (options.id or "", *options.ignore)}
-        known, warnings = {}, []
+        used, warnings = [], []
         for name in (name for name in sheet.frame.columns if folded(name) not in passed_over):
             try:
-                known[name] = library.column(name)
+                used += [name] * (property_named(name, library) != quantity.iri)
             except LikewiseError:
                 if get_close_matches(folded(name), [folded(c.attribute.name) for c in library.table], cutoff=0.85):
                     raise
                 warnings.append(f'The column "{name}" was not used: the known cases do not have it.')
-        known = {name: column for name, column in known.items() if column.attribute.iri != quantity.iri}
-        if not known:
+        if not used:
             raise LikewiseError(
                 f"None of its columns ({', '.join(sheet.frame.columns[:8])}) is an attribute of the known cases."
             )
         id_names = [name for name in sheet.frame.columns if options.id and folded(name) == folded(options.id)]
         names = read_ids(sheet, id_names[0]) if id_names else [str(row + 1) for row in range(len(sheet.frame))]
-        return _targets(read_targets(sheet, known, options), names, warnings)
+        return _targets(replace(sheet, frame=sheet.frame[used]), library, options, names, warnings)

@@ -13,6 +13,7 @@ from likewise.reasoner.learn.evidence import Evidence
 from likewise.reasoner.learn.scopes import Scope, Scopes
 from likewise.reasoner.learn.strategy import Learner
 from likewise.reasoner.learn.training import TrainingSet
+from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.model import Model
 from likewise.reasoner.prolog.rules import Rules, Ruling
 from likewise.reasoner.prolog.terms import Term
@@ -102,7 +103,7 @@ class CaseBase:
         if question.target.iri is None:
             listed = {column.attribute.iri for column in question.target.values}
             given = (c.attribute for c in self._attributes(question) if c.known.any() or _source(c) in listed)
-            using = frozenset(attribute.iri for attribute in given)
+            using = frozenset(attribute.iri for attribute in given) | {iri for iri, _ in question.target.links}
         return self.learner(self.training_set(*self._scope(question)), question.analogs, using).model(question.strategy)
 
     def probe(self, question: Question, model: Model) -> Probe:
@@ -130,10 +131,16 @@ class CaseBase:
     def _unused(self, question: Question, model: Model) -> Iterator[Term]:
         """Yield a caution for each value that was given for a new case, and that the model has no use for."""
         used = {column.attribute.iri for column in model.known.cases}
+        if isinstance(model, LinkModel):
+            used |= {relation for relation, _ in question.target.links}
         for column in question.target.values if question.target.iri is None else ():
-            if column.attribute.iri not in used and column.known.any():
+            if not {column.attribute.iri, _relation(column)} & used and column.known.any():
                 allowed = self.library.authored.may_use(column.attribute, question.quantity)
-                yield Term("uninformative" if allowed else "forbidden", column.attribute)
+                yield (
+                    Term("uninformative", column.attribute, question.quantity)
+                    if allowed
+                    else Term("forbidden", column.attribute)
+                )
 
     def unusable(self, question: Question, model: Model, row: int) -> Term | None:
         """Return why a case is not among the model's known cases, if it is not."""
@@ -155,3 +162,8 @@ class CaseBase:
 def _source(column: Column) -> str:
     """Return the IRI of the attribute that a column restates, or else its own."""
     return column.attribute.within or column.attribute.iri
+
+
+def _relation(column: Column) -> str | None:
+    """Return the IRI of the property of which a flag marks one value."""
+    return column.attribute.iri.rpartition("/")[0] if column.attribute.flag else None

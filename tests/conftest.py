@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
+from scipy.special import softmax
 
 from likewise.cli import main
 
@@ -98,6 +99,11 @@ def recomputes():
         assert (np.exp(weights @ np.log(values)) if log else weights @ values) == pytest.approx(
             result["value"], rel=1e-9, abs=1e-9
         )
+        if any("costs" in analog for analog in analogs):
+            costs = np.array([sum(analog["costs"].values()) for analog in analogs])
+            assert weights == pytest.approx(softmax(-costs), abs=1e-9)
+        assert values.min() - 1e-9 <= result["value"] <= values.max() + 1e-9 * max(1, abs(values.max()))
+        assert len(analogs) == 1 or all(analog["case"] for analog in analogs)
         assert result["low"] <= result["value"] <= result["high"]
         json.dumps(result, allow_nan=False)
 

@@ -6,7 +6,9 @@ import typer
 
 Quantity = Annotated[str, typer.Option(metavar="NAME", help="What to estimate.")]
 Level = Annotated[float, typer.Option(help="The share of true values that the range should hold.")]
-Analogs = Annotated[int | None, typer.Option(metavar="N", help="How many cases lend their value; by default 32.")]
+Analogs = Annotated[
+    int | None, typer.Option(metavar="N", help="How many analogs to use; by default 6, or 12 in a graph.")
+]
 RulesFile = Annotated[str | None, typer.Option("--rules", metavar="FILE", help="Your rules, in Prolog.")]
 Save = Annotated[bool, typer.Option("--save", help="Keep the result in the knowledge base, with its provenance.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]

@@ -77,7 +77,7 @@ def curves(model: AttributeModel) -> Iterator[dict[str, Any]]:
             counts = np.bincount(known.astype(int))
             points = np.argsort(-counts, kind="stable")[: min(8, np.count_nonzero(counts))].astype(float)
         varied = Table(len(points), (Column(column.attribute, points, column.labels),))
-        found.append((varied.columns[0], known, model.curves.effects(varied.like(model.known.cases))[:, at]))
+        found.append((varied.columns[0], known, model.adjuster.curves.effects(varied.like(model.known.cases))[:, at]))
     reach = max((float(np.abs(effects).max()) for _, _, effects in found), default=1) or 1
     for column, known, effects in found:
         shown = np.expm1(effects) if model.known.scale.log else effects

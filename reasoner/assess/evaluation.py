@@ -11,9 +11,8 @@ from likewise.kb.display import decimals_for, shown_error
 from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.reasoner.assess.suspects import suspect_columns
-from likewise.reasoner.learn.attributes import MOST_ATTRIBUTES
 from likewise.reasoner.learn.strategy import Learner, Strategy
-from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet, known_rows
+from likewise.reasoner.learn.training import FEWEST_CASES, MOST_ATTRIBUTES, TrainingSet, known_rows
 from likewise.reasoner.parallel.workers import Progress, run
 from likewise.reasoner.reuse.calibration import require_level
 from likewise.reasoner.similarity.selection import informative, strongest

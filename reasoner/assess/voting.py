@@ -26,7 +26,8 @@ def vote(table: Table, category: Column, targets: Table) -> Ints:
     ordered = np.array([column.attribute.numeric for column in cases], bool)
     relevance = _GREATEST_MISMATCH * telling / (telling.sum() or 1)
     index = Index(encoded(symbols, cases), ordered, np.zeros_like(ordered), relevance, np.arange(len(rows)))
-    nearest, mismatch = index.ranking(encoded(symbols, targets.like(cases)), survivors_for(_VOTERS), _VOTERS)
+    survivors = index.compared(encoded(symbols, targets.like(cases)), survivors_for(_VOTERS))
+    nearest, mismatch, _ = survivors.best(relevance, 0.0, _VOTERS)
     weights, choices = boltzmann(-np.minimum(mismatch, 2 * _GREATEST_MISMATCH)), category.values[nearest]
     tallies = ((choices[:, :, None] == choices[:, None, :]) * weights[:, None, :]).sum(axis=2)
     winners: Ints = rows[nearest[np.arange(targets.size), tallies.argmax(axis=1)]]

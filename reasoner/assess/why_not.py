@@ -44,7 +44,7 @@ def _as_of_now(cases: CaseBase, question: Question) -> Question | None:
 
 def _differences(cases: CaseBase, found: Estimate, model: Model, row: int) -> str:
     known = model.known
-    target, at = cases.probe(found.question, model).attributes.like(known.cases), int(np.argmax(known.rows == row))
+    target, at = known.described(cases.probe(found.question, model).attributes), int(np.argmax(known.rows == row))
     costs, count = model.mismatches(target, at), sum(analog.case is not None for analog in found.analogs)
     worst = [each for each in np.argsort(-costs, kind="stable")[:_DIFFERENCES_NAMED].tolist() if costs[each] > 0]
     if not worst:

@@ -48,10 +48,10 @@ class Predictions(NamedTuple):
         (ranking, blended, expected_errors), known = weighed, record.known
         low, high = record.ranges(blended.value, expected_errors, ranking.alone, level)
         leading = np.full((len(low), LEADING), -1)
-        best = np.where(np.isfinite(ranking.mismatch), known.rows[ranking.rows], -1)[:, :LEADING]
+        best = np.where(np.isfinite(ranking.costs), known.rows[ranking.rows], -1)[:, :LEADING]
         leading[:, : best.shape[1]] = best
         nearest = ranking.nearest(known.values)
-        return cls(known.scale.back(blended.value), low, high, 1 - blended.weights[:, -1], leading, nearest)
+        return cls(known.scale.back(blended.value), low, high, blended.weights.sum(axis=1), leading, nearest)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

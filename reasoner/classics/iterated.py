@@ -189,14 +189,14 @@ class Normal:
         generator = _generator(generations, chains, 2, seed)
         error = self.noise**2 / self.data
         trust, pull = self.sd**2 / (self.sd**2 + error), error / (self.sd**2 + error)
-        doubt = trust * error if _samples(learner) else 0.0
-        fresh = trust**2 * error + doubt
+        posterior_variance = trust * error if _samples(learner) else 0.0
+        fresh = trust**2 * error + posterior_variance
         held = np.full(chains, float(start))
         mean, variance = float(start), 0.0
         exact, simulated = [(mean, 0.0)], [(mean, 0.0)]
         for _ in range(generations):
             seen = generator.normal(held, error**0.5)
-            held = generator.normal(trust * seen + pull * self.mean, doubt**0.5)
+            held = generator.normal(trust * seen + pull * self.mean, posterior_variance**0.5)
             mean, variance = trust * mean + pull * self.mean, trust**2 * variance + fresh
             exact.append((mean, variance**0.5))
             simulated.append((held.mean(), held.std()))

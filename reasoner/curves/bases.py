@@ -19,8 +19,11 @@ from likewise.reasoner.similarity.names import per_label
 
 # A trend goes on for this share of the known range beyond either end, and then stays level.
 _REACH = 0.25
+# Bends are alike over about this share of the range (a Matérn kernel's length).
 _BEND_LENGTH = 0.3
+# How many features an attribute brings to a pair.
 _PAIR_RANK = 4
+# Rarer categories and words than these get no effect of their own.
 _MOST_CATEGORIES = 200
 _MOST_WORDS = 150
 _WORDS_A_CASE = 16
@@ -41,7 +44,7 @@ class Slots(NamedTuple):
 
     def read(self, table: Floats) -> Floats:
         """Return each case's weighted sum of the rows of `table`."""
-        total: Floats = np.einsum("nk,nk...->n...", self.weights, table[self.indices])
+        total: Floats = np.einsum("nk,nk...->n...", self.weights, table.take(self.indices, axis=0))
         return total
 
     def occupancy(self, size: int) -> Floats:

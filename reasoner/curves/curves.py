@@ -1,12 +1,13 @@
 """Adjustment curves: what each attribute, and each pair that interacts, adds to a quantity."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from likewise.kb.table import Floats, Mask, Table
+from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.curves.bases import Knots, Slots, Words
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.symbols import Symbols
@@ -28,6 +29,10 @@ class Layout:
             Knots(each) if isinstance(each, Levels) else Words.of(column)
             for each, column in zip(symbols, table, strict=True)
         )
+        return cls.over(bases, table)
+
+    @classmethod
+    def over(cls, bases: tuple[Knots | Words, ...], table: Table) -> Self:
         positions = _positions(bases, table)
         known = ~np.isnan(positions)
         means = np.nansum(positions, axis=0) / np.maximum(1, known.sum(axis=0))
@@ -37,7 +42,10 @@ class Layout:
         return cls(bases, means, np.linalg.inv(shrunk))
 
     def slots(self, table: Table) -> list[Slots]:
-        expected = self._expected(_positions(self.bases, table))
+        gaps = np.flatnonzero(np.any([~column.known & column.attribute.numeric for column in table], axis=0))
+        expected = np.zeros((table.size, len(self.bases)))
+        if len(gaps):
+            expected[gaps] = self._expected(_positions(self.bases, table.take(gaps)))
         return [
             basis.slots(column, expected[:, at])
             for at, (basis, column) in enumerate(zip(self.bases, table, strict=True))
@@ -63,12 +71,37 @@ def _positions(bases: Sequence[Knots | Words], table: Table) -> Floats:
     return positions
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+class Profile(NamedTuple):
+    """Cases as the curves see them. The leading axes are those of the cases.
+
+    Parameters
+    ----------
+    fitted : array
+        What the curves give for each case.
+    own : array, by attribute
+        The effect of each attribute's own curve.
+    deviations : array, by attribute and fold
+        How that effect varies between folds; the squares sum to its variance.
+    features, slopes : arrays, by feature
+        The features of the attributes that are in pairs, and what the pairs add for one unit of each.
+    """
+
+    fitted: Floats
+    own: Floats
+    deviations: Floats
+    features: Floats
+    slopes: Floats
+
+    def take(self, rows: Ints) -> "Profile":
+        return Profile(*(each.take(rows, axis=0) for each in self))
+
+
+@dataclass(frozen=True, eq=False)
 class Curves:
     """The quantity, on its working scale, as `typical` plus one effect for each term.
 
     The terms are the attributes in order, and then `pairs`. Each effect averages zero over
-    the known cases, so the typical case has none.
+    the known cases, so `typical` is their mean.
 
     Parameters
     ----------
@@ -76,6 +109,8 @@ class Curves:
         For each attribute, the effect of each slot.
     pairs : dict
         For two attributes, the matrix that joins their `paired` features.
+    deviations : tuple of arrays, optional
+        For each attribute, slot by fold: the jackknife's deviations from `tables`.
     """
 
     typical: float
@@ -84,13 +119,14 @@ class Curves:
     paired: tuple[Floats, ...] = ()
     pairs: dict[tuple[int, int], Floats] = field(default_factory=dict)
     centres: Floats = field(default_factory=lambda: np.zeros(0))
+    deviations: tuple[Floats, ...] = ()
 
     @property
     def terms(self) -> list[tuple[int, ...]]:
         return [*((at,) for at in range(len(self.tables))), *self.pairs]
 
     def effects(self, table: Table) -> Floats:
-        """Return a case-by-term matrix. A case of which nothing is known is the typical case."""
+        """Return a case-by-term matrix. A case of which nothing is known has no effects."""
         if self.layout is None:
             return np.zeros((table.size, 0))
         slots = self.layout.slots(table)
@@ -101,7 +137,39 @@ class Curves:
         centred: Floats = (np.array(effects).T - self.centres) * anything[:, None]
         return centred
 
+    @cached_property
+    def attribute_of_feature(self) -> Ints:
+        """The attribute of each of a profile's features."""
+        paired = sorted(set[int]().union(*self.pairs))
+        return np.repeat(np.array(paired, np.intp), [self.paired[at].shape[1] for at in paired])
+
+    @cached_property
+    def joints(self) -> Floats:
+        """All the pairs as one symmetric matrix over a profile's features."""
+        owners = self.attribute_of_feature
+        joints = np.zeros((len(owners), len(owners)))
+        for (first, second), joint in self.pairs.items():
+            joints[np.ix_(owners == first, owners == second)] = joint
+        return joints + joints.T
+
+    def profile(self, table: Table) -> Profile:
+        folds = self.deviations[0].shape[1] if self.deviations else 0
+        own, deviations = np.empty((table.size, len(self.tables))), np.empty((table.size, len(self.tables), folds))
+        features = np.empty((table.size, len(self.joints)))
+        for at, slots in enumerate(self.layout.slots(table) if self.layout else ()):
+            own[:, at] = slots.read(self.tables[at])
+            if folds:
+                deviations[:, at] = slots.read(self.deviations[at])
+            start, stop = np.searchsorted(self.attribute_of_feature, [at, at + 1])
+            if start < stop:
+                features[:, start:stop] = slots.read(self.paired[at])
+        slopes = features @ self.joints
+        effects = own.sum(axis=1) + np.einsum("nf,nf->n", features, slopes) / 2 - self.centres.sum()
+        anything = np.any([column.known for column in table], axis=0)
+        return Profile(self.typical + effects * anything, own, deviations, features, slopes)
+
     def fitted(self, table: Table) -> Floats:
         starts = range(0, max(1, table.size), _CHUNK)
         chunks = (table.take(np.arange(start, min(start + _CHUNK, table.size))) for start in starts)
-        return np.concatenate([self.typical + self.effects(chunk).sum(axis=1) for chunk in chunks], dtype=float)
+        plain = replace(self, deviations=())
+        return np.concatenate([plain.profile(chunk).fitted for chunk in chunks], dtype=float)

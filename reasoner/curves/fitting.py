@@ -8,27 +8,37 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Self
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from likewise.kb.names import folded
-from likewise.kb.table import Floats, Ints, Table
+from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.curves.bases import Shape, Shapes
 from likewise.reasoner.curves.curves import Curves, Layout
 from likewise.reasoner.curves.ridge import Ridge, Terms, fit_ridge
 from likewise.reasoner.parallel.workers import in_threads
+from likewise.reasoner.similarity.place import place_in
 from likewise.reasoner.similarity.symbols import Symbols
 
-_PAIRS = 20
-_PAIRED_ATTRIBUTES = 10
+# Each fit takes the best so many pairs among so many of the strongest attributes.
+_PAIRS, _PAIRED_ATTRIBUTES = 20, 10
+# The prior variance with which a pair is tried, in units of the residuals' own.
 _PAIR_PRIOR = 0.1
+# How many cases are enough to rank the pairs.
+_EVIDENCE_CASES = 5_000
+# The first prior variance of the consensus, in units of the noise: wide, since it is one feature for all.
+_CONSENSUS_VARIANCE = 5.0
+# With this many cases, a first fit need not be repeated with its outliers weighed down.
+_MANY_CASES = 2_000
+# The bends of all curves share this many features, which keeps a wide table quick.
 _BEND_FEATURES = 300
 # A feature that the data determines less than this is not worth carrying into the larger fit.
 _WORTH_KEEPING = 0.02
+# A map needs more detail than other pairs do.
 _PLACE_RANK = 8
+# Below this many cells, threads cost more than they save.
 _WORTH_THREADS = 100_000
 
 
@@ -47,10 +57,11 @@ class Design:
     occupancy: list[Floats]
 
     @classmethod
-    def of(cls, table: Table, symbols: Sequence[Symbols], emphasis: Floats) -> Self:
+    def of(cls, table: Table, symbols: Sequence[Symbols], emphasis: Floats, detail: int | None = None) -> Self:
+        """`emphasis` widens each attribute's prior, and `detail` is in how many ways a curve may bend."""
         layout = Layout.of(table, symbols)
         slots, place = layout.slots(table), place_in(table)
-        detail = max(6, _BEND_FEATURES // max(1, sum(column.attribute.numeric for column in table)))
+        detail = detail or max(6, _BEND_FEATURES // max(1, sum(column.attribute.numeric for column in table)))
         shapes = [
             basis.shapes(slots[at], detail, _PLACE_RANK) if at in (place or ()) else basis.shapes(slots[at], detail)
             for at, basis in enumerate(layout.bases)
@@ -67,9 +78,28 @@ class Design:
         occupancy = [each.occupancy(len(shape.paired)) for each, shape in zip(slots, shapes, strict=True)]
         return cls(table, layout, shapes, own, terms, owners, paired, place, occupancy)
 
+    def keeping(self, kept: Mask) -> "Design":
+        """Return the design of the `kept` attributes alone."""
+        table = Table(self.table.size, tuple(compress(self.table, kept)))
+        features = kept[self.attribute_of_feature]
+        terms, of_feature = np.unique(self.terms.of_feature[features], return_inverse=True)
+        return Design(
+            table,
+            Layout.over(tuple(compress(self.layout.bases, kept)), table),
+            list(compress(self.shapes, kept)),
+            self.own[:, features],
+            Terms(of_feature, self.terms.shapes[terms], self.terms.variances[terms]),
+            (np.cumsum(kept) - 1)[self.attribute_of_feature[features]],
+            list(compress(self.paired, kept)),
+            place_in(table),
+            list(compress(self.occupancy, kept)),
+        )
+
     def fit_alone(self, values: Floats, rows: Ints | slice = slice(None), held_out: bool = False) -> Ridge:
         """Fit one curve for each attribute, and no pairs."""
-        return fit_ridge(self.own[rows], values[rows], self.terms, np.ones(len(values[rows])), (2, 2), held_out)
+        count = len(values[rows])
+        rounds = (2, 2) if held_out or count < _MANY_CASES else (3,)
+        return fit_ridge(self.own[rows], values[rows], self.terms, np.ones(count), rounds, held_out)
 
     def effects(self, coefficients: Floats) -> Floats:
         """Return the case-by-attribute effects of the attributes' own curves."""
@@ -77,19 +107,13 @@ class Design:
         by_attribute[np.arange(len(coefficients)), self.attribute_of_feature] = coefficients
         return self.own @ by_attribute
 
+    def pairable(self, spreads: Floats) -> list[int]:
+        """Return the attributes that may join pairs: those whose own curves have the greatest `spreads`."""
+        return sorted(int(at) for at in np.argsort(-spreads, kind="stable")[:_PAIRED_ATTRIBUTES] if spreads[at] > 0)
+
     def products(self, pair: tuple[int, int], rows: Ints) -> Floats:
         first, second = (self.paired[at][rows] for at in pair)
         return (first[:, :, None] * second[:, None, :]).reshape(len(rows), -1)
-
-
-def place_in(table: Table) -> tuple[int, int] | None:
-    """Return the positions of latitude and longitude, if the table has both."""
-    last_words = [folded(c.attribute.name.replace(".", " ")).split()[-1:] if c.attribute.numeric else [] for c in table]
-    found = [
-        [at for at, words in enumerate(last_words) if set(words) & names]
-        for names in ({"lat", "latitude"}, {"lon", "long", "lng", "longitude"})
-    ]
-    return (min(found[0][0], found[1][0]), max(found[0][0], found[1][0])) if all(found) else None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -119,8 +143,21 @@ def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitt
     spreads = size * np.mean([fit.spreads for fit in fits], axis=0)
     average = _curves(design, fits, centre, size, signs)
     centres = average.effects(design.table).mean(axis=0)
-    average = replace(average, typical=average.typical + float(centres.sum()), centres=centres)
-    return Fitted(average, [_curves(design, [fit], centre, size, signs) for fit in fits], spreads)
+    by_fold = [_curves(design, [fit], centre, size, signs) for fit in fits]
+    deviations = tuple(
+        np.sqrt(1 - 1 / len(fits)) * np.column_stack([curves.tables[at] - table for curves in by_fold])
+        for at, table in enumerate(average.tables)
+    )
+    typical = average.typical + float(centres.sum())
+    return Fitted(replace(average, typical=typical, centres=centres, deviations=deviations), by_fold, spreads)
+
+
+def fit_plain(design: Design, values: Floats) -> tuple[Curves, Floats]:
+    """Fit one curve for each attribute, once. Also returns what the curves would give for each case without it."""
+    centre, size = float(values.mean()), float(values.std()) or 1.0
+    ridge = design.fit_alone((values - centre) / size, held_out=True)
+    fit, unsigned = _Fit(ridge.intercept, ridge.coefficients, {}, np.zeros(0)), np.zeros(len(design.shapes), np.intp)
+    return _curves(design, [fit], centre, size, unsigned), values - size * ridge.residuals
 
 
 def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Fit:
@@ -132,20 +169,42 @@ def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Fit:
     products = [design.products(pair, rows) for pair in pairs]
     terms = replace(alone.terms, of_feature=alone.terms.of_feature[kept])
     terms += Terms.of([product.shape[1] for product in products], [Shape.PAIR] * len(pairs))
-    features = np.hstack([design.own[np.ix_(rows, kept)], *products])
-    joint = fit_ridge(features, values[rows], terms, alone.weights, (3, 2))
+    singles = design.own[np.ix_(rows, kept)]
+    consensus = _consensus(singles, values[rows], alone.terms.shapes[alone.terms.of_feature[kept]] != Shape.BEND)
+    terms += Terms(np.zeros(1, np.intp), np.array([Shape.TREND]), np.array([_CONSENSUS_VARIANCE]))
+    joint = fit_ridge(
+        np.column_stack([singles, *products, singles @ consensus]), values[rows], terms, alone.weights, (3, 2)
+    )
     own = np.zeros(design.own.shape[1])
-    own[kept], *joins = np.split(joint.coefficients, np.cumsum([len(kept), *(p.shape[1] for p in products)])[:-1])
+    own[kept], *joins, shared = np.split(joint.coefficients, np.cumsum([len(kept), *(p.shape[1] for p in products)]))
+    own[kept] += shared * consensus
     matrices = {
         pair: join.reshape(design.paired[pair[0]].shape[1], -1) for pair, join in zip(pairs, joins, strict=True)
     }
     return _Fit(joint.intercept, own, matrices, spreads)
 
 
+def _consensus(features: Floats, values: Floats, included: Mask) -> Floats:
+    """Weigh the `included` features as each goes with `values` alone: the first component of partial least squares.
+
+    With that sum as one more feature, attributes that go together are shrunk toward a shared effect, not toward none.
+    """
+    weights: Floats = (values - values.mean()) @ features * included
+    return weights / (float((features @ weights).std()) or 1.0)
+
+
 def _promising_pairs(design: Design, rows: Ints, residuals: Floats, spreads: Floats) -> list[tuple[int, int]]:
     """Rank pairs of the strongest attributes by the evidence that they explain the residuals."""
-    rows, residuals = rows[:5000], residuals[:5000] / (residuals.std() or 1)
-    strongest = sorted(int(at) for at in np.argsort(-spreads, kind="stable")[:_PAIRED_ATTRIBUTES] if spreads[at] > 0)
+    evidence = pair_evidence(design, list(combinations(design.pairable(spreads), 2)), rows, residuals)
+    best = sorted(evidence, key=evidence.__getitem__, reverse=True)[: min(_PAIRS, len(rows) // 4)]
+    return sorted({*best, *([design.place] if design.place else [])})
+
+
+def pair_evidence(
+    design: Design, pairs: Sequence[tuple[int, int]], rows: Ints, residuals: Floats
+) -> dict[tuple[int, int], float]:
+    """Score each pair by how well it explains the `residuals` of `rows`, less a charge for its freedom."""
+    rows, residuals = rows[:_EVIDENCE_CASES], residuals[:_EVIDENCE_CASES] / (residuals.std() or 1)
 
     def evidence(pair: tuple[int, int]) -> float:
         products = design.products(pair, rows)
@@ -154,8 +213,7 @@ def _promising_pairs(design: Design, rows: Ints, residuals: Floats, spreads: Flo
         moment = products.T @ residuals
         return float(_PAIR_PRIOR * moment @ np.linalg.solve(precision, moment) - np.linalg.slogdet(precision)[1] / 2)
 
-    best = sorted(combinations(strongest, 2), key=evidence, reverse=True)[: min(_PAIRS, len(rows) // 4)]
-    return sorted({*best, *([design.place] if design.place else [])})
+    return {pair: evidence(pair) for pair in pairs}
 
 
 def _curves(design: Design, fits: Sequence[_Fit], centre: float, size: float, signs: Ints) -> Curves:

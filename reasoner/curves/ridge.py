@@ -10,8 +10,11 @@ from likewise.reasoner.curves.bases import Shape
 
 # How many observations' worth each term's variance is pulled toward that of its shape.
 _POOLING = np.array([1.0, 3.0, 1.0, 1.5])
-_FIRST_VARIANCE = np.array([2.7, 0.8, 1.3, 0.02])
+# Each shape's prior variance before any case is seen, in units of the noise.
+_FIRST_VARIANCE = np.array([2.7, 0.8, 1.3, 0.06])
+# A residual beyond this many median residuals, which is one sd of normal errors, is weighed down.
 _HUBER = 1.48
+# How many observations' worth holds back each move of a shape's usual variance.
 _DAMP = 3.0
 
 
@@ -36,7 +39,11 @@ class Terms:
 
 @dataclass(frozen=True, slots=True)
 class Ridge:
-    """A fit. `determined` is how far the data, not the prior, set each coefficient, from 0 to 1."""
+    """A fit. `determined` is how far the data, not the prior, set each coefficient, from 0 to 1.
+
+    In units of `noise`, `priors` are the coefficients' variances before the fit, and `root.T @ root` their
+    covariance after it.
+    """
 
     coefficients: Floats
     intercept: float
@@ -44,6 +51,9 @@ class Ridge:
     determined: Floats
     residuals: Floats
     weights: Floats
+    priors: Floats
+    root: Floats
+    noise: float
 
 
 def fit_ridge(
@@ -72,9 +82,12 @@ def fit_ridge(
         if held_out:
             leverage = ((design @ inverse.T) ** 2).sum(axis=1) + weights / weights.sum()
             residuals /= np.maximum(1 - leverage, 0.05)
+        # Huber's sandwich: cases that were weighed down still add to the uncertainty.
+        scatter = ((weights * residuals) ** 2).sum() * weights.mean() / max(np.mean(weights == 1), 0.5) ** 2
         sizes = np.abs(residuals)
         weights = np.minimum(1, max(_HUBER * np.median(sizes), sizes.mean() / 2, 1e-9) / np.maximum(sizes, 1e-12))
-    return Ridge(coefficients, intercept, terms, determined, residuals, weights)
+    noise = float(scatter / max(1, len(values) - 1 - determined.sum()))
+    return Ridge(coefficients, intercept, terms, determined, residuals, weights, variances, inverse, noise)
 
 
 def _updated(terms: Terms, energy: Floats, determined: Floats) -> Terms:

@@ -11,8 +11,10 @@ from likewise.reasoner.similarity.warp import SKEWED, skewness
 
 # A stray zero among positive values is no reason to give up the log scale.
 _STRAY_SHARE = 0.02
+# A range is narrow if its greatest value is less than this many times its least.
 _NARROW = 1.25
-_LOG_PREFERENCE = 0.95
+# The log scale's error counts for this much: a little less, unless it means setting cases aside for no long tail.
+_LOG_PREFERENCE, _LOG_HANDICAP = 0.95, 1.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,5 +67,5 @@ def choose_scale(values: Floats, design: Design | None, dated: bool) -> Scale:
         return float(np.abs(scale.back(held_out) - values[positive]).mean())
 
     # Without a long tail, it takes a clear gain to justify setting cases aside.
-    preference = _LOG_PREFERENCE if not strays or skewness(values) > SKEWED else 1.25
+    preference = _LOG_PREFERENCE if not strays or skewness(values) > SKEWED else _LOG_HANDICAP
     return Scale(True) if preference * error(Scale(True)) < error(Scale(False)) else Scale.linear(values)

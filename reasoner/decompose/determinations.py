@@ -5,7 +5,7 @@ import numpy as np
 from likewise.kb.authored import key
 from likewise.kb.names import folded
 from likewise.reasoner.case_base import CaseBase
-from likewise.reasoner.learn.attributes import ANALOGS
+from likewise.reasoner.learn.default import ANALOGS
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog, weighted_mean
 from likewise.reasoner.proof.tree import Determined

@@ -22,6 +22,7 @@ def as_dict(conclusion: Conclusion) -> dict[str, Any]:
         "strategy": conclusion.strategy,
         **{finding.topic: {**finding.figures, "explanation": finding.text} for finding in conclusion.findings},
         "support": conclusion.support,
+        "far": conclusion.far,
         "warnings": list(conclusion.warnings),
         "target": dict(conclusion.target),
         "rules": list(conclusion.rules),
@@ -37,6 +38,7 @@ def _analog(analog: Analog) -> dict[str, Any]:
         "weight": analog.weight,
         "value": analog.value,
         "adjusted": analog.adjusted,
+        **_present(costs=dict(analog.costs) or None),
         "adjustments": list(map(_adjustment, analog.adjustments)),
         "support": analog.support,
         "reasons": list(analog.reasons),
@@ -55,7 +57,7 @@ def _analog(analog: Analog) -> dict[str, Any]:
 def _adjustment(adjustment: Adjustment) -> dict[str, Any]:
     start, end = (each[0] if len(each) == 1 else list(each) or None for each in (adjustment.analog, adjustment.target))
     line = {"attribute": adjustment.attribute, "from": start, "to": end, "effect": adjustment.effect}
-    return line | _present(rule=adjustment.rule, amount=adjustment.amount)
+    return line | _present(context=adjustment.context, rule=adjustment.rule, amount=adjustment.amount)
 
 
 def _present(**fields: Any) -> dict[str, Any]:

@@ -1,18 +1,23 @@
 """An estimate's figures as a person reads them, with the checks that go with an adjustment grid."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from math import exp, fsum, log, prod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import fsum
 from typing import NamedTuple
 
 from likewise.kb.display import decimals_for, number, shown
 from likewise.kb.table import Attribute, Cell
-from likewise.reasoner.proof.analogs import Adjustment, Analog
+from likewise.reasoner.proof.analogs import Adjustment, Analog, weighted_mean
 from likewise.reasoner.proof.tree import Conclusion
 
 # The customary limits in residential appraisal, beyond which an adjustment needs a comment.
 LARGE_LINE, LARGE_NET, LARGE_GROSS = 0.10, 0.15, 0.25
+SIDE_BY_SIDE = 6
+# Beyond this, a factor is easier to read than a percentage.
+_LARGE_FACTOR = 3
+FAR = "even the best analogs are far"
 
 
 class Bracket(NamedTuple):
@@ -40,13 +45,31 @@ class Figures:
         size = abs(self.estimate.value)
         return decimals_for(min(max(self.estimate.high - self.estimate.low, size / 1000), 10 * size or 1))
 
-    @property
-    def named(self) -> list[Analog]:
-        return [analog for analog in self.estimate.analogs if analog.case is not None]
+    @cached_property
+    def in_grid(self) -> list[Analog]:
+        """The analogs that are adjusted attribute by attribute, which stand side by side."""
+        analogs = [analog for analog in self.estimate.analogs if analog.case and analog.path is None]
+        itemised = any(each.target for analog in analogs for each in analog.adjustments)
+        return self._leading(analogs) if itemised else []
+
+    @cached_property
+    def in_list(self) -> list[Analog]:
+        """The other analogs, which get a row each."""
+        analogs = self.estimate.analogs
+        return self._leading([analog for analog in analogs if analog.path is not None or not self.in_grid])
+
+    def _leading(self, analogs: list[Analog]) -> list[Analog]:
+        """A theory that blends hundreds of cases has only its leading ones shown."""
+        return analogs[:SIDE_BY_SIDE] if len(analogs) > 2 * SIDE_BY_SIDE and not analogs[0].costs else analogs
 
     @property
-    def typical(self) -> list[Analog]:
-        return [analog for analog in self.estimate.analogs if analog.case is None]
+    def listed(self) -> list[Analog]:
+        return [*self.in_grid, *self.in_list]
+
+    @property
+    def unlisted(self) -> list[Analog]:
+        shown = set(map(id, self.listed))
+        return [analog for analog in self.estimate.analogs if id(analog) not in shown]
 
     @property
     def mean(self) -> str:
@@ -63,24 +86,22 @@ class Figures:
     def adjusted(self, analog: Analog) -> str:
         return self.amount(analog.adjusted) if analog.adjustments or analog.quantity else self.known(analog)
 
-    def effect(self, adjustments: Sequence[Adjustment]) -> str:
-        """Spell what some adjustments do together."""
-        effects = [each.effect for each in adjustments]
-        if len(adjustments) == 1 and adjustments[0].amount:
-            return f"{adjustments[0].amount:+,.6g}"
+    def effect(self, adjustment: Adjustment) -> str:
+        effect = adjustment.effect
+        if adjustment.amount:
+            return f"{adjustment.amount:+,.6g}"
+        if self.multiplies and not 1 / _LARGE_FACTOR < effect < _LARGE_FACTOR:
+            return f"×{number(effect, decimals_for(effect) + 1)}"
         if self.multiplies:
-            return f"{100 * (prod(effects) - 1):+.1f}%"
+            return f"{100 * (effect - 1):+.1f}%"
         years = " y" if self.estimate.attribute.kind == "date" else ""
-        return f"{'-' if fsum(effects) < 0 else '+'}{number(abs(fsum(effects)), self.decimals)}{years}"
+        return f"{'-' if effect < 0 else '+'}{number(abs(effect), self.decimals)}{years}"
 
     def blended(self, analogs: Sequence[Analog]) -> tuple[float, str]:
         """Return the weight of some analogs, and their blend."""
         weight = fsum(analog.weight for analog in analogs)
-        forward, back = (log, exp) if self.multiplies else (float, float)
-        shares = [analog.weight / weight if weight else 1 / len(analogs) for analog in analogs]
-        return weight, self.amount(
-            back(fsum(share * forward(analog.adjusted) for share, analog in zip(shares, analogs, strict=True)))
-        )
+        shared = [replace(analog, weight=analog.weight / weight if weight else 1 / len(analogs)) for analog in analogs]
+        return weight, self.amount(weighted_mean(shared, self.multiplies))
 
     def share(self, analog: Analog, adjustment: Adjustment) -> float:
         """Return an adjustment as a share of the analog's value."""
@@ -95,26 +116,26 @@ class Figures:
             abs(self.share(analog, each)) for each in analog.adjustments
         )
 
-    def differences(self, analogs: Sequence[Analog]) -> list[tuple[Attribute, ...]]:
-        """Return what these analogs are adjusted for, the largest in all first."""
-        sizes: dict[tuple[Attribute, ...], float] = {}
+    def lines(self, analogs: Sequence[Analog]) -> list[Adjustment]:
+        """Return one adjustment for each thing that these analogs are adjusted for, the largest in all first."""
+        lines, sizes = dict[tuple[Attribute, ...], Adjustment](), defaultdict[tuple[Attribute, ...], float](float)
         for each in (adjustment for analog in analogs for adjustment in analog.adjustments):
-            sizes[each.attributes] = sizes.get(each.attributes, 0) + abs(
-                log(each.effect) if self.multiplies else each.effect
-            )
-        return sorted(sizes, key=sizes.__getitem__, reverse=True)
+            lines.setdefault(each.attributes, each)
+            sizes[each.attributes] += each.size(self.multiplies)
+        # A bound, a formula or an anchor acts on what the others have left.
+        return sorted(lines.values(), key=lambda line: (not line.target, -sizes[line.attributes]))
 
-    def target_of(self, attributes: tuple[Attribute, ...]) -> tuple[Cell, ...]:
-        return next(
-            each.target
-            for analog in self.estimate.analogs
-            for each in analog.adjustments
-            if each.attributes == attributes
-        )
-
-    def is_felt(self, adjustment: Adjustment) -> bool:
-        """What rounds to nothing is not worth a line of its own."""
-        return bool(adjustment.rule or re.search("[1-9]", self.effect([adjustment])))
+    def reasons(self, names: Sequence[str] | None = None) -> dict[str, str]:
+        """Return each reason with the listed analogs of which it holds; the one that carries most weight first."""
+        holders, weights = defaultdict[str, list[str]](list), defaultdict[str, float](float)
+        for name, analog in zip(names or [each.label for each in self.listed], self.listed, strict=True):
+            for rank, reason in enumerate(analog.reasons, 1):
+                holders[reason].append(name)
+                weights[reason] += analog.weight / rank
+        return {
+            reason: "All" if len(holders[reason]) == len(self.listed) > 2 else ", ".join(holders[reason])
+            for reason in sorted(weights, key=weights.__getitem__, reverse=True)
+        }
 
     def brackets(self, analogs: Sequence[Analog]) -> Iterator[Bracket]:
         estimate = self.estimate
@@ -129,15 +150,14 @@ class Figures:
             analog.value for analog in analogs if (analog.quantity or estimate.attribute).iri == estimate.attribute.iri
         ]:
             yield bracket(estimate.attribute, f"known {estimate.attribute.label}", estimate.value, own, self.decimals)
-        flat = [analog for analog in analogs if analog.path is None]
-        for attribute, *paired in self.differences(flat):
-            if not paired and isinstance(target := (*self.target_of((attribute,)), None)[0], float):
-                cells = (
-                    next((each.analog[0] for each in analog.adjustments if each.attributes == (attribute,)), target)
-                    for analog in flat
-                )
-                if values := [cell for cell in cells if isinstance(cell, float)]:
-                    yield bracket(attribute, attribute.label, target, values, None)
+        for line in self.lines(analogs):
+            if len(line.target) == 1 and isinstance(target := line.target[0], float):
+                cells = (found.analog[0] for analog in analogs if (found := adjustment_for(analog, line)))
+                values = [cell for cell in cells if isinstance(cell, float)]
+                # An analog without this line is as good as equal to the target.
+                values += [target] * any(adjustment_for(analog, line) is None for analog in analogs)
+                if values:
+                    yield bracket(line.attributes[0], line.label, target, values, None)
 
 
 def name_of(label: str) -> str:
@@ -150,20 +170,16 @@ def cell_text(attribute: Attribute, cell: float | str | None) -> str:
     return shown(attribute, cell, decimals, unit=False)
 
 
-def difference(adjustment: Adjustment, analog: Analog) -> str:
-    if len(adjustment.target) != 1:
-        return " × ".join(attribute.label for attribute in adjustment.attributes)
-    (attribute,) = adjustment.attributes
-    if adjustment.analog == adjustment.target:
-        return f"{attribute.label}, as inferred"
-    start = cell_text(attribute, adjustment.analog[0]) if analog.case else "typical"
-    return f"{attribute.label} {start} → {cell_text(attribute, adjustment.target[0])}"
+def cells_text(line: Adjustment, cells: Sequence[Cell]) -> str:
+    """Spell the target's or an analog's side of a line."""
+    return ", ".join(map(cell_text, line.attributes, cells))
 
 
-def reasons(analogs: Sequence[Analog]) -> dict[str, list[str]]:
-    """Return each reason, with the analogs of which it holds."""
-    holders: dict[str, list[str]] = {}
-    for analog in analogs:
-        for reason in analog.reasons:
-            holders.setdefault(reason, []).append(analog.label)
-    return holders
+def adjustment_for(analog: Analog, line: Adjustment) -> Adjustment | None:
+    return next((each for each in analog.adjustments if each.attributes == line.attributes), None)
+
+
+def cost_names(analogs: Sequence[Analog]) -> list[str]:
+    """Return what these analogs have costs for, the largest in all first."""
+    names = dict.fromkeys(name for analog in analogs for name, cost in analog.costs.items() if cost)
+    return sorted(names, key=lambda name: -fsum(abs(analog.costs.get(name, 0)) for analog in analogs))

@@ -12,9 +12,6 @@ from likewise.kb.display import decimals_for, number, shown, shown_error
 from likewise.reasoner.explain import figures, plots
 from likewise.reasoner.proof.tree import Conclusion
 
-_SIDE_BY_SIDE = 5
-_DIFFERENCES = 9
-
 
 @cache
 def templates(*folders: Path) -> Environment:
@@ -37,12 +34,8 @@ def templates(*folders: Path) -> Environment:
 
 def report_body(estimate: Conclusion, link: Callable[[str, str], str] | None = None) -> Markup:
     """`link(action, case)` gives the address at which a case is pinned or dropped, in the workbench."""
-    laid_out = figures.Figures(estimate)
-    leading = laid_out.named[:_SIDE_BY_SIDE]
-    felt = {each.attributes for analog in leading for each in analog.adjustments if laid_out.is_felt(each)}
-    differences = [each for each in laid_out.differences(leading) if each in felt][:_DIFFERENCES]
     template = templates().get_template("report.html")
-    return Markup(template.render(e=estimate, grid=laid_out, leading=leading, link=link, differences=differences))
+    return Markup(template.render(e=estimate, figures=figures.Figures(estimate), link=link))
 
 
 def page(*estimates: Conclusion) -> str:

@@ -1,112 +1,171 @@
 """An estimate as one screen of text."""
 
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from math import fsum
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+from string import ascii_uppercase
 
 from rich.cells import cell_len, set_cell_size
 
 from likewise.kb.display import decimals_for, number, printable, shown
-from likewise.reasoner.explain.figures import Figures, difference, name_of, reasons
-from likewise.reasoner.proof.analogs import Analog
+from likewise.reasoner.explain.figures import FAR, SIDE_BY_SIDE, Figures, adjustment_for, cells_text, name_of
 from likewise.reasoner.proof.tree import Conclusion
 
 WIDTH = 80
+# A terminal's 24 rows, less one for the prompt or the data's credit.
 _HEIGHT = 23
-_LEADING = 3
-_LEADING_IF_ALL_FIT = 5
-_REASONS = 3
+_MOST_REASONS = 3
+_LEAST_LABEL, _GREATEST_CELL = 20, 14
+
+Rows = list[tuple[str, ...]]
 
 
 def explanation(estimate: Conclusion) -> str:
-    grid = Figures(estimate)
-    leading = grid.named if len(grid.named) <= _LEADING_IF_ALL_FIT else grid.named[:_LEADING]
-    warnings = ["", *(wrapped(f"Warning: {warning}") for warning in estimate.warnings)] if estimate.warnings else []
-    findings = ["\n" + wrapped(finding.text, indent="") for finding in estimate.findings]
-    top, why = (
-        [_headline(estimate, grid.amount), "", *_lines(grid, leading), *_rulings(estimate), *findings],
-        list(_reasons(leading)),
-    )
-    while len(why) > 2 and "\n".join([*top, *why, *warnings]).count("\n") >= _HEIGHT:
-        why.pop()
-    return "\n".join([*top, *why, *warnings])
+    """Return the whole calculation. The analogs' own values, spacing and further reasons take what room is left."""
+    figures = Figures(estimate)
+    names = _names(figures)
+    reasons = [wrapped(f"- {holders}: {reason}.") for reason, holders in figures.reasons(names).items()][:_MOST_REASONS]
+    notes = [*_rulings(estimate), *(wrapped(finding.text, indent="") for finding in estimate.findings)]
+    warnings = [wrapped(f"Warning: {warning}") for warning in estimate.warnings]
+
+    def screen(with_values: bool, gap: str, why: list[str]) -> str:
+        table = [*_grids(figures, names, with_values), *_list(figures), *_result(figures)]
+        heading = [f"Why these analogs (structural support {estimate.support:.2f}):"] if gap == "\n\n" and why else []
+        sections = _headline(figures), table, notes, [*heading, *why], warnings
+        return gap.join("\n".join(section) for section in sections if section)
+
+    layouts = [(True, "\n\n", reasons), (False, "\n\n", reasons), (False, "\n\n", reasons[:2])]
+    layouts += [(False, "\n", reasons[:2]), (False, "\n", reasons[:1])]
+    screens = [screen(*layout) for layout in layouts]
+    # What cannot fit one screen may as well have room.
+    return next((each for each in screens if each.count("\n") < _HEIGHT), screens[1])
 
 
 def wrapped(text: str, indent: str = "  ") -> str:
     return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _headline(estimate: Conclusion, amount: Callable[..., str]) -> str:
+def _headline(figures: Figures) -> list[str]:
+    estimate, amount = figures.estimate, figures.amount
     subject = f" of {name_of(estimate.label)}" if estimate.label else ""
-    lines = [
-        wrapped(f"Estimated {estimate.attribute.label}{subject}: {amount(estimate.value, unit=True)}"),
-        f"{100 * estimate.level:g}% range: {amount(estimate.low)} to {amount(estimate.high, unit=True)}",
-    ]
+    far = f" ({FAR})" if estimate.far else ""
+    span = f"{100 * estimate.level:g}% range: {amount(estimate.low)} to {amount(estimate.high, unit=True)}"
     if estimate.known is not None:
-        lines[1] += f"  (recorded, and not used: {shown(estimate.attribute, estimate.known, unit=False)})"
-    return "\n".join(lines)
+        span += f"  (recorded, and not used: {shown(estimate.attribute, estimate.known, unit=False)})"
+    return [wrapped(f"Estimated {estimate.attribute.label}{subject}: {amount(estimate.value, unit=True)}{far}"), span]
 
 
-def _analog_rows(grid: Figures, analog: Analog, most: int) -> Iterator[tuple[str, ...]]:
-    felt = list(filter(grid.is_felt, analog.adjustments))
-    main = felt[: most + (len(felt) == most + 1)]
-    lines = [(printable(difference(each, analog)), grid.effect([each])) for each in main]
-    if len(felt) > len(main):
-        others = [each for each in analog.adjustments if each not in main]
-        lines.append((f"{len(others)} {'more' if main else 'adjustments'}", grid.effect(others)))
-    first, *more = lines or [("none", "")]
-    yield printable(name_of(analog.label)), f"{analog.weight:.1%}", grid.known(analog), *first, grid.adjusted(analog)
-    yield from (("", "", "", *line, "") for line in more)
+def _names(figures: Figures) -> list[str]:
+    """Return what to call each listed analog. Where a name would not fit over its column, all columns get letters."""
+    labels = [printable(analog.label) for analog in figures.listed]
+    room = (WIDTH - _LEAST_LABEL) // max(1, min(SIDE_BY_SIDE, len(figures.in_grid))) - 1
+    if all(cell_len(label) <= room for label in labels[: len(figures.in_grid)]):
+        return labels
+    letters = (f"{ascii_uppercase[at % 26]}{at // 26 or ''}" for at in range(len(figures.in_grid)))
+    return [*letters, *labels[len(figures.in_grid) :]]
 
 
-def _rows(grid: Figures, leading: Sequence[Analog]) -> Iterator[tuple[str, ...]]:
-    """The leading analogs with their main adjustments, and a line each for the rest and the result."""
-    yield "Analog", "Weight", "Known", "Main adjustments", "", "Adjusted"
-    for analog in leading:
-        yield from _analog_rows(grid, analog, 2 if len(leading) <= _LEADING else 1)
-    if rest := grid.named[len(leading) :]:
-        weight, value = grid.blended(rest)
-        yield f"{len(rest)} others", f"{weight:.1%}", "", "", "", value
-    for analog in grid.typical:
-        yield from _analog_rows(grid, analog, 0)
-    yield "Estimate", "100%", "", grid.mean, "", grid.amount(grid.estimate.value)
+def _grids(figures: Figures, names: Sequence[str], with_values: bool) -> Iterator[str]:
+    """Lay analogs side by side, with a line for each attribute; six to a grid, or as many as there is room for."""
+    if not (analogs := figures.in_grid):
+        return
+    numbers = [text for analog in analogs for text in (figures.known(analog), figures.adjusted(analog))]
+    effects = [figures.effect(each) for analog in analogs for each in analog.adjustments]
+    needed = max(map(cell_len, [*names[: len(analogs)], *numbers, *effects, "100.0%"]))
+    abreast = max(1, min(SIDE_BY_SIDE, len(analogs), (WIDTH - _LEAST_LABEL) // (needed + 1)))
+    labels, *columns = zip(*_grid_rows(figures, names, with_values, WIDTH - abreast * (needed + 1)), strict=True)
+    left = max(map(cell_len, labels))
+    width = max(needed, min(_GREATEST_CELL, (WIDTH - left) // abreast - 1, 1 + max(map(cell_len, chain(*columns)))))
+    for start in range(0, len(columns), abreast):
+        yield from [""] * bool(start)
+        for label, *cells in zip(labels, *columns[start : start + abreast], strict=True):
+            yield (_fitted(label, left) + "".join(" " + _right(cell, width) for cell in cells)).rstrip()
+    if lettered := [
+        f"{name} is {a.label}" for name, a in zip(names, analogs, strict=False) if name != printable(a.label)
+    ]:
+        yield wrapped(f"{'; '.join(lettered)}.", indent="")
+    contexts = (f"{line.label} {line.context}" for line in figures.lines(analogs) if line.context)
+    if listed := "; ".join(contexts):
+        yield wrapped(f"* {listed}.")
 
 
-def _lines(grid: Figures, leading: Sequence[Analog]) -> Iterator[str]:
-    rows = list(_rows(grid, leading))
+def _grid_rows(figures: Figures, names: Sequence[str], with_values: bool, room: int) -> Iterator[tuple[str, ...]]:
+    """Yield each row's label, which fits in `room`, and its cells. The target's value stands in the label."""
+    analogs = figures.in_grid
+    known = printable(f"Known {(analogs[0].quantity or figures.estimate.attribute).label}")
+    yield "Analog", *names[: len(analogs)]
+    yield known if cell_len(known) <= room else "Known value", *map(figures.known, analogs)
+    for line in figures.lines(analogs):
+        own, ours = [adjustment_for(analog, line) for analog in analogs], cells_text(line, line.target)
+        label = printable(f"{'*' if line.context else ' '} {line.label}")
+        if with_values and len(line.target) == 1:
+            yield _fitted(label, room).rstrip(), *(cells_text(line, each.analog) if each else "" for each in own)
+            label = f"    → {ours}"
+        elif ours and cell_len(f"{label}: {ours}") <= room:
+            label += f": {ours}"
+        yield _fitted(label, room).rstrip(), *(figures.effect(each) if each else "–" for each in own)
+    yield "Adjusted", *map(figures.adjusted, analogs)
+    if analogs[0].costs:
+        yield "Cost", *(f"{analog.cost:.2f}" for analog in analogs)
+    yield "Weight", *(f"{analog.weight:.1%}" for analog in analogs)
+
+
+def _list(figures: Figures) -> Iterator[str]:
+    """Give a row to each analog that has no lines for attributes."""
+    if not figures.in_list:
+        return
+    costed = bool(figures.in_list[0].costs)
+    rows: Rows = [("Analog", "Known", "Adjusted for", "", "Adjusted", "Cost" * costed, "Weight")]
+    for analog in figures.in_list:
+        first, *more = [(printable(each.label), figures.effect(each)) for each in analog.adjustments] or [("–", "")]
+        result = figures.adjusted(analog), f"{analog.cost:.2f}" * costed, f"{analog.weight:.1%}"
+        rows.append((printable(name_of(analog.label)), figures.known(analog), *first, *result))
+        rows += (("", "", *line, "", "", "") for line in more)
+    if figures.unlisted:
+        weight, value = figures.blended(figures.unlisted)
+        rows.append((f"{len(figures.unlisted)} others", "", "", "", value, "", f"{weight:.1%}"))
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    widths[0] = min(widths[0], 22)
-    widths[3] = max(12, min(widths[3], WIDTH - 9 - sum(widths) + widths[3]))
-    for name, weight, known, what, effect, adjusted in rows:
-        left = f"{_fitted(name, widths[0])}  {weight:>{widths[1]}}  {known:>{widths[2]}}"
-        yield f"{left}  {_fitted(what, widths[3])} {effect:>{widths[4]}}  {adjusted:>{widths[5]}}".rstrip()
+    # Names and paths share what the figures leave, and go on in further rows where that is too little.
+    room = WIDTH - sum(width + 1 for width in widths if width) + widths[0] + widths[2] - 1
+    widths[0] = max(len("Analog"), min(widths[0], max(room - widths[2], room // 2)))
+    widths[2] = max(len("Adjusted for"), min(widths[2], room - widths[0]))
+    yield from [""] * bool(figures.in_grid)
+    for name, known, cause, *rest in rows:
+        numbers = [_right(cell, width) for cell, width in zip((known, *rest), (widths[1], *widths[3:]), strict=True)]
+        for left, middle in zip_longest(_broken(name, widths[0]), _broken(cause, widths[2]), fillvalue=""):
+            cells = _fitted(left, widths[0]), numbers[0], f" {_fitted(middle, widths[2])}", *numbers[1:]
+            yield " ".join(filter(None, cells)).rstrip()
+            numbers = [" " * len(each) for each in numbers]
+
+
+def _broken(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, width) or [""]
+
+
+def _result(figures: Figures) -> Iterator[str]:
+    analogs = figures.estimate.analogs
+    if len(analogs) > 1:
+        weights = ", with weights in proportion to exp(-cost)" if analogs[0].costs else ""
+        yield f"The estimate is their {figures.mean.removeprefix('weighted ' * bool(weights))}{weights}."
 
 
 def _fitted(text: str, width: int) -> str:
     return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
 
 
+def _right(text: str, width: int) -> str:
+    return " " * (width - cell_len(text)) + text if cell_len(text) <= width else _fitted(text, width)
+
+
 def _rulings(estimate: Conclusion) -> Iterator[str]:
     if estimate.rules:
-        yield "\n" + wrapped(f"Rules applied: {'; '.join(estimate.rules)}.")
+        yield wrapped(f"Rules applied: {'; '.join(estimate.rules)}.")
     if estimate.formula:
         yield wrapped(f"{estimate.attribute.label} = {estimate.formula}, where:")
     for name, part in estimate.parts.items():
-        if isinstance(part, float):
-            yield wrapped(f"- {name} is known: {number(part)}")
-        else:
-            value, low, high = (
-                shown(part.attribute, each, decimals_for(part.high - part.low))
-                for each in (part.value, part.low, part.high)
-            )
+        if isinstance(part, Conclusion):
+            decimals = decimals_for(part.high - part.low)
+            value, low, high = (shown(part.attribute, each, decimals) for each in (part.value, part.low, part.high))
             yield wrapped(f"- {name} is estimated: {value} ({low} to {high})")
-
-
-def _reasons(analogs: Sequence[Analog]) -> Iterator[str]:
-    holders = reasons(analogs)
-    if holders:
-        weight = fsum(analog.weight for analog in analogs) or 1
-        support = fsum(analog.weight * (analog.support or 0) for analog in analogs) / weight
-        yield f"\nWhy these analogs (structural support {support:.2f}):"
-    for reason in list(holders)[:_REASONS]:
-        yield wrapped(f"- {', '.join(holders[reason])}: {reason}.")
+        else:
+            yield wrapped(f"- {name} is known: {number(part)}")

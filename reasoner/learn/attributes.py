@@ -2,107 +2,76 @@
 
 import numpy as np
 
-from likewise.kb.table import Column, Ints, Table
+from likewise.kb.table import Ints
 from likewise.reasoner.carve.qprops import direction
 from likewise.reasoner.curves.curves import Curves
-from likewise.reasoner.curves.fitting import Design, Fitted, fit_curves
-from likewise.reasoner.curves.scale import Scale, choose_scale
+from likewise.reasoner.curves.fitting import Fitted, fit_curves
 from likewise.reasoner.learn.held_out import TRIALS, HeldOut
-from likewise.reasoner.learn.relevance import first_relevance
-from likewise.reasoner.learn.training import Background, TrainingSet, known_rows
+from likewise.reasoner.learn.sample import CURVE_CASES, Sample
+from likewise.reasoner.learn.training import STATED_EMPHASIS, TrainingSet
+from likewise.reasoner.learn.tuning import first_relevance
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.parallel.workers import one_blas_thread
-from likewise.reasoner.prolog.constants import TRICKLE_DOWN
 from likewise.reasoner.retrieve.index import Index
-from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.likeness import Likeness
-from likewise.reasoner.reuse.blending import Blending
+from likewise.reasoner.reuse.adjustment import MOST_LINES, Adjuster, lines_of
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.levels import Levels
-from likewise.reasoner.similarity.names import Names
-from likewise.reasoner.similarity.selection import informative, strongest
-from likewise.reasoner.similarity.symbols import Symbols, encoded
-
-ANALOGS = 32
-MOST_ATTRIBUTES = 100
-# What SME's trickle-down gives a match that lies under a matching qprop.
-STATED_EMPHASIS = 1.0 + TRICKLE_DOWN
+from likewise.reasoner.similarity.symbols import encoded
 
 _FOLDS = 5
-_CURVE_CASES = 20_000
-_SCALE_CASES = 4_000
+# If leaving lines out raises the held-out error by this factor, a model with fewer attributes is tried.
+_RUINOUS = 1.1
+# The most lines that a model keeps. Effects spread over more are lost when an estimate shows only some.
+_WIDEST = 5 * MOST_LINES
 
 
 @one_blas_thread()
 def learn_attributes(training: TrainingSet, analogs: int) -> AttributeModel:
     """Learn to estimate a quantity from the attributes of a training set."""
-    table, quantity, background = training.table, training.quantity, training.background
-    everyone = known_rows(table, quantity)
-    sample = everyone[:_SCALE_CASES]
-    symbols, design = _design(table, quantity, sample, background)
-    scale = choose_scale(quantity.values[sample], design, quantity.attribute.kind == "date")
-    rows = everyone[scale.holds(quantity.values[everyone])]
-    if not scale.log and np.isfinite(scale.floor):
-        scale = Scale.linear(quantity.values[rows])
-    working = scale.forward(quantity.values[rows])
-    groups = np.arange(len(rows)) if background.groups is None else _renumbered(background.groups[rows])
-    folds = groups % _FOLDS if groups.max() else np.arange(len(rows)) % _FOLDS
+    sample = Sample.of(training).with_telling_facets().without_noise().narrowed(_WIDEST)
+    held_out = _fitted(sample, analogs)
+    tuned = held_out.tuned()
+    model, blended = tuned.model, held_out.blended(tuned)
+    if tuned.loss_to_brevity > _RUINOUS:
+        its_held_out = _fitted(sample.narrowed(MOST_LINES), analogs)
+        narrow = its_held_out.tuned()
+        if held_out.error(its_blend := its_held_out.blended(narrow)) < held_out.error(blended):
+            model, blended = narrow.model, its_blend
+    return held_out.calibrated(model, blended)
 
-    if not np.array_equal(rows, sample):
-        symbols, design = _design(table, quantity, rows[:_CURVE_CASES], background)
-    if design is None:
-        cases = Table(len(rows))
+
+def _fitted(sample: Sample, analogs: int) -> HeldOut:
+    """Fit the curves, and return a model that is ready to be tuned."""
+    known, symbols, background = sample.known_cases(), sample.symbols, sample.training.background
+    cases, working, count = known.cases, known.working, len(known.rows)
+    groups = np.arange(count) if background.groups is None else _renumbered(background.groups[sample.rows])
+    folds = groups % _FOLDS if groups.max() else np.arange(count) % _FOLDS
+    if sample.design is None:
         by_fold = [Curves(float(np.median(working[folds != fold]))) for fold in range(folds.max() + 1)]
         fit = Fitted(Curves(float(np.median(working))), by_fold, np.zeros(0))
     else:
-        cases = table.like(design.table).take(rows)
-        fit = fit_curves(design, working[:_CURVE_CASES], folds[:_CURVE_CASES], background.signs(cases))
+        fit = fit_curves(sample.design, working[:CURVE_CASES], folds[:CURVE_CASES], background.signs(cases))
 
-    head = cases.take(np.arange(min(len(rows), TRIALS)))
+    head = cases.take(np.arange(min(count, TRIALS)))
     effects = fit.curves.effects(head)[:, : len(symbols)]
     learned = [direction(column, effect, working[: head.size]) for column, effect in zip(head, effects.T, strict=True)]
     ordered, supported = np.array([isinstance(each, Levels) for each in symbols], bool), background.supported(cases)
-    relevance = first_relevance(fit.spreads, len(rows), ordered, np.where(supported, STATED_EMPHASIS, 1))
-    known = KnownCases(
-        quantity=quantity.attribute,
-        scale=scale,
-        rows=training.rows[rows],
-        cases=cases,
-        values=quantity.values[rows],
-        set_aside=len(everyone) - len(rows),
-    )
+    relevance = first_relevance(fit.spreads, count, ordered, np.where(supported, STATED_EMPHASIS, 1))
     index = Index(encoded(symbols, cases), ordered, supported, relevance, groups)
+    sure = np.array([column.attribute.iri in sample.sure for column in cases], bool)
+    directions = tuple(way if sure[at] else None for at, way in enumerate(background.directions(cases, learned)))
     model = AttributeModel(
         record=TrackRecord(known),
-        likeness=Likeness(symbols, index, background.directions(cases, learned)),
-        curves=fit.curves,
-        fitted=fit.curves.fitted(cases),
+        likeness=Likeness(symbols, index, directions, np.zeros(count)),
+        adjuster=Adjuster.of(fit.curves, lines_of(cases, known.facets)),
         covariance=effects.T @ effects / head.size,
-        blending=Blending(),
         analogs=analogs,
     )
-    held_out = HeldOut(model, fit.by_fold, folds)
-    return held_out.calibrated(held_out.tuned() if symbols else model)
+    return HeldOut(model, fit.by_fold, folds)
 
 
 def _renumbered(groups: Ints) -> Ints:
     """Number groups in order of first appearance, which does not depend on their names."""
     _, firsts, inverse = np.unique(groups, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[inverse]
-
-
-def _design(
-    table: Table, quantity: Column, rows: Ints, background: Background
-) -> tuple[tuple[Symbols, ...], Design | None]:
-    cases = strongest(informative(table.take(rows)), quantity.values[rows], MOST_ATTRIBUTES)
-    symbols: list[Symbols] = []
-    for column in cases:
-        # Low, Medium and High are those of the whole library, as the graph has them.
-        whole = table[column.attribute.iri]
-        if column.attribute.numeric:
-            partition = background.partition(whole)
-            symbols.append(Levels.of(column, partition, background.landmarks.get(column.attribute.iri, ())))
-        else:
-            symbols.append(Names.of(whole.without(~quantity.known)))
-    emphasis = np.where(background.supported(cases), STATED_EMPHASIS, 1.0)
-    return tuple(symbols), Design.of(cases, symbols, emphasis) if symbols else None

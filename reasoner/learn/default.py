@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from likewise.kb.table import Table
 from likewise.ontologies.vocabulary import TYPE
-from likewise.reasoner.learn.attributes import ANALOGS, learn_attributes
+from likewise.reasoner.learn.attributes import learn_attributes
 from likewise.reasoner.learn.links import learn_links
 from likewise.reasoner.learn.strategy import Learner, Strategy
 from likewise.reasoner.learn.training import known_rows
@@ -12,12 +12,17 @@ from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.similarity.selection import informative, strongest
 
+# Few enough to read, and to stand side by side on a screen.
+ANALOGS = 6
+# A graph has more, since each of its paths says less. A quarter of them are found by attributes.
+ANALOGS_IN_A_GRAPH = 12
+# A graph may have hundreds of attributes, of which few bear on any one quantity.
 _ATTRIBUTES_IN_A_GRAPH = 16
 
 
 @dataclass(frozen=True)
 class Default(Strategy):
-    """Many analogs, each adjusted for its differences, and blended."""
+    """A few analogs, each adjusted for its differences, and blended."""
 
     name = "default"
 
@@ -30,9 +35,9 @@ class Default(Strategy):
         # Links to several things are left to the paths.
         own = Table(table.size, tuple(c for c in table if not c.attribute.flag or c.attribute.iri.startswith(TYPE)))
         telling = strongest(informative(own.take(known)), quantity.values[known], _ATTRIBUTES_IN_A_GRAPH)
-        by_attributes = max(1, (analogs or ANALOGS) // 4)
-        model = learn_attributes(replace(training, table=table.like(telling)), by_attributes)
-        return learn_links(model, training, analogs - by_attributes if analogs else ANALOGS)
+        analogs = analogs or ANALOGS_IN_A_GRAPH
+        model = learn_attributes(replace(training, table=table.like(telling)), max(1, analogs // 4))
+        return learn_links(model, training, analogs - model.analogs)
 
 
 DEFAULT = Default()

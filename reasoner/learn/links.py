@@ -12,9 +12,9 @@ from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.retrieve.known_cases import KnownCases
-from likewise.reasoner.retrieve.links import Links
-from likewise.reasoner.retrieve.neighbourhoods import Neighbourhoods
-from likewise.reasoner.retrieve.paths import Paths, repeats
+from likewise.reasoner.retrieve.links import PRIOR_SLOPES, Links
+from likewise.reasoner.retrieve.neighbourhoods import Neighbourhoods, PathEnds
+from likewise.reasoner.retrieve.paths import Carried, Paths, repeats
 from likewise.reasoner.reuse.blending import Blended
 from likewise.reasoner.reuse.link_weights import LinkWeights, Rivals
 from likewise.reasoner.reuse.track_record import TrackRecord
@@ -24,6 +24,8 @@ _FOLDS = 5
 _WEIGHT_FOLDS = 3
 # Paths are fitted on at most this many known cases.
 _PATH_CASES = 6_000
+# Which paths are promising is learned from this many candidates of each case.
+_POOL = 32
 
 
 @one_blas_thread()
@@ -39,8 +41,11 @@ def learn_links(by_attributes: AttributeModel, training: TrainingSet, analogs: i
 
     # The held-out estimates by attributes are of the last known cases.
     ends, truths = neighbourhoods.ends(known.rows[-_PATH_CASES:]), known.working[-_PATH_CASES:]
+    if training.first_steps is not None:
+        ends = ends[np.isin(ends.first, training.first_steps)]
     shares, folds = 1 / repeats(ends), ends.target % _FOLDS
-    links = Links(sources, neighbourhoods, Paths.of(ends, shares, truths, alike, guessing), guessing, bounds)
+    paths = Paths.of(ends, shares, truths, alike, guessing)
+    links = Links(sources, neighbourhoods, paths, guessing, bounds, PRIOR_SLOPES, np.zeros(len(paths.keys) + 1))
     skipped = len(truths) - len(record.estimates)
     tried = ends.target >= skipped
     held_out = links.paths.carried(ends[tried], bounds)
@@ -48,12 +53,16 @@ def learn_links(by_attributes: AttributeModel, training: TrainingSet, analogs: i
         unseen = Paths.of(ends[folds != fold], shares[folds != fold], truths, alike, guessing)
         for whole, part in zip(held_out[:-1], unseen.carried(ends[tried & (folds == fold)], bounds), strict=False):
             whole[folds[tried] == fold] = part
-    scored = links.scored(replace(ends[tried], target=ends.target[tried] - skipped), held_out)
-    chosen = scored.best(len(record.estimates), analogs)
-    weights, blended = _weights(
-        links, known, Rivals.of(scored, chosen, record.estimates, record.expected_errors, guessing)
-    )
-    whole_record = TrackRecord.of(known, blended, np.zeros(len(chosen)))
+    trials = _LinkTrials(links, record, replace(ends[tried], target=ends.target[tried] - skipped), held_out, analogs)
+    everyone = np.arange(len(record.estimates))
+    # The range rests on errors that neither the promises nor the weights have seen.
+    parts = [everyone[part::_WEIGHT_FOLDS] for part in range(_WEIGHT_FOLDS)]
+    blends = []
+    for rows in parts:
+        unseen_links, weights = trials.fitted(np.setdiff1d(everyone, rows))
+        blends.append(weights.blend(trials.rivals(unseen_links, analogs).take(rows), guessing, known.scale.floor))
+    links, weights = trials.fitted(everyone)
+    whole_record = TrackRecord.of(known, Blended.joined(blends, parts), np.zeros(len(everyone)))
     return LinkModel(by_attributes=by_attributes, links=links, weights=weights, record=whole_record, analogs=analogs)
 
 
@@ -72,21 +81,25 @@ def _sources(known: KnownCases, training: TrainingSet) -> tuple[tuple[Column, ..
     return (Column(known.quantity, own), *others), working, np.array([True, *alike])
 
 
-def _weights(links: Links, known: KnownCases, rivals: Rivals) -> tuple[LinkWeights, Blended]:
-    """Return the weights, and for the range each case's blend under weights that have not seen it."""
-    everyone = np.arange(len(rivals.values))
-    truths, sizes = known.working[-len(everyone) :] / links.guessing, rivals.values[:, -1] * links.guessing
-    # Errors are judged partly in the quantity's own unit, where those on large values count for more.
-    importance = np.exp((sizes - sizes.max()) / 4) if known.scale.log else np.ones(len(truths))
+class _LinkTrials:
+    """Known cases tried as targets: their held-out estimates by attributes, and what held-out paths carry to them."""
 
-    def fitted(rows: Ints) -> LinkWeights:
-        shares = importance[rows] / importance[rows].sum()
-        return LinkWeights.of(rivals.take(rows), truths[rows], shares, len(links.paths.keys))
+    def __init__(self, links: Links, record: TrackRecord, ends: PathEnds, carried: Carried, analogs: int) -> None:
+        self.links, self.record, self.ends, self.carried, self.analogs = links, record, ends, carried, analogs
+        self.pool, estimates = self.rivals(links, max(_POOL, analogs)), record.estimates
+        self.truths = record.known.working[-len(estimates) :] / links.guessing
+        # Errors are judged partly in the quantity's own unit, where those on large values count for more.
+        by_size = np.exp((estimates - estimates.max()) / 4) if record.known.scale.log else 1
+        self.importance = np.ones(len(estimates)) * by_size
 
-    parts = [everyone[part::_WEIGHT_FOLDS] for part in range(_WEIGHT_FOLDS)]
-    blends = [
-        fitted(np.setdiff1d(everyone, rows)).blend(rivals.take(rows), links.guessing, known.scale.floor)
-        for rows in parts
-    ]
-    order = np.argsort(np.concatenate(parts))
-    return fitted(everyone), Blended(*(np.concatenate(each)[order] for each in zip(*blends, strict=True)))
+    def rivals(self, links: Links, wanted: int) -> Rivals:
+        scored, record = links.scored(self.ends, self.carried), self.record
+        chosen = scored.best(len(record.estimates), wanted)
+        return Rivals.of(scored, chosen, record.estimates, record.expected_errors, record.alone, links.guessing)
+
+    def fitted(self, rows: Ints) -> tuple[Links, LinkWeights]:
+        """Learn from some of the cases which candidates are promising, and then how to weigh the most promising."""
+        truths, shares = self.truths[rows], self.importance[rows] / self.importance[rows].sum()
+        first = LinkWeights.prior(len(self.links.paths.keys)).tuned(self.pool.take(rows), truths, shares)
+        links = replace(self.links, slopes=first.slopes, biases=first.biases)
+        return links, first.with_dissent().tuned(self.rivals(links, self.analogs).take(rows), truths, shares)

@@ -34,7 +34,7 @@ class Learner:
     Parameters
     ----------
     using : frozenset of str, optional
-        For a new case, the IRIs of the attributes that it was given. No others are learned from.
+        For a new case, the IRIs of the attributes and relations that it was given. No others are learned from.
     """
 
     def __init__(self, training: TrainingSet, analogs: int | None = None, using: frozenset[str] | None = None) -> None:

@@ -13,10 +13,14 @@ from likewise.kb.table import Column, Ints, Mask, Table
 from likewise.reasoner.batch.batch import Batch
 from likewise.reasoner.carve.partitions import k_means
 from likewise.reasoner.carve.qprops import Direction
+from likewise.reasoner.prolog.constants import TRICKLE_DOWN
 from likewise.reasoner.similarity.partition import Landmark, Partition, Partitioner
 from likewise.reasoner.similarity.selection import content_order, informative
 
 FEWEST_CASES = 3
+MOST_ATTRIBUTES = 100
+# What SME's trickle-down gives a match that lies under a matching qprop.
+STATED_EMPHASIS = 1.0 + TRICKLE_DOWN
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,6 +75,8 @@ class TrainingSet:
         The library's links, where they say more than the table does.
     sources : tuple of Column
         With a graph, the quantities that may come along a link, for all the library's rows. The estimated one is first.
+    first_steps : tuple of int, optional
+        The steps of the graph with which a path may begin, if not all.
     """
 
     rows: Ints
@@ -79,6 +85,7 @@ class TrainingSet:
     background: Background = field(default_factory=Background)
     graph: Graph | None = None
     sources: tuple[Column, ...] = ()
+    first_steps: tuple[int, ...] | None = None
 
     @classmethod
     def of(cls, table: Table, quantity: Column) -> Self:
@@ -94,9 +101,12 @@ class TrainingSet:
         return replace(self, quantity=self.quantity.without(~np.isin(np.arange(self.table.size), positions)))
 
     def using(self, iris: frozenset[str]) -> Self:
-        """Return the set as it bears on a new case, of which only these attributes are known."""
+        """Return the set as it bears on a new case, of which only these attributes and relations are known."""
         columns = tuple(column for column in self.table if column.attribute.iri in iris)
-        return replace(self, table=Table(self.table.size, columns), graph=None)
+        steps = tuple(2 * at for at, iri in enumerate(self.graph.relations if self.graph else ()) if iri in iris)
+        return replace(
+            self, table=Table(self.table.size, columns), graph=self.graph if steps else None, first_steps=steps
+        )
 
 
 def known_rows(table: Table, quantity: Column) -> Ints:

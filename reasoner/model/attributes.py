@@ -1,7 +1,9 @@
 """The model of cases that are compared by their attributes, and by their structure where they have any."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from itertools import compress
+from math import fsum
 
 import numpy as np
 
@@ -9,19 +11,32 @@ from likewise.kb.table import Floats, Table
 from likewise.reasoner.batch.batch import Batch, Predictions, Weighed
 from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.parallel.workers import one_blas_thread
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.analogs import Analog
 from likewise.reasoner.retrieve.candidates import Licensed, Search
 from likewise.reasoner.retrieve.index import Ranking, survivors_for
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.likeness import Likeness
 from likewise.reasoner.retrieve.probe import Probe
-from likewise.reasoner.reuse.adjustment import Itemiser
-from likewise.reasoner.reuse.blending import Blended, Blending, blend, trusting_agreement
+from likewise.reasoner.reuse.adjustment import Adjuster
+from likewise.reasoner.reuse.blending import Blended, blend, boltzmann
+from likewise.reasoner.reuse.costs import OUT_OF_LINE, STRUCTURE, summed, weighed_by_cost
+from likewise.reasoner.reuse.itemising import Itemiser
 from likewise.reasoner.reuse.solution import Adaptation
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
 from likewise.reasoner.similarity.levels import Levels
 
+# A batch is estimated in chunks of about this many comparisons, to bound its memory.
 _CHUNK_CELLS = 3_200_000
+# Targets are adjusted this many at a time, so that their arrays stay in the processor's cache.
+_ADJUSTED_AT_ONCE = 1_000
+# A value counts as at most this many known ranges beyond the known one, and each adds this many sds of its effect.
+_FURTHEST_BEYOND, _SDS_A_RANGE = 3, 3
+# A target is far if lying beyond the known range adds this share of the usual error,
+_FAR_BEYOND = 0.5
+# or if its case shares less than this much of its structure with any analog's.
+_FAR_SIMILARITY = 0.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,21 +45,20 @@ class AttributeModel:
 
     Parameters
     ----------
-    fitted : array
-        What the curves give for each known case, on the working scale.
     covariance : array
         Of the attributes' effects: what is lost when they are unknown.
     analogs : int
         How many are used.
+    scatter : Curves
+        The logarithm of the error that a target's own attributes lead one to expect.
     """
 
     record: TrackRecord
     likeness: Likeness
-    curves: Curves
-    fitted: Floats
+    adjuster: Adjuster
     covariance: Floats
-    blending: Blending
     analogs: int
+    scatter: Curves = field(default_factory=lambda: Curves(0.0))
 
     @property
     def known(self) -> KnownCases:
@@ -55,41 +69,36 @@ class AttributeModel:
         return [retriever(self.known, probe, self.analogs)]
 
     def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
-        known, target = self.known, probe.attributes.like(self.known.cases)
-        rows = np.array([each.candidate.position for each in analogs], np.intp)
-        best = max((each.similarity or 0 for each in analogs), default=1)
-        mismatch = np.array([each.cost for each in analogs], float) - 8.0 * probe.is_structured * (1 - best)
-        ranking, own = Ranking(rows[None], np.maximum(mismatch, 0)[None]), self.curves.effects(target)[0]
-        fitted = np.array([self.curves.typical + own.sum()])
-        blended = self._blend(fitted, ranking)
-        if probe.is_structured:
-            trusting = trusting_agreement(self.blending, blended, self.record.calibration.usual)
-            blended = replace(self, blending=trusting)._blend(fitted, ranking)
-        variances = self.variances(target, self.likeness.codes(target))
-        itemiser, cases = Itemiser(known, self.curves, target), known.cases.take(rows)
-        weights, adjusted, effects = blended.weights[0].tolist(), blended.adjusted[0], self.curves.effects(cases)
-        found = [
-            replace(
-                itemiser.analog(
-                    each.candidate.value, [c.cell(at) for c in cases], own - effects[at], adjusted[at], weights[at]
-                ),
-                **probe.name_of(each.candidate.row)._asdict(),
-                grounds=each.grounds,
-                support=each.support,
-                similarity=each.similarity if probe.is_structured else None,
-                mapping=each.mapping,
-                relations=each.relations,
+        known, calibration, target = self.known, self.record.calibration, self.known.described(probe.attributes)
+        rows, codes = np.array([each.candidate.position for each in analogs], np.intp), self.likeness.codes(target)
+        # The range was calibrated on attributes alone, so only what structure an analog lacks beside the best counts.
+        shared = min((each.structure for each in analogs), default=0)
+        mismatch = np.array([[fsum(each.mismatches) + each.structure - shared for each in analogs]])
+        effects, blended = self.reused(
+            target, Ranking(rows[None], mismatch, np.array([[each.cost for each in analogs]]))
+        )
+        beyond = self._variances_beyond(target)
+        error = float(calibration.expected_errors(blended, self._variances_unknown(codes) + beyond)[0])
+        if not analogs:
+            typical = Analog.typical(float(known.scale.back(blended.value)[0]))
+            idle = not known.cases.columns and any(column.known[0] for column in probe.attributes)
+            return Adaptation(
+                self.record, [typical], error, why_alone=Term("no_bearing", known.quantity) if idle else None
             )
-            for at, each in enumerate(analogs)
+        itemiser = Itemiser(known, self.likeness.symbols, self.adjuster, target)
+        compared = list(compress(itemiser.cost_names(), codes[0] != UNKNOWN))
+        found = [
+            _analog(probe, each, compared).adjusted_by(lines, known.scale.log)
+            for each, lines in zip(analogs, itemiser.adjustments(rows, effects[0]), strict=True)
         ]
-        if weights[-1] > 0:
-            typical = float(known.scale.back(np.array(self.curves.typical)))
-            found.append(itemiser.analog(typical, [None] * len(target.columns), own, adjusted[-1], weights[-1]))
-        return Adaptation(self.record, found, float(self.record.calibration.expected_errors(blended, variances)[0]))
+        unlike = max(each.similarity or 0 for each in analogs) < _FAR_SIMILARITY
+        far = beyond[0] > (_FAR_BEYOND * calibration.usual) ** 2
+        far |= unlike if probe.is_structured else calibration.is_far(blended)
+        return Adaptation(self.record, weighed_by_cost(found), error, bool(far))
 
     def predict(self, batch: Batch) -> Predictions:
-        step = max(100, _CHUNK_CELLS // (self.analogs * max(20, len(self.likeness.symbols))))
-        return batch.in_chunks(_predict, self, step)
+        cells = survivors_for(self.analogs) * max(20, len(self.likeness.symbols))
+        return batch.in_chunks(_predict, self, max(100, _CHUNK_CELLS // cells))
 
     def mismatches(self, target: Table, at: int) -> Floats:
         index = self.likeness.index
@@ -98,29 +107,63 @@ class AttributeModel:
 
     def weigh(self, targets: Table) -> Weighed:
         """Choose, adjust and blend each target's analogs."""
-        codes = self.likeness.codes(targets)
-        ranking = self.likeness.index.ranking(codes, survivors_for(self.analogs), self.analogs)
-        blended = self._blend(self.curves.fitted(targets), ranking)
+        codes, index = self.likeness.codes(targets), self.likeness.index
+        survivors = index.compared(codes, survivors_for(self.analogs))
+        ranking = survivors.best(index.relevance, self.likeness.out_of_line[survivors.rows], self.analogs)
+        blocks = np.array_split(np.arange(targets.size), 1 + targets.size // _ADJUSTED_AT_ONCE)
+        blended = Blended.joined([self.reused(targets.take(block), ranking.take(block))[1] for block in blocks])
         return Weighed(
             ranking, blended, self.record.calibration.expected_errors(blended, self.variances(targets, codes))
         )
 
-    def _blend(self, fitted: Floats, ranking: Ranking) -> Blended:
-        values, gaps = self.known.working[ranking.rows], fitted[:, None] - self.fitted[ranking.rows]
-        return blend(self.blending, self.known.scale.floor, values, gaps, fitted, ranking.mismatch)
+    def reused(self, targets: Table, ranking: Ranking) -> tuple[Floats, Blended]:
+        """Return the adjustments, target by analog by line, and the blend: with no analog, the curves' value."""
+        known, floor = self.known, self.known.scale.floor
+        own, theirs = self.adjuster.profiles(targets, known.cases, ranking.rows)
+        values = known.working[ranking.rows]
+        effects = self.adjuster.applied(own, theirs, values - floor, boltzmann(-ranking.costs))
+        typical = np.maximum(own.fitted[:, 0], floor)
+        blended = blend(values + effects.sum(axis=2), ranking.costs, ranking.mismatch, typical)
+        return effects, blended._replace(scatter=self.scatter.fitted(targets))
 
     def variances(self, targets: Table, codes: Codes) -> Floats:
         """Return the variance that comes of attributes that are unknown, or beyond the known range."""
+        return self._variances_unknown(codes) + self._variances_beyond(targets)
+
+    def _variances_unknown(self, codes: Codes) -> Floats:
         unknown = (codes == UNKNOWN).astype(float)
-        variance: Floats = np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
+        variances: Floats = np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
+        return variances
+
+    def _variances_beyond(self, targets: Table) -> Floats:
+        variances = np.zeros(targets.size)
         for at, (symbols, column) in enumerate(zip(self.likeness.symbols, targets, strict=True)):
             if isinstance(symbols, Levels):
                 (low, high), values = symbols.warp(self.known.ranges[at]), symbols.warp(column.values)
-                beyond = np.nan_to_num(np.maximum(low - values, values - high) / (high - low)).clip(0, 3)
-                variance += self.covariance[at, at] * (3 * beyond) ** 2
-        return variance
+                beyond = np.nan_to_num(np.maximum(low - values, values - high) / (high - low))
+                variances += self.covariance[at, at] * (_SDS_A_RANGE * beyond.clip(0, _FURTHEST_BEYOND)) ** 2
+        return variances
+
+
+def _analog(probe: Probe, licensed: Licensed, compared: Sequence[str]) -> Analog:
+    """Return an analog with its costs, before it is adjusted and weighed. `compared` names its mismatches."""
+    candidate, structured = licensed.candidate, probe.is_structured
+    last = (STRUCTURE, licensed.structure) if structured else (OUT_OF_LINE, licensed.out_of_line)
+    return Analog(
+        **probe.name_of(candidate.row)._asdict(),
+        weight=0.0,
+        value=candidate.value,
+        adjusted=candidate.value,
+        adjustments=(),
+        grounds=licensed.grounds,
+        support=licensed.support,
+        similarity=licensed.similarity if structured else None,
+        mapping=licensed.mapping,
+        relations=licensed.relations,
+        costs=summed([*zip(compared, licensed.mismatches, strict=True), last]),
+    )
 
 
 @one_blas_thread()
 def _predict(model: AttributeModel, batch: Batch) -> Predictions:
-    return Predictions.of(model.record, model.weigh(batch.targets.like(model.known.cases)), batch.level)
+    return Predictions.of(model.record, model.weigh(model.known.described(batch.targets)), batch.level)

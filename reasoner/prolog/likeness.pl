@@ -21,12 +21,12 @@ A probe is a dict of:
   - vocabulary: the predicates that the matcher treats specially
   - penalty: the cost of sharing no structure; 0 for flat cases
 
-A candidate's evidence is like(Case, Entity), and those of one case stand together. Of these, the
-one that the target maps to is judged. Its cost is what each attribute lacks of a full match, plus
-what the structure lacks.
+A candidate's evidence is like(Case, Entity, OutOfLine), and those of one case stand together. Of
+these, the one that the target maps to is judged. Its cost is the sum of `mismatches`, what each
+attribute lacks of a full match; `structure`, what the relations lack; and `out_of_line`.
 */
 
-:- record target(focus, description, attributes, supporting, possible, unit, self_score).
+:- record target(focus, description, attributes, own, supporting, unit, self_score).
 
 %!  likeness_verdicts(+Probe:dict, +Candidates:list, -Verdicts:list) is det.
 %   There is one verdict for each case.
@@ -36,7 +36,7 @@ likeness_verdicts(Probe, Candidates, Verdicts) :-
     group_pairs_by_key(Keyed, Cases),
     maplist(verdict(Probe, Target), Cases, Verdicts).
 
-case_of(candidate(_, _, like(Case, _)), Case).
+case_of(candidate(_, _, like(Case, _, _)), Case).
 
 described_target(Probe, Target) :-
     _{target: entity(Focus, Codes), attributes: Attributes, facts: Facts, vocabulary: Vocabulary} :< Probe,
@@ -49,8 +49,8 @@ described_target(Probe, Target) :-
     % One relation outweighs all attributes, so structure decides what maps to what.
     Unit is max(Possible, 1),
     structure_score(Unit, Vocabulary, Facts, SelfScore),
-    make_target([ focus(Focus), description(Description), attributes(Table), supporting(Supporting),
-                  possible(Possible), unit(Unit), self_score(SelfScore)
+    make_target([ focus(Focus), description(Description), attributes(Table), own(Own),
+                  supporting(Supporting), unit(Unit), self_score(SelfScore)
                 ], Target).
 
 %   The carved facts. An attribute's number is its predicate.
@@ -66,7 +66,7 @@ attribute_facts([attribute(_, Relevance, Scale, _)|Attributes], [Code|Codes], Nu
     attribute_facts(Attributes, Codes, Next, Entity).
 
 candidate_facts([], _) --> [].
-candidate_facts([candidate(_, _, like(_, entity(Name, Codes)))|Candidates], Attributes) -->
+candidate_facts([candidate(_, _, like(_, entity(Name, Codes), _))|Candidates], Attributes) -->
     attribute_facts(Attributes, Codes, 1, Name),
     candidate_facts(Candidates, Attributes).
 
@@ -93,23 +93,38 @@ verdict(Probe, Target, Case-Candidates, Verdict) :-
     Overlap = overlap(Partner, Agreements, Relations),
     licence(Quantity, Supporting, Candidates, Overlap, Licence),
     (   Licence = licensed(Id, Pinned, Support)
-    ->  measures(Probe, Target, Facts, Mapping, Agreements, Measures),
+    ->  memberchk(candidate(Id, _, like(_, _, OutOfLine)), Candidates),
+        costs(Probe, Target, Facts, Mapping, Agreements, OutOfLine, Costs),
         ( Facts == [] -> Picture = _{} ; picture(Base-Description, Mapping, Picture) ),
         target_attributes(Target, Table),
         reasons(Quantity, Table, Overlap, Reasons),
         Found = analog{id: Id, pinned: Pinned, support: Support, reasons: Reasons},
-        Verdict = Found.put(Measures).put(Picture)
+        Verdict = Found.put(Costs).put(Picture)
     ;   Verdict = Licence
     ).
 
-measures(Probe, Target, Facts, mapping(Score, _), Agreements, _{cost: Cost, similarity: Similarity}) :-
-    foldl(add_agreement, Agreements, 0, Agreed),
+costs(Probe, Target, Facts, mapping(Score, _), Agreements, OutOfLine,
+      _{cost: Cost, mismatches: Mismatches, structure: Structure, out_of_line: OutOfLine, similarity: Similarity}) :-
     target_unit(Target, Unit),
-    target_possible(Target, Possible),
     target_self_score(Target, TargetScore),
     structure_score(Unit, Probe.vocabulary, Facts, BaseScore),
+    foldl(add_agreement, Agreements, 0, Agreed),
     similarity(Score, Agreed, BaseScore + TargetScore, Similarity),
-    Cost is max(0, Possible - Agreed) + Probe.penalty * (1 - Similarity).
+    Structure is Probe.penalty * (1 - Similarity),
+    target_own(Target, Own),
+    sort(2, @<, Agreements, ByNumber),
+    mismatches(Own, ByNumber, Mismatches),
+    sum_list([Structure, OutOfLine|Mismatches], Cost).
+
+%   One for each attribute that is known of the target. Both lists are in order of number.
+mismatches([], _, []).
+mismatches([e(Number, _, Grade)|Own], Agreements, [Mismatch|Mismatches]) :-
+    arg(2, Grade, Relevance),
+    (   Agreements = [agreement(Score, Number, _, _)|Rest]
+    ->  Mismatch is max(0, Relevance - Score)
+    ;   Mismatch = Relevance, Rest = Agreements
+    ),
+    mismatches(Own, Rest, Mismatches).
 
 add_agreement(agreement(Score, _, _, _), Sum0, Sum) :-
     Sum is Sum0 + Score.

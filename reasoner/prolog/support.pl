@@ -33,7 +33,7 @@ licence(Quantity, Supporting, Candidates, overlap(Partner, Agreements, Relations
     ->  Licence = licensed(Id, true, Support)
     ;   var(Partner)
     ->  Licence = refused(First, nothing_in_common)
-    ;   memberchk(candidate(Id, _, like(_, entity(Partner, _))), Candidates)
+    ;   memberchk(candidate(Id, _, like(_, entity(Partner, _), _)), Candidates)
     ->  supported(Quantity, Supporting, Support, Relations, Id, Licence)
     ;   Licence = refused(First, counterpart_lacks_value(Partner, Quantity))
     ).

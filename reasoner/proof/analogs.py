@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import exp, fsum, log, prod
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.prolog.terms import Term
@@ -22,8 +22,16 @@ class CaseName(NamedTuple):
 class Adjustment:
     """What one difference does to an analog's value: added on the linear scale, multiplied on the log scale.
 
-    `attributes` holds one attribute, or two that act together. For a path or a rule that names no
-    difference, `analog` and `target` are empty. A `rule` may fix the `amount` that is added.
+    Parameters
+    ----------
+    attributes : tuple of Attribute
+        One attribute, or the latitude and longitude that make a place.
+    analog, target : tuple
+        Their values of those. Both are empty for a path, a pair or a rule that names no difference.
+    amount : float, optional
+        What is added, where a `rule` fixes that.
+    setting : Term, optional
+        What else the size of the effect depends on.
     """
 
     attributes: tuple[Attribute, ...]
@@ -32,6 +40,7 @@ class Adjustment:
     effect: float
     rule: str | None = None
     amount: float | None = None
+    setting: Term | None = None
 
     @classmethod
     def named(cls, cause: str, effect: float, rule: str | None = None) -> "Adjustment":
@@ -40,12 +49,30 @@ class Adjustment:
 
     @property
     def attribute(self) -> str:
-        return " × ".join(attribute.name for attribute in self.attributes)
+        return line_name(self.attributes)
+
+    @property
+    def label(self) -> str:
+        return self.attribute.replace("_", " ")
+
+    def size(self, multiplying: bool) -> float:
+        """Return how far it moves a value, on the working scale."""
+        return abs(log(self.effect) if multiplying else self.effect)
+
+    @property
+    def context(self) -> str | None:
+        """Its setting, in words."""
+        return worded(self.setting) if self.setting else None
+
+
+def line_name(attributes: Sequence[Attribute]) -> str:
+    """Return what a line of the grid is called. Only latitude and longitude share one."""
+    return attributes[0].name if len(attributes) == 1 else "place"
 
 
 @dataclass(frozen=True, slots=True)
 class Analog:
-    """A case that lends its value. `case` is None for the typical case.
+    """A known case whose value is carried over to the target. Where none may be, one without a `case` stands in.
 
     Parameters
     ----------
@@ -67,6 +94,8 @@ class Analog:
         In a proportion, the two cases whose difference adjusts this one.
     figures : mapping
         What its strategy chose or weighted it by, such as its activation.
+    costs : mapping
+        Where it has any, its weight is in proportion to exp(-cost), for the sum of these.
     """
 
     case: str | None
@@ -74,7 +103,7 @@ class Analog:
     value: float
     adjusted: float
     adjustments: tuple[Adjustment, ...]
-    label: str = "typical case"
+    label: str = "typical value"
     grounds: tuple[Term, ...] = ()
     support: float | None = None
     similarity: float | None = None
@@ -85,6 +114,20 @@ class Analog:
     relations: tuple[tuple[str, str, str], ...] = ()
     pair: tuple[str, ...] = ()
     figures: Mapping[str, float] = field(default_factory=dict)
+    costs: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def typical(cls, value: float) -> Self:
+        """Return what stands in for the analogs where no case may be one."""
+        return cls(None, 1.0, value, value, ())
+
+    @property
+    def cost(self) -> float:
+        return fsum(self.costs.values())
+
+    @property
+    def is_pinned(self) -> bool:
+        return Term("pinned") in self.grounds
 
     @property
     def reasons(self) -> tuple[str, ...]:

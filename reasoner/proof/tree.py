@@ -85,11 +85,14 @@ class Blend(Proof):
     ----------
     refusals : mapping
         For each case that was retrieved but may not be an analog, why not.
+    far : bool
+        Whether even the best analogs are further from the target than those of nearly any known case.
     """
 
     scale: str
     analogs: tuple[Analog, ...]
     refusals: Mapping[str, Term]
+    far: bool
     accuracy: Accuracy
     errors: ErrorShape = field(compare=False)
     distribution: Distribution = field(compare=False)
@@ -247,6 +250,11 @@ class Conclusion:
     def rules(self) -> tuple[str, ...]:
         """The names of the user's rules that fired."""
         return tuple(dict.fromkeys(rule for step in self._all_steps() for rule in step.rules))
+
+    @property
+    def far(self) -> bool:
+        """Whether the value rests on analogs of which even the best are far from the target."""
+        return any(step.far for step in self._all_steps() if isinstance(step, Blend))
 
     @property
     def warnings(self) -> tuple[str, ...]:

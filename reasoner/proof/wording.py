@@ -36,7 +36,6 @@ def _alike(likeness: Term, label: str, tie: Term, quantity: str) -> str:
         "stretch": "in {0} both lie {1}",
         "value": "both have {0} {1}",
         "close": "both are close in {0}",
-        "nearest": "it is among the nearest in {0}",
     }[likeness.name].format(label, *likeness.arguments)
     way = {"rises": "rises with", "falls": "falls with", "varies": "depends on"}[tie.arguments[0].name]
     return f"{how}, and {quantity} {way} {label}{' (stated)' * (tie.name == 'stated')}"
@@ -105,6 +104,24 @@ def _proportion(pair: Term, dissimilarity: float) -> str:
         "it is to the target as {} ({}) is to {} ({})" if pair.arguments else "it is close to the target as it stands"
     )
     return f"{stands.format(*pair.arguments)}, with dissimilarity {dissimilarity:.3f}"
+
+
+# Contexts of adjustments
+
+
+@_words
+def _among_level(attribute: Attribute, level: str) -> str:
+    return f"among {level} {attribute.label}"
+
+
+@_words
+def _among_value(attribute: Attribute, value: Cell) -> str:
+    return f"among {attribute.label} {shown(attribute, value)}"
+
+
+@_words
+def _by_calendar(*parts: str) -> str:
+    return f"counting {' and '.join([', '.join(parts[:-1]), parts[-1]] if parts[1:] else parts)}"
 
 
 # Refusals
@@ -176,6 +193,12 @@ def _no_analog(quantity: Attribute) -> str:
 
 
 @_words
+def _no_bearing(quantity: Attribute) -> str:
+    name = quantity.name
+    return f"Nothing that is known of the target is shown to bear on {name}. This is only the typical {name}."
+
+
+@_words
 def _nothing_recalled(limit: str, quantity: Attribute) -> str:
     return f"Nothing is recalled: activation is below the {limit}. This is only the typical {quantity.name}."
 
@@ -204,8 +227,8 @@ def _set_aside(quantity: Attribute, count: int) -> str:
 
 
 @_words
-def _uninformative(attribute: Attribute) -> str:
-    return f"{attribute.name} was not used: it does not tell the known cases apart."
+def _uninformative(attribute: Attribute, quantity: Attribute) -> str:
+    return f"{attribute.name} was not used: the known cases do not show that it bears on {quantity.name}."
 
 
 @_words

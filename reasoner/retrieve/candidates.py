@@ -47,7 +47,17 @@ class Search(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Licensed:
-    """A candidate that Prolog chose as an analog, with what it found. `Analog` describes the fields."""
+    """A candidate that Prolog chose as an analog, with what it found.
+
+    Parameters
+    ----------
+    mismatches : tuple of float
+        For a case found by likeness, the cost of each attribute that is known of the target.
+    structure, out_of_line : float
+        Its other costs.
+
+    `Analog` describes the other fields.
+    """
 
     candidate: Candidate
     cost: float
@@ -56,6 +66,9 @@ class Licensed:
     similarity: float | None
     mapping: tuple[tuple[str, str], ...]
     relations: tuple[tuple[str, str, str], ...]
+    mismatches: tuple[float, ...]
+    structure: float
+    out_of_line: float
 
 
 def license(probe: Probe, searches: Sequence[Search]) -> tuple[list[Licensed], dict[str, Term]]:
@@ -75,6 +88,9 @@ def license(probe: Probe, searches: Sequence[Search]) -> tuple[list[Licensed], d
             similarity=float(each["similarity"]) if "similarity" in each else None,
             mapping=tuple(map(tuple, each.get("mapping", ()))),
             relations=tuple(map(tuple, each.get("relations", ()))),
+            mismatches=tuple(map(float, each.get("mismatches", ()))),
+            structure=float(each.get("structure", 0)),
+            out_of_line=float(each.get("out_of_line", 0)),
         )
         for each in reply["analogs"]
     ]

@@ -17,9 +17,6 @@ from likewise.reasoner.similarity.codes import UNKNOWN
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.partition import Partition
 
-# How many cases MAC passes on for FAC to match in full.
-SURVIVORS = 32
-
 
 class Descriptions:
     """A library's structured cases, indexed by content vector."""

@@ -14,31 +14,58 @@ from likewise.reasoner.similarity.codes import UNKNOWN, Codes, credit
 # The scan adds 16-bit integers: the greatest mismatch is _TOTAL, and _FAR is unlike any level.
 _TOTAL = 8_000
 _FAR = -16_500
+# The scan is linear, and takes levels half the range apart as wholly unlike.
 _SLOPE = 2
+# How many comparisons each thread makes at a time.
 _BLOCK = 400_000
+# The fewest cases that MAC passes on for FAC to match in full.
+SURVIVORS = 32
 # Below this many comparisons, loading the compiled scan costs more than it saves.
 _WORTH_COMPILING = 6e8
 
 
 def survivors_for(analogs: int) -> int:
     """How many cases the scan passes on."""
-    return max(analogs + analogs // 2, 32)
+    return max(analogs + analogs // 2, SURVIVORS)
 
 
 class Ranking(NamedTuple):
-    """For each target, cases from best to worst. The mismatch is infinite where one is not licensed."""
+    """For each target, its analogs from best to worst. A cost is infinite where there is no licensed case."""
 
     rows: Ints
     mismatch: Floats
+    costs: Floats
+
+    def take(self, targets: Ints) -> "Ranking":
+        return Ranking(self.rows[targets], self.mismatch[targets], self.costs[targets])
 
     @property
     def alone(self) -> Mask:
         """Which targets have no analog."""
-        return np.asarray(np.isinf(self.mismatch).all(axis=1))
+        return np.asarray(np.isinf(self.costs).all(axis=1))
 
     def nearest(self, values: Floats) -> Floats:
         """Return the value of each target's best case, or NaN."""
         return np.where(self.alone, np.nan, values[self.rows[:, 0]])
+
+
+class Survivors(NamedTuple):
+    """For each target, the cases that survive the scan, how each attribute differs, and whether they are licensed."""
+
+    rows: Ints
+    differences: Floats
+    licensed: Mask
+
+    def take(self, targets: Mask) -> "Survivors":
+        return Survivors(self.rows[targets], self.differences[targets], self.licensed[targets])
+
+    def best(self, relevance: Floats, out_of_line: Floats | float, wanted: int) -> Ranking:
+        """Keep those whose costs sum to least, as licence.pl does."""
+        mismatch = np.where(self.licensed, self.differences @ relevance, np.inf)
+        costs = mismatch + out_of_line
+        best = np.argsort(costs.round(RANK_DECIMALS), axis=1, kind="stable")[:, :wanted]
+        at = np.arange(len(best))[:, None], best
+        return Ranking(self.rows[at], mismatch[at], costs[at])
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,15 +146,13 @@ class Index:
         np.subtract((targets != UNKNOWN)[:, None], differences, out=differences)
         return differences
 
-    def ranking(self, targets: Codes, survivors: int, wanted: int, groups: Ints | None = None) -> Ranking:
-        """Rank and license as licence.pl does, which for flat cases needs no search."""
-        rows = self.survivors(targets, survivors, groups)
+    def compared(self, targets: Codes, count: int, groups: Ints | None = None) -> Survivors:
+        """Retrieve and license as likeness.pl does, which for flat cases needs no search."""
+        rows = self.survivors(targets, count, groups)
         differences, known = self.differences(targets, rows), targets != UNKNOWN
         stated = known & self.supported
         supporting = np.where(stated.any(axis=1, keepdims=True), stated, known)
         licensed = ((differences < 1) & supporting[:, None]).any(axis=2)
         if groups is not None:
             licensed &= self.groups[rows] != groups[:, None]
-        mismatch = np.where(licensed, differences @ self.relevance, np.inf)
-        best = np.argsort(mismatch.round(RANK_DECIMALS), axis=1, kind="stable")[:, :wanted]
-        return Ranking(np.take_along_axis(rows, best, 1), np.take_along_axis(mismatch, best, 1))
+        return Survivors(rows, differences, licensed)

@@ -8,6 +8,7 @@ import numpy as np
 from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Floats, Ints, Table
 from likewise.reasoner.curves.scale import Scale
+from likewise.reasoner.similarity.dates import Facet, with_facets
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -18,6 +19,8 @@ class KnownCases:
     ----------
     rows : array
         Each case's row in the library. `cases` and `values` are in this order, which also breaks ties.
+    facets : tuple of Facet
+        The recurring parts of dates, such as a weekday, that are among the columns.
     set_aside : int
         How many known values the scale cannot hold.
     """
@@ -27,7 +30,12 @@ class KnownCases:
     rows: Ints
     cases: Table
     values: Floats
+    facets: tuple[Facet, ...] = ()
     set_aside: int = 0
+
+    def described(self, targets: Table) -> Table:
+        """Return `targets` with the columns of `cases`."""
+        return with_facets(targets, self.facets).like(self.cases)
 
     @cached_property
     def working(self) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self, cast
 
 import numpy as np
@@ -10,17 +10,16 @@ import numpy as np
 from likewise.kb.display import shown
 from likewise.kb.names import folded
 from likewise.kb.structure import Vocabulary
-from likewise.kb.table import Cell, Table
+from likewise.kb.table import Cell, Floats, Table
 from likewise.reasoner.prolog.constants import TOP_LEVEL
 from likewise.reasoner.prolog.terms import Term, vocabulary_term
 from likewise.reasoner.retrieve.candidates import Candidate, Search
-from likewise.reasoner.retrieve.descriptions import SURVIVORS
-from likewise.reasoner.retrieve.index import Index, survivors_for
+from likewise.reasoner.retrieve.index import SURVIVORS, Index, survivors_for
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
 from likewise.reasoner.similarity.levels import CoarseLevels, Levels
-from likewise.reasoner.similarity.names import matched_part
+from likewise.reasoner.similarity.names import Names, matched_part
 from likewise.reasoner.similarity.surroundings import is_role_count
 from likewise.reasoner.similarity.symbols import Symbols, encoded
 
@@ -32,6 +31,8 @@ _PART_ATTRIBUTE_SHARE = 0.5
 _PARTS_A_CASE = 20
 # Fine levels no further apart than this are called close.
 _CLOSE = TOP_LEVEL // 20
+# How common a likeness is, is counted among this many known cases, which are in no order.
+_SHARE_SAMPLE = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +44,22 @@ class Likeness:
     symbols : tuple
         The similarity of each attribute.
     directions : tuple
-        Whether the quantity rises or falls with each attribute.
+        Whether the quantity rises, falls or only varies with each attribute; None where it may not depend on it.
+    out_of_line : array
+        What it costs each known case that its value is out of line with its own attributes.
     """
 
     symbols: tuple[Symbols, ...]
     index: Index
-    directions: tuple[str, ...]
+    directions: tuple[str | None, ...]
+    out_of_line: Floats
 
     def codes(self, targets: Table) -> Codes:
         return encoded(self.symbols, targets)
 
     def by_attributes(self, known: KnownCases, probe: Probe, wanted: int) -> Search:
         """Pass on the cases that the scan finds nearest, and the pinned ones."""
-        target, screen = probe.attributes.like(known.cases), probe.screen
+        target, screen = known.described(probe.attributes), probe.screen
         codes = self.codes(target)[0]
         nearest = screen.nearest(known.rows, self.index.rough_mismatch(codes), survivors_for(wanted))
         positions = np.union1d(nearest, screen.pinned_among(known.rows)).tolist()
@@ -67,7 +71,7 @@ class Likeness:
         descriptions, names, screen = probe.descriptions, probe.library.names, probe.screen
         structure, row = probe.library.structure, cast(int, probe.row)
         muted, own = self._with_roles_muted(), structure.whole(row)
-        codes, survivors = self.codes(probe.attributes.like(known.cases))[0], max(SURVIVORS, wanted)
+        codes, survivors = self.codes(known.described(probe.attributes))[0], max(SURVIVORS, wanted)
         wholes = np.array([structure.whole(each) for each in known.rows.tolist()])
         rough = muted.index.rough_mismatch(codes) + _STRUCTURE_PENALTY * (1 - descriptions.resemblance(own)[wholes])
         depth = len(rough) if screen.admits_all else _PARTS_A_CASE * survivors
@@ -98,44 +102,54 @@ class Likeness:
         return replace(self, index=replace(self.index, relevance=np.where(roles, 1e-3, self.index.relevance)))
 
     def _candidate(self, known: KnownCases, probe: Probe, at: int, case: int, entity: int | str) -> Candidate:
-        row, evidence = int(known.rows[at]), Term("like", case, Term("entity", entity, self.index.codes[at]))
+        # The curves cannot see structure, so what looks out of line to them may be just what the mapping shares.
+        row, out_of_line = int(known.rows[at]), 0.0 if probe.is_structured else float(self.out_of_line[at])
+        evidence = Term("like", case, Term("entity", entity, self.index.codes[at]), out_of_line)
         return Candidate(row, float(known.values[at]), evidence, at, row in probe.screen.pinned)
 
     def _criterion(self, known: KnownCases, probe: Probe, target: Term, **structure: Any) -> Term:
         flat = {"facts": [], "cases": [], "vocabulary": vocabulary_term(Vocabulary()), "penalty": 0.0}
-        columns = zip(probe.attributes.like(known.cases), target.arguments[1].tolist(), strict=True)
+        columns = zip(known.described(probe.attributes), target.arguments[1].tolist(), strict=True)
         attributes = [
             self._attribute(at, column.cell(0), code, probe.noun) for at, (column, code) in enumerate(columns)
         ]
         about = {"quantity": known.quantity.label, "attributes": attributes, "target": target}
         return Term("likeness", about | flat | structure)
 
+    @cached_property
+    def _sorted_codes(self) -> Codes:
+        return np.sort(self.index.codes[:_SHARE_SAMPLE].T, axis=1)
+
     def _attribute(self, at: int, value: Cell, code: int, noun: str) -> Term:
-        symbols = self.symbols[at]
-        if isinstance(symbols, Levels):
-            scale = Term("levels", list(_ranges(symbols, code, noun)))
-        elif isinstance(symbols, CoarseLevels):
-            scale = Term("names", Term("band", symbols.partition.names[code] if code != UNKNOWN else "", noun))
-        else:
-            text = str(value)
-            whole = matched_part(symbols.attribute, text) == folded(text)
-            scale = Term("names", Term("value", text if whole else " ".join(text.split()[:2])))
-        tie = Term("stated" if self.index.supported[at] else "learned", Term(self.directions[at]))
+        symbols, codes = self.symbols[at], self._sorted_codes[at]
+
+        def share(start: int, end: int) -> float:
+            return float(np.searchsorted(codes, end, side="right") - np.searchsorted(codes, start)) / len(codes)
+
+        spans = _likenesses(symbols, value, code, noun) if code != UNKNOWN and self.directions[at] else ()
+        ranges = [Term("range", start, end, likeness, share(start, end)) for start, end, likeness in spans]
+        tie = Term("stated" if self.index.supported[at] else "learned", Term(self.directions[at] or "varies"))
+        scale = Term("levels" if isinstance(symbols, Levels) else "names", ranges)
         return Term("attribute", symbols.attribute.label, float(self.index.relevance[at]), scale, tie)
 
 
-def _ranges(levels: Levels, code: int, noun: str) -> Iterator[Term]:
-    """Yield the ranges of fine levels that hold `code`, each with what two values in it have in common."""
-    if code == UNKNOWN:
-        return
-    stretches = [mark.value for mark in levels.landmarks], [Term("stretch", text) for text in _stretches(levels)]
-    bands = levels.partition.cuts, [Term("band", name, noun) for name in levels.partition.names]
-    for cuts, likenesses in (stretches, bands):
-        if likenesses:
-            starts = [0, *levels.levels(np.array(cuts, float)).tolist(), TOP_LEVEL + 1]
-            at = min(int(np.searchsorted(starts, code, side="right")), len(likenesses)) - 1
-            yield Term("range", starts[at], starts[at + 1] - 1, likenesses[at])
-    yield Term("range", code - _CLOSE, code + _CLOSE, Term("close"))
+def _likenesses(symbols: Symbols, value: Cell, code: int, noun: str) -> Iterator[tuple[int, int, Term]]:
+    """Yield spans of codes that hold the target's, each with what two values in it have in common; the best first."""
+    if isinstance(symbols, CoarseLevels):
+        yield code, code, Term("band", symbols.partition.names[code], noun)
+    elif isinstance(symbols, Names) or symbols.attribute.order:
+        text = str(value)
+        whole = matched_part(symbols.attribute, text) == folded(text)
+        yield code, code, Term("value", text if whole else " ".join(text.split()[:2]))
+    if isinstance(symbols, Levels):
+        stretches = [mark.value for mark in symbols.landmarks], [Term("stretch", text) for text in _stretches(symbols)]
+        bands = symbols.partition.cuts, [Term("band", name, noun) for name in symbols.partition.names]
+        for cuts, likenesses in (stretches, bands):
+            if likenesses:
+                starts = [0, *symbols.levels(np.array(cuts, float)).tolist(), TOP_LEVEL + 1]
+                at = min(int(np.searchsorted(starts, code, side="right")), len(likenesses)) - 1
+                yield starts[at], starts[at + 1] - 1, likenesses[at]
+        yield max(0, code - _CLOSE), code + _CLOSE, Term("close")
 
 
 def _stretches(levels: Levels) -> Iterator[str]:

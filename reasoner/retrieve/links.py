@@ -69,6 +69,10 @@ class Links:
         The quantities that may come along a link, for all the library's rows. The estimated one is first.
     guessing : float
         The mean error of guessing the median, on the working scale.
+    bounds : tuple of float
+        The least and greatest value to which a path may adjust.
+    slopes, biases : array
+        What each feature, and each path itself, adds to a candidate's promise.
     """
 
     sources: tuple[Column, ...]
@@ -76,6 +80,8 @@ class Links:
     paths: Paths
     guessing: float
     bounds: tuple[float, float]
+    slopes: Floats
+    biases: Floats
 
     def scored(self, ends: PathEnds, carried: Carried | None = None) -> Scored:
         carried = carried or self.paths.carried(ends, self.bounds)
@@ -86,9 +92,12 @@ class Links:
         features = np.column_stack(
             [np.log(carried.error + 0.01), *of_group, *of_path, spread * np.minimum(many, 3), nothing, nothing]
         )
-        return Scored(ends, carried, features, np.round(np.asarray(features @ PRIOR_SLOPES, float), RANK_DECIMALS))
+        promise = features @ self.slopes + self.biases[carried.position]
+        return Scored(ends, carried, features, promise.round(RANK_DECIMALS))
 
     def around(self, probe: Probe) -> Scored:
+        if probe.row is None:
+            return self.scored(self.neighbourhoods.ends_of_new(probe.links))
         return self.scored(self.neighbourhoods.ends(np.array([probe.row])))
 
     def search(self, probe: Probe, wanted: int) -> Search:

@@ -5,8 +5,8 @@ of any quantity may be a clue; or two steps, to a case that shares a neighbour.
 Where a path reaches several cases, the middle one speaks for all.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,8 @@ from likewise.kb.table import Floats, Ints, Mask
 
 # However many links a case has of one kind, only so many lead on to a second step.
 _MOST_HUBS = 16
+# A hub that links this share of the known cases is passed over, unless that is only a small group.
+_NEARLY_ALL, _SMALL_GROUP = 0.9, 10
 NONE = -1
 
 
@@ -75,14 +77,15 @@ class _Groups:
     """For each node and step, the neighbours that know one quantity, in order of its value."""
 
     def __init__(self, graph: Graph, values: Floats) -> None:
-        self.values = np.r_[values, np.full(len(graph.nodes) - len(values), np.nan)]
+        # One node more than the graph has, which stands for a new case.
+        self.values = np.r_[values, np.full(len(graph.nodes) + 1 - len(values), np.nan)]
         known = np.flatnonzero(~np.isnan(self.values[graph.ends]))
         keys = graph.starts[known] * graph.step_count + graph.steps[known]
         order = np.lexsort((self.values[graph.ends[known]], keys))
         self.members = graph.ends[known][order]
         distinct, self.firsts, self.sizes = np.unique(keys[order], return_index=True, return_counts=True)
         self.nodes, self.steps = np.divmod(distinct, graph.step_count)
-        self.width, self.usual = len(graph.nodes), float(np.nanmedian(values))
+        self.width, self.usual = len(self.values), float(np.nanmedian(values))
         self.memberships = np.repeat(np.arange(len(distinct)), self.sizes) * self.width + self.members
         self.by_membership = np.argsort(self.memberships)
 
@@ -106,57 +109,65 @@ class _Groups:
         return left, np.where(cautious, lower, upper), sizes, spread
 
 
-class Neighbourhoods:
-    """A graph, indexed for following paths.
+class _Neighbours:
+    """Some links, indexed by their start: the neighbours that know each quantity, and the links that lead on."""
 
-    `sources` holds each quantity's values on its working scale, with the estimated one first.
-    `cases` is how many known cases are of the sort being estimated.
-    """
-
-    def __init__(self, graph: Graph, sources: Sequence[Floats], cases: int) -> None:
-        self.cases = cases
-        self.graph, self.groups = graph, [_Groups(graph, values) for values in sources]
+    def __init__(self, graph: Graph, sources: Sequence[Floats]) -> None:
+        self.groups = [_Groups(graph, values) for values in sources]
         keys = graph.starts * graph.step_count + graph.steps
         # Links are thinned by a hash of their end, so that the choice favours no name.
         order = np.lexsort(((graph.ends * 2654435761) % 2**32, keys))
-        self.onward = np.sort(order[np.arange(len(keys)) - np.searchsorted(keys, keys) < _MOST_HUBS])
-        self.onward_starts = graph.starts[self.onward]
+        onward = np.sort(order[np.arange(len(keys)) - np.searchsorted(keys, keys) < _MOST_HUBS])
+        self.starts, self.steps, self.hubs = graph.starts[onward], graph.steps[onward], graph.ends[onward]
+
+
+class Neighbourhoods:
+    """A graph, indexed for following paths.
+
+    Parameters
+    ----------
+    sources : sequence of arrays
+        Each quantity's values on its working scale, with the estimated one first.
+    cases : int
+        How many known cases are of the sort being estimated.
+    """
+
+    def __init__(self, graph: Graph, sources: Sequence[Floats], cases: int) -> None:
+        self.graph, self.sources, self.cases = graph, sources, cases
+        self._neighbours = _Neighbours(graph, sources)
 
     def ends(self, rows: Ints) -> PathEnds:
         """Return the ends of the paths from each of `rows`. None leads to its own value."""
+        return self._ends_from(rows, self._neighbours)
+
+    def ends_of_new(self, links: Iterable[tuple[str, str]]) -> PathEnds:
+        """Return the ends of the paths from a new case that has these links, each a relation and a node."""
+        graph = self.graph
+        pairs = sorted({(2 * graph.relations.index(relation), graph.nodes.index(end)) for relation, end in links})
+        steps, ends = np.array(pairs, np.intp).reshape(-1, 2).T
+        own = replace(graph, starts=np.full(len(steps), len(graph.nodes)), steps=steps, ends=ends)
+        return self._ends_from(np.array([len(graph.nodes)]), _Neighbours(own, self.sources))
+
+    def _ends_from(self, rows: Ints, near: _Neighbours) -> PathEnds:
+        """`near` holds the links that start at `rows`; a second step follows those of the whole graph."""
         parts = []
-        for source, groups in enumerate(self.groups):
+        for source, groups in enumerate(near.groups):
             found, target = _on(groups.nodes, rows)
-            parts.append(self._ends(source, found, target, rows, groups.steps[found], np.full(len(found), NONE)))
+            parts.append(_middles(groups, source, found, target, rows, groups.steps[found], np.full(len(found), NONE)))
             own = np.flatnonzero(~np.isnan(groups.values[rows]) & (source > 0))
-            nowhere, once = np.full(len(own), NONE), np.ones_like(own)
-            parts.append(
-                PathEnds(
-                    own,
-                    nowhere,
-                    nowhere,
-                    source * once,
-                    nowhere,
-                    rows[own],
-                    groups.values[rows[own]],
-                    once,
-                    np.zeros(len(own)),
-                )
-            )
-        links, target = _on(self.onward_starts, rows)
-        links = self.onward[links]
-        found, link = _on(self.groups[0].nodes, self.graph.ends[links])
-        parts.append(
-            self._ends(0, found, target[link], rows, self.graph.steps[links[link]], self.graph.ends[links[link]])
-        )
+            nowhere, once, values = np.full(len(own), NONE), np.ones_like(own), groups.values[rows[own]]
+            parts.append(PathEnds(own, nowhere, nowhere, source * once, nowhere, rows[own], values, once, 0 * values))
+        far = self._neighbours.groups[0]
+        links, target = _on(near.starts, rows)
+        found, link = _on(far.nodes, near.hubs[links])
+        # A neighbour that nearly all cases share, such as their class, says nothing of any one.
+        telling = far.sizes[found] < max(_SMALL_GROUP, _NEARLY_ALL * self.cases)
+        found, link = found[telling], link[telling]
+        parts.append(_middles(far, 0, found, target[link], rows, near.steps[links[link]], near.hubs[links[link]]))
         return PathEnds.joined(parts)
 
-    def _ends(self, source: int, found: Ints, target: Ints, rows: Ints, first: Ints, hub: Ints) -> PathEnds:
-        groups = self.groups[source]
-        # A neighbour that nearly all cases share, such as their class, says nothing of any one.
-        telling = (hub == NONE) | (groups.sizes[found] < 0.9 * self.cases) | (groups.sizes[found] < 10)
-        found, target, first, hub = found[telling], target[telling], first[telling], hub[telling]
-        left, row, reached, spread = groups.middles(found, rows[target])
-        second = np.where(hub == NONE, NONE, groups.steps[found])[left]
-        sources = np.full(len(row), source)
-        return PathEnds(target[left], first[left], second, sources, hub[left], row, groups.values[row], reached, spread)
+
+def _middles(groups: _Groups, source: int, found: Ints, target: Ints, rows: Ints, first: Ints, hub: Ints) -> PathEnds:
+    left, row, reached, spread = groups.middles(found, rows[target])
+    second, sources = np.where(hub == NONE, NONE, groups.steps[found])[left], np.full(len(row), source)
+    return PathEnds(target[left], first[left], second, sources, hub[left], row, groups.values[row], reached, spread)

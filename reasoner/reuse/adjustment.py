@@ -1,55 +1,121 @@
-"""Adjusting an analog for its differences from the target, line by line."""
+"""Adjustments: the lines that take an analog's value to the target's, one for each attribute."""
 
 from collections.abc import Sequence
-from math import exp
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from likewise.kb.table import Cell, Floats, Table
-from likewise.reasoner.curves.curves import Curves
-from likewise.reasoner.curves.fitting import place_in
-from likewise.reasoner.proof.analogs import Adjustment, Analog
-from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.kb.table import Floats, Ints, Mask, Table
+from likewise.reasoner.curves.curves import Curves, Profile
+from likewise.reasoner.similarity.dates import Facet
+from likewise.reasoner.similarity.place import place_in
+
+# As many as fit on one screen.
+MOST_LINES = 12
+# So many of them are simply the largest.
+_LARGEST_LINES = 8
+# A line is not applied if it is within this many standard errors of zero,
+_SURE = 1.0
+# unless it exceeds this share of the usual error: near copies have uncertain lines, whose sum is certain.
+_SLIGHT = 0.2
 
 
-class Itemiser:
-    """Splits the step from an analog's value to its adjusted value among the differences."""
+def lines_of(table: Table, facets: Sequence[Facet]) -> Ints:
+    """Number each attribute's line. Latitude and longitude share one, as do a date and its facets."""
+    position = {column.attribute.iri: at for at, column in enumerate(table)}
+    homes = np.arange(len(position))
+    for facet in facets:
+        if facet.attribute.iri in position:
+            homes[position[facet.attribute.iri]] = position[facet.date.iri]
+    if place := place_in(table):
+        homes[place[1]] = place[0]
+    return np.unique(homes, return_inverse=True)[1]
 
-    def __init__(self, known: KnownCases, curves: Curves, target: Table) -> None:
-        self.scale, self.cells = known.scale, [column.cell(0) for column in target]
-        terms, place = curves.terms, place_in(known.cases)
-        # Latitude and longitude are one difference, of place.
-        homes = [place if place and set(term) <= set(place) else term for term in terms]
-        self.all_terms, self.terms = terms, list(dict.fromkeys(homes))
-        self.homes = np.array([self.terms.index(home) for home in homes], np.intp)
-        self.pairs = [(at, term) for at, term in enumerate(terms) if len(term) == 2]
-        self.attributes = [tuple(known.cases.columns[at].attribute for at in term) for term in self.terms]
-        self.targets = [tuple(self.cells[at] for at in term) for term in self.terms]
 
-    def analog(
-        self, value: float, cells: Sequence[Cell], differences: Floats, adjusted: float, weight: float
-    ) -> Analog:
-        homes = self.homes.copy()
-        # Where only one of a pair differs, the pair's effect is that one's doing.
-        same = [cell == own and cell is not None for cell, own in zip(cells, self.cells, strict=True)]
-        for at, (first, second) in self.pairs:
-            if same[first] != same[second]:
-                homes[at] = self.homes[second if same[first] else first]
-        # Rounding leaves a trace even where nothing differs.
-        alike = [all(same[each] for each in term) for term in self.all_terms]
-        effects = np.bincount(homes, np.where(alike, 0, differences), len(self.terms))
-        step, total = float(adjusted - self.scale.forward(np.array(value))), effects.sum()
-        # Every effect is damped alike: by the learned strength, and further where the floor stops them.
-        effects *= np.clip(step / total, 0, 1) if total else 1
-        order = [at for at in np.argsort(-np.abs(effects), kind="stable").tolist() if effects[at]]
-        amounts = effects.tolist()
-        adjustments = tuple(
-            Adjustment(
-                self.attributes[at],
-                tuple([cells[each] for each in self.terms[at]]),
-                self.targets[at],
-                exp(amounts[at]) if self.scale.log else amounts[at],
-            )
-            for at in order
-        )
-        return Analog(None, weight, value, float(self.scale.back(np.array(adjusted))) if order else value, adjustments)
+def main_lines(effects: Floats, weights: Floats) -> Mask:
+    """Mark, target by line, the lines that are applied.
+
+    They are those that move a target's analogs most, and then, one by one, those that best make up for the rest.
+    """
+    if effects.shape[2] <= MOST_LINES:
+        return np.ones((len(effects), effects.shape[2]), bool)
+    sizes, moves = (np.einsum("ta,tal->tl", weights, each) for each in (np.abs(effects), effects))
+    kept = np.argsort(np.argsort(-sizes.round(12), axis=1, kind="stable"), axis=1) < _LARGEST_LINES
+    few = np.count_nonzero(sizes, axis=1) <= MOST_LINES
+    for _ in range(MOST_LINES - _LARGEST_LINES):
+        left_out = (moves * ~kept).sum(axis=1, keepdims=True)
+        misses = np.where(kept | (sizes == 0), np.inf, np.abs(left_out - moves).round(12))
+        kept[np.arange(len(kept)), misses.argmin(axis=1)] = True
+    applied: Mask = kept | few[:, None]
+    return applied
+
+
+@dataclass(frozen=True, eq=False)
+class Adjuster:
+    """Moves analogs along the curves to their targets. Effects are on the working scale.
+
+    Its methods take two profiles: one that is target by 1, and one that is target by analog.
+
+    Parameters
+    ----------
+    line_of : array
+        For each attribute of the curves, the line that it belongs to.
+    strength : array
+        For each line, the share of the curves' step that is applied.
+    usual_error : float
+        The curves' mean absolute error on cases that they have not seen.
+    """
+
+    curves: Curves
+    line_of: Ints
+    strength: Floats
+    usual_error: float = 1.0
+
+    @classmethod
+    def of(cls, curves: Curves, line_of: Ints) -> Self:
+        return cls(curves, line_of, np.ones(line_of.max(initial=-1) + 1))
+
+    @cached_property
+    def _on_line(self) -> Floats:
+        return np.eye(len(self.strength))[self.line_of]
+
+    def profiles(self, targets: Table, cases: Table, rows: Ints) -> tuple[Profile, Profile]:
+        """Return the profiles of `targets`, and of each one's `rows` of `cases`."""
+        used, at = np.unique(rows, return_inverse=True)
+        own = self.curves.profile(targets).take(np.arange(targets.size)[:, None])
+        return own, self.curves.profile(cases.take(used)).take(at.reshape(rows.shape))
+
+    def steps(self, targets: Profile, analogs: Profile) -> Floats:
+        """Return target by analog by line: the whole of each step along the curves.
+
+        A pair's effect is split by Shapley's rule: each attribute moves with its partner held halfway.
+        So a line is zero where the two cases agree.
+        """
+        paired = (targets.features - analogs.features) * (targets.slopes + analogs.slopes) / 2
+        on_line = self._on_line
+        steps: Floats = (targets.own - analogs.own) @ on_line + paired @ on_line[self.curves.attribute_of_feature]
+        return steps
+
+    def applied(self, targets: Profile, analogs: Profile, room: Floats, weights: Floats) -> Floats:
+        """Return target by analog by line: the adjustments that are made. `room` is how far each value may fall."""
+        effects, apart = self.steps(targets, analogs), targets.deviations - analogs.deviations
+        errors = np.sqrt(np.einsum("tnaf,tnaf->tna", apart, apart) @ self._on_line)
+        effects *= self.strength * (np.abs(effects) >= np.minimum(_SURE * errors, _SLIGHT * self.usual_error))
+        effects *= main_lines(effects, weights)[:, None]
+        # Where an analog would fall through the floor, its lines are damped alike.
+        falls = -effects.sum(axis=2)
+        effects *= np.divide(room, falls, out=np.ones_like(falls), where=falls > room)[:, :, None]
+        return effects
+
+    def by_partner(self, targets: Profile, analogs: Profile) -> Floats:
+        """Return target by analog by line by attribute: what that attribute adds to the line, as its partner."""
+        moved, halfway = targets.features - analogs.features, (targets.features + analogs.features) / 2
+        owners, line_of = self.curves.attribute_of_feature, self.line_of
+        shares = np.zeros((*moved.shape[:2], len(self.strength), len(line_of)))
+        for pair in self.curves.pairs:
+            for own, other in (pair, pair[::-1]) if line_of[pair[0]] != line_of[pair[1]] else ():
+                slopes = halfway[..., owners == other] @ self.curves.joints[np.ix_(owners == other, owners == own)]
+                shares[..., line_of[own], other] += (moved[..., owners == own] * slopes).sum(axis=-1)
+        return shares

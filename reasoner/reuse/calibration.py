@@ -13,10 +13,12 @@ from likewise.kb.table import Floats
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.reuse.blending import Blended
 
-# Before any case is seen: errors grow a little with disagreement and mismatch, and not with the value.
-_FIRST_SLOPES = np.array([0.0, 0.3, 0.1, 0.0])
+# Before any case is seen: errors grow with disagreement, mismatch and scatter, and not with the value.
+_FIRST_SLOPES = np.array([0.0, 0.3, 0.1, 0.0, 0.5])
 # How many cases it takes to outweigh that.
 _PRIOR_CASES = 10.0
+# A mismatch is far when it passes the known ones by a factor, and by an amount that counts where those are all zero.
+_FAR_MARGIN, _LEAST_FAR = 1.1, 0.5
 
 
 def require_level(level: float) -> None:
@@ -28,13 +30,13 @@ def require_level(level: float) -> None:
 class Calibration:
     """A model of how large an error to expect, and held-out errors as multiples of that.
 
-    The expected error is log-linear in the analogs' disagreement, their mismatch, and the value.
+    The expected error is log-linear in the analogs' disagreement, their mismatch, the value, and its scatter.
     """
 
     usual: float = 1.0
-    bounds: Floats = field(default_factory=lambda: np.zeros((2, 3)))
-    centres: Floats = field(default_factory=lambda: np.zeros(3))
-    slopes: Floats = field(default_factory=lambda: np.zeros(4))
+    bounds: Floats = field(default_factory=lambda: np.zeros((2, 4)))
+    centres: Floats = field(default_factory=lambda: np.zeros(4))
+    slopes: Floats = field(default_factory=lambda: np.zeros(5))
     scores: Floats = field(default_factory=lambda: np.zeros(1))
 
     @classmethod
@@ -42,16 +44,16 @@ class Calibration:
         usual = float(errors.mean()) or 1e-12
         raw = _features(blended, usual)
         bounds, centres = np.quantile(raw, [0.01, 0.99], axis=0), raw.mean(axis=0)
-        sizes = np.array([1, 1, 1, raw[:, 2].std() or 1])
+        sizes = np.array([1, 1, 1, raw[:, 2].std() or 1, 1])
         features = np.column_stack([np.ones(len(errors)), raw.clip(*bounds) - centres]) / sizes
-        pull = _PRIOR_CASES * np.array([0.0, 1.0, 1.0, 4.0])
+        pull = _PRIOR_CASES * np.array([0.0, 1.0, 1.0, 4.0, 1.0])
 
         def surprise(slopes: Floats) -> tuple[float, Floats]:
             logs, moved = features @ slopes, slopes - _FIRST_SLOPES
             ratios = (errors / usual + 0.01) * np.exp(-logs.clip(-30, 30))
             return float((logs + ratios).sum() + pull @ moved**2), features.T @ (1 - ratios) + 2 * pull * moved
 
-        limits = [(-5.0, 5.0), (0.0, 2.0), (0.0, 2.0), (-2.0, 2.0)]
+        limits = [(-5.0, 5.0), (0.0, 2.0), (0.0, 2.0), (-2.0, 2.0), (0.0, 2.0)]
         slopes = minimize(surprise, _FIRST_SLOPES, jac=True, method="L-BFGS-B", bounds=limits).x / sizes
         expected = cls(usual, bounds, centres, slopes).expected_errors(blended, variances)
         return cls(usual, bounds, centres, slopes, np.sort(errors / expected))
@@ -63,6 +65,10 @@ class Calibration:
             self.usual * np.exp(self.slopes[0] + features @ self.slopes[1:]), np.sqrt(variances * 2 / np.pi)
         )
         return expected
+
+    def is_far(self, blended: Blended) -> bool:
+        """Whether one target's analogs are clearly further from it than those of 99% of the known cases were."""
+        return bool(blended.mismatch[0] > _FAR_MARGIN * np.expm1(self.bounds[1, 1]) + _LEAST_FAR)
 
     @property
     def supported_level(self) -> float:
@@ -87,4 +93,5 @@ class Calibration:
 
 
 def _features(blended: Blended, usual: float) -> Floats:
-    return np.column_stack([np.log(blended.disagreement / usual + 0.1), np.log1p(blended.mismatch), blended.value])
+    disagreement = np.log(blended.disagreement / usual + 0.1)
+    return np.column_stack([disagreement, np.log1p(blended.mismatch), blended.value, blended.scatter])

@@ -33,14 +33,19 @@ class Rivals(NamedTuple):
     paths: Ints
 
     @classmethod
-    def of(cls, scored: Scored, chosen: Ints, own: Floats, own_errors: Floats, guessing: float) -> Self:
-        """Lay out the `chosen` ends of paths beside `own`, the estimates by attributes."""
+    def of(
+        cls, scored: Scored, chosen: Ints, own: Floats, own_errors: Floats, alone: Mask | bool, guessing: float
+    ) -> Self:
+        """Lay out the `chosen` ends of paths beside `own`, the estimates by attributes.
+
+        One of those that is `alone`, with no analog behind it, counts only where no path leads anywhere.
+        """
         carried, chosen = scored.carried, np.column_stack([chosen, np.full(len(own), NONE)])
         values, by_offset = (
             np.r_[each, 0][chosen] / guessing for each in (carried.by_line, carried.by_offset - carried.by_line)
         )
         present, features = chosen != NONE, np.vstack([scored.features, np.zeros(len(PRIOR_SLOPES))])[chosen]
-        present[:, -1], values[:, -1] = True, own / guessing
+        present[:, -1], values[:, -1] = ~(alone & present.any(axis=1)), own / guessing
         features[:, -1, -2:] = np.column_stack([np.ones(len(own)), np.log(own_errors / guessing + 0.01)])
         return cls(present, values, by_offset, features, np.r_[carried.position, -1][chosen])
 
@@ -88,16 +93,24 @@ class LinkWeights:
         # Flatter weights here: one trusted path does not show that the others agree.
         disagreement = (boltzmann(activations / 2) * np.abs(values - value[:, None])).sum(axis=1)
         # The paths' errors take the place of a mismatch, scaled to its usual size.
-        return Blended(weights, values, value, disagreement, 3 * (weights * errors).sum(axis=1))
+        return Blended(weights, values, value, disagreement, 3 * (weights * errors).sum(axis=1), np.zeros(len(value)))
 
     @classmethod
-    def of(cls, rivals: Rivals, truths: Floats, importance: Floats, paths: int) -> "LinkWeights":
-        first = cls(PRIOR_SLOPES, np.zeros(paths + 1), _PRIOR_OFFSET_SHARE)._tuned(rivals, truths, importance)
-        return cls(np.r_[first.slopes, _PRIOR_DISSENT], first.biases, first.offset_share, first)._tuned(
-            rivals, truths, importance
-        )
+    def prior(cls, paths: int) -> Self:
+        return cls(PRIOR_SLOPES, np.zeros(paths + 1), _PRIOR_OFFSET_SHARE)
 
-    def _tuned(self, rivals: Rivals, truths: Floats, importance: Floats) -> Self:
+    def with_dissent(self) -> "LinkWeights":
+        """Return the weights of a second round, in which dissent from this one's median counts."""
+        return LinkWeights(np.r_[self.slopes, _PRIOR_DISSENT], self.biases, self.offset_share, self)
+
+    def dissent(self, rivals: Rivals) -> Floats:
+        """Return what dissent takes from each rival's activation."""
+        plain = len(PRIOR_SLOPES)
+        costs: Floats = 0.0 - self._features(rivals)[:, :, plain:] @ self.slopes[plain:]
+        return costs
+
+    def tuned(self, rivals: Rivals, truths: Floats, importance: Floats) -> Self:
+        """Return the weights that lower the error on these targets, staying near the prior unless they insist."""
         features, width, count = self._features(rivals), len(self.slopes), len(truths)
         anchor = np.r_[np.r_[PRIOR_SLOPES, _PRIOR_DISSENT][:width], np.zeros(len(self.biases)), _PRIOR_OFFSET_SHARE]
         pull = np.r_[np.full(width, _PULL), np.full(len(self.biases), _PATH_PULL), 3 * _PULL] / count

@@ -27,6 +27,8 @@ class Adaptation:
         Adjusted and weighed. Where there is none, one without a case gives the typical value.
     expected_error : float
         On the working scale.
+    far : bool
+        Whether even the best of them are far from the target.
     why_alone : Term, optional
         Why there is no analog, if not for want of a likeness.
     """
@@ -34,15 +36,21 @@ class Adaptation:
     record: TrackRecord
     analogs: Sequence[Analog]
     expected_error: float
+    far: bool = False
     findings: tuple[Finding, ...] = ()
     why_alone: Term | None = None
+
+    @property
+    def alone(self) -> bool:
+        """Whether no case may be an analog."""
+        return all(analog.case is None for analog in self.analogs)
 
 
 def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term]) -> Blend:
     """Apply the adjustments that rules state, blend the analogs, and set the range around the result."""
     record, known = adaptation.record, adaptation.record.known
-    analogs, rules = with_stated_adjustments(probe, known, adaptation.analogs)
-    value, alone = weighted_mean(analogs, known.scale.log), all(analog.case is None for analog in analogs)
+    analogs, rules = with_stated_adjustments(probe, adaptation.analogs, known.scale.log)
+    value, alone = weighted_mean(analogs, known.scale.log), adaptation.alone
     centre = known.scale.forward(np.array([value]))
     (low,), (high,) = record.ranges(centre, np.array([adaptation.expected_error]), np.array([alone]), probe.level)
     why_alone = [adaptation.why_alone or Term("no_analog", known.quantity)] if alone else []
@@ -54,6 +62,7 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term]) ->
         scale=known.scale.name,
         analogs=tuple(analogs),
         refusals=refusals,
+        far=adaptation.far and not alone,
         rules=(*probe.screen.fired, *rules),
         cautions=(*why_alone, *_cautions(probe, record), *probe.cautions),
         findings=adaptation.findings,
@@ -65,9 +74,13 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term]) ->
 
 def _cautions(probe: Probe, record: TrackRecord) -> Iterator[Term]:
     known = record.known
-    target = probe.attributes.like(known.cases)
+    target = known.described(probe.attributes)
+    # A link is followed even to a thing that no known case has.
+    passed_over = {relation for relation, _ in probe.links} | {facet.attribute.iri for facet in known.facets}
     for theirs, column, (low, high) in zip(known.cases, target, known.ranges.tolist(), strict=True):
         value, attribute = column.cell(0), theirs.attribute
+        if attribute.iri in passed_over:
+            continue
         if isinstance(value, float) and not low <= value <= high:
             yield Term("outside_range", attribute, value, low, high)
         elif isinstance(value, str) and (names := known.categories.get(attribute.iri)) and folded(value) not in names:

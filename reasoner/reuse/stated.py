@@ -1,52 +1,65 @@
 """The adjustments that a user's `adjust` rules state, in place of learned ones."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import fsum
 
 from likewise.kb.errors import LikewiseError
-from likewise.reasoner.proof.analogs import Adjustment, Analog
-from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.kb.table import Attribute
+from likewise.reasoner.proof.analogs import Adjustment, Analog, line_name
 from likewise.reasoner.retrieve.probe import Probe
-
-# The typical case has the mean worth of this many known cases.
-_TYPICAL_SAMPLE = 300
+from likewise.reasoner.reuse.adjustment import MOST_LINES
 
 
 def with_stated_adjustments(
-    probe: Probe, known: KnownCases, analogs: Sequence[Analog]
+    probe: Probe, analogs: Sequence[Analog], multiplying: bool
 ) -> tuple[list[Analog], list[str]]:
     """Return the analogs as the rules adjust them, and the names of the rules that did."""
-    analogs, fired, ruling = list(analogs), list[str](), probe.ruling
-    if ruling is None:
-        return analogs, fired
-    library = probe.library
-    named = {analog.case: library.cells(library.rows[analog.case]) for analog in analogs if analog.case}
-    sample = [library.cells(row) for row in known.rows[:_TYPICAL_SAMPLE].tolist()]
-    for attribute, (own, *others) in ruling.worths([ruling.target, *named.values(), *sample]):
-        rule = next((each.rule for each in (own, *others) if each and each.rule), None)
-        if own is None or rule is None:
-            continue
-        usual = [each.amount for each in others[len(named) :] if each]
-        worths: dict[str | None, float] = {None: fsum(usual) / len(usual)} if usual else {}
-        worths |= {case: each.amount for case, each in zip(named, others, strict=False) if each}
-        for at, analog in enumerate(analogs):
-            # What a path or a pair has adjusted has no line for the attribute.
-            if analog.case in worths and analog.path is None and not analog.pair:
-                theirs = named[analog.case][attribute.name] if analog.case else None
-                amount = own.amount - worths[analog.case]
-                line = Adjustment((attribute,), (theirs,), (ruling.target[attribute.name],), amount, rule, amount)
-                analogs[at] = _with_amount(analog, line, known.scale.log)
-                fired.append(rule)
-    return analogs, fired
+    analogs, ruling, library = list(analogs), probe.ruling, probe.library
+    # What a path or a pair has adjusted has no line for an attribute.
+    itemised = {at: each.case for at, each in enumerate(analogs) if each.case and each.path is None and not each.pair}
+    if ruling is None or not itemised:
+        return analogs, []
+    cells = {at: library.cells(library.rows[case]) for at, case in itemised.items()}
+    stated: dict[int, list[Adjustment]] = defaultdict(list)
+    for attribute, (own, *others) in ruling.worths([ruling.target, *cells.values()]):
+        for at, theirs in zip(cells, others, strict=True):
+            if own is not None and theirs is not None:
+                values, amount = (
+                    ((cells[at][attribute.name],), (ruling.target[attribute.name],)),
+                    own.amount - theirs.amount,
+                )
+                stated[at].append(Adjustment((attribute,), *values, amount, own.rule or theirs.rule, amount))
+    kept = _learned_lines_kept(analogs, stated, multiplying)
+    for at in itemised:
+        replaced = {line.attributes[0].name for line in stated[at]}
+        learned = [
+            each
+            for each in analogs[at].adjustments
+            if each.attributes in kept and not replaced & {attribute.name for attribute in each.attributes}
+        ]
+        analogs[at] = analogs[at].adjusted_by(learned, multiplying)
+        for line in stated[at]:
+            analogs[at] = _with_amount(analogs[at], line, multiplying) if line.effect else analogs[at]
+    return analogs, [line.rule for lines in stated.values() for line in lines if line.rule]
+
+
+def _learned_lines_kept(
+    analogs: Sequence[Analog], stated: Mapping[int, list[Adjustment]], multiplying: bool
+) -> set[tuple[Attribute, ...]]:
+    """Return the learned lines that still fit beside the stated ones. The slightest make way."""
+    names = {line.attribute for lines in stated.values() for line in lines if line.effect}
+    moves: dict[tuple[Attribute, ...], float] = defaultdict(float)
+    for analog in analogs:
+        for each in analog.adjustments if analog.path is None else ():
+            moves[each.attributes] += analog.weight * each.size(multiplying)
+    others = sorted((line for line in moves if line_name(line) not in names), key=moves.__getitem__, reverse=True)
+    return moves.keys() - set(others[max(0, MOST_LINES - len(names)) :])
 
 
 def _with_amount(analog: Analog, line: Adjustment, multiplying: bool) -> Analog:
     """Add a fixed amount after the other adjustments; on the log scale, as the factor that has that effect."""
-    (attribute,), amount = line.attributes, line.effect
-    kept = [each for each in analog.adjustments if attribute.name not in (a.name for a in each.attributes)]
-    before = analog.adjusted_by(kept, multiplying).adjusted
-    if multiplying and before + amount <= 0:
+    if multiplying and analog.adjusted + line.effect <= 0:
         raise LikewiseError(f'The rule "{line.rule}" takes {analog.label} to zero or below. Lower its amount.')
-    added = [replace(line, effect=1 + amount / before) if multiplying else line] if amount else []
-    return analog.adjusted_by([*added, *kept], multiplying)
+    added = replace(line, effect=1 + line.effect / analog.adjusted) if multiplying else line
+    return analog.adjusted_by([added, *analog.adjustments], multiplying)

@@ -15,17 +15,27 @@ from likewise.reasoner.reuse.calibration import Calibration
 
 @dataclass(frozen=True, eq=False)
 class TrackRecord:
-    """Held-out estimates of the last of the `known` cases, and the errors expected of them, on the working scale."""
+    """Held-out estimates of the last of the `known` cases, and the errors expected of them, on the working scale.
+
+    `alone` marks the cases that had no analog.
+    """
 
     known: KnownCases
     calibration: Calibration = field(default_factory=Calibration)
     estimates: Floats = field(default_factory=lambda: np.zeros(0))
     expected_errors: Floats = field(default_factory=lambda: np.zeros(0))
+    alone: Mask = field(default_factory=lambda: np.zeros(0, bool))
 
     @classmethod
     def of(cls, known: KnownCases, blended: Blended, variances: Floats) -> Self:
         calibration = Calibration.of(blended, variances, np.abs(blended.value - known.working[-len(blended.value) :]))
-        return cls(known, calibration, blended.value, calibration.expected_errors(blended, variances))
+        return cls(
+            known,
+            calibration,
+            blended.value,
+            calibration.expected_errors(blended, variances),
+            np.asarray(~blended.weights.any(axis=1)),
+        )
 
     @cached_property
     def accuracy(self) -> Accuracy:

@@ -19,8 +19,10 @@ def credit(targets: Codes, analogs: Codes, ordered: NDArray[np.bool_]) -> Floats
     This is `credit/3` of local_scores.pl, for many cases at once.
     """
     steps = np.abs(targets - analogs)
-    by_degree = _CREDITS[np.where(ordered, np.minimum(steps, TOP_LEVEL), np.where(steps == 0, 0, TOP_LEVEL))]
-    return np.where((targets == UNKNOWN) | (analogs == UNKNOWN), 0.0, by_degree)
+    # Names that differ, and anything unknown, are as far apart as levels can be.
+    steps[(steps > 0) & ~ordered | (targets == UNKNOWN) | (analogs == UNKNOWN)] = TOP_LEVEL
+    credits: Floats = _CREDITS.take(steps, mode="clip")
+    return credits
 
 
 _CREDITS: Floats = 1 - (np.arange(TOP_LEVEL + 1) / TOP_LEVEL) ** DEGREE

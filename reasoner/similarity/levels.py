@@ -14,6 +14,8 @@ from likewise.reasoner.similarity.warp import Warp
 
 # Enough knots to follow the ranks of any distribution closely.
 _KNOTS = 24
+# A quantity that this many cases have gets twice the knots.
+_MANY_CASES = 5_000
 # Crossing a landmark is as great a difference as this share of the whole range.
 _LANDMARK_STEP = 0.25
 
@@ -39,8 +41,9 @@ class Levels:
         warp = Warp.of(known)
         values = np.sort(warp(known))
         knots = np.unique(values)
-        if len(knots) > _KNOTS:
-            by_rank = np.quantile(values, np.linspace(0, 1, _KNOTS), method="nearest")
+        most = _KNOTS if len(values) < _MANY_CASES else 2 * _KNOTS
+        if len(knots) > most:
+            by_rank = np.quantile(values, np.linspace(0, 1, most), method="nearest")
             knots = np.union1d(by_rank, np.quantile(knots, np.linspace(0, 1, 5), method="nearest"))
         gaps = warp(np.array([(mark.low, mark.high) for mark in landmarks]).reshape(-1, 2))
         knots = np.union1d(knots, gaps.clip(knots[0], knots[-1]))

@@ -6,15 +6,14 @@ import numpy as np
 
 from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.curves.scale import Scale
-from likewise.reasoner.learn.attributes import STATED_EMPHASIS
-from likewise.reasoner.learn.held_out import HeldOut
+from likewise.reasoner.learn.held_out import HeldOut, Tuned
 from likewise.reasoner.learn.strategy import Learner, Strategy
-from likewise.reasoner.learn.training import known_rows
+from likewise.reasoner.learn.training import STATED_EMPHASIS, known_rows
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.retrieve.index import Index
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.likeness import Likeness
-from likewise.reasoner.reuse.blending import Blending
+from likewise.reasoner.reuse.adjustment import Adjuster
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.levels import CoarseLevels
 from likewise.reasoner.similarity.names import Names
@@ -45,13 +44,13 @@ class Paper(Strategy):
         index = Index(encoded(symbols, cases), np.zeros(len(symbols), bool), supported, relevance, groups)
         scale, quantity = Scale.linear(values), training.quantity.attribute
         known = KnownCases(quantity=quantity, scale=scale, rows=training.rows[rows], cases=cases, values=values)
+        directions = background.directions(cases, ["varies"] * len(symbols))
         model = AttributeModel(
             record=TrackRecord(known),
-            likeness=Likeness(symbols, index, background.directions(cases, ["varies"] * len(symbols))),
-            curves=curves,
-            fitted=curves.fitted(cases),
+            likeness=Likeness(symbols, index, directions, np.zeros(len(rows))),
+            adjuster=Adjuster.of(curves, np.zeros(0, np.intp)),
             covariance=np.zeros((len(symbols), len(symbols))),
-            blending=Blending(typical=-np.inf),
             analogs=learner.analogs or 1,
         )
-        return HeldOut(model, [curves], np.zeros(len(rows), np.intp)).calibrated(model)
+        held_out = HeldOut(model, [curves], np.zeros(len(rows), np.intp))
+        return held_out.calibrated(model, held_out.blended(Tuned(model)))

@@ -11,13 +11,12 @@ from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.table import Floats, Ints, Table
 from likewise.reasoner.batch.batch import Weighed
 from likewise.reasoner.curves.scale import Scale
-from likewise.reasoner.learn.attributes import MOST_ATTRIBUTES
 from likewise.reasoner.learn.strategy import Learner
-from likewise.reasoner.learn.training import known_rows
+from likewise.reasoner.learn.training import MOST_ATTRIBUTES, known_rows
 from likewise.reasoner.proof.analogs import Analog
 from likewise.reasoner.retrieve.index import Ranking
 from likewise.reasoner.retrieve.known_cases import KnownCases
-from likewise.reasoner.reuse.blending import Blended, Blending, blend
+from likewise.reasoner.reuse.blending import Blended, blend
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.selection import informative, strongest
 from likewise.reasoner.strategies.space import Space
@@ -26,7 +25,6 @@ Choice = TypeVar("Choice")
 
 # Each trial scans all cases, so a large library gets fewer.
 _MOST_TRIALS, _FEWEST_TRIALS, _TRIAL_CELLS = 400, 100, 200_000_000
-_AS_THEY_ARE = Blending(typical=-np.inf)
 
 
 class Solutions(NamedTuple):
@@ -100,18 +98,18 @@ class PlacedCases(KnownCases):
     def weighed(self, solutions: Solutions, record: TrackRecord) -> Weighed:
         blended = self._blend(solutions)
         expected_errors = record.calibration.expected_errors(blended, np.zeros(len(blended.value)))
-        return Weighed(Ranking(solutions.rows, solutions.costs), blended, expected_errors)
+        return Weighed(Ranking(solutions.rows, solutions.costs, solutions.costs), blended, expected_errors)
 
     def _blend(self, solutions: Solutions) -> Blended:
         own, plus, minus = (self.scale.forward(self.values[rows]) for rows in solutions[:3])
         typical = np.full(len(own), self.scale.forward(np.array(self._median)))
-        blended = blend(_AS_THEY_ARE, self.scale.floor, own, plus - minus, typical, solutions.costs)
+        blended = blend(np.maximum(own + plus - minus, self.scale.floor), solutions.costs, solutions.costs, typical)
         return blended._replace(mismatch=solutions.distance)
 
     def typical(self, weighed: Weighed) -> list[Analog]:
-        """Return the typical case, if it stands in for want of analogs."""
-        value = float(self.scale.back(weighed.blended.adjusted[0, -1]))
-        return [Analog(None, 1.0, value, value, ())] if weighed.ranking.alone[0] else []
+        """Return the typical value, if it stands in for want of analogs."""
+        value = float(self.scale.back(weighed.blended.value[0]))
+        return [Analog.typical(value)] if weighed.ranking.alone[0] else []
 
     def fitted(
         self, scale: str | None, choices: Iterable[tuple[Choice, Solutions]]

@@ -17,7 +17,7 @@ def test_the_demo_explains_a_real_house_on_one_screen(likewise):
     assert status == 0
     assert len(out.splitlines()) <= 24
     assert max(map(len, out.splitlines())) <= 80
-    assert "living area among houses, and price rises with living area" in " ".join(out.split())
+    assert "year built among houses, and price rises with year built" in " ".join(out.split())
     assert "De Cock" in out
 
 

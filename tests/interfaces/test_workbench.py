@@ -59,7 +59,7 @@ def test_from_a_file_to_a_report(page, serve, saved, sales):
     page.reload()
     assert page.locator(".report").inner_text() == shown
     page.get_by_role("link", name=re.compile("Undo")).click()
-    expect(page.get_by_role("columnheader", name=best, exact=True)).to_be_visible()
+    expect(page.locator(".grid").get_by_role("columnheader", name=best, exact=True)).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the report").click()
     assert download.value.path().read_text() == expected.to_html()
@@ -78,7 +78,7 @@ def test_browsing_querying_and_evaluating_an_example(page, serve):
     expect(page.get_by_role("heading", level=1)).to_have_text("Estimated life expectancy of Algeria")
     page.get_by_role("link", name="Learned").click()
     expect(page.get_by_text("rises with gdp per capita")).to_be_visible()
-    expect(page.locator("figure polyline")).to_have_count(3)
+    expect(page.locator("figure", has_text="gdp per capita").locator("polyline")).to_have_count(1)
     page.get_by_role("link", name="Evaluate").click()
     page.get_by_role("button", name="Evaluate").click()
     expect(page.get_by_role("heading", level=2)).to_contain_text("Analogy helps")

@@ -56,7 +56,7 @@ def test_each_named_query_answers_its_question(kb, sales, likewise):
         "missing": ({"quantity": "age"}, 1),
         "values": ({"case": "new"}, 4),
         "estimates": ({}, 1),
-        "analogs": ({"estimate": name}, 32),
+        "analogs": ({"estimate": name}, 6),
         "resting-on": ({"case": estimate.analogs[0].case}, 1),
         "track-record": ({}, 1),
     }

@@ -160,7 +160,7 @@ def test_an_ontology_about_one_library_spares_a_namesake_in_another(saved, order
     for step in order:
         kb.load({"o": ontology, "h": homes(), "l": lakes()}[step.lower()], ontology=ontology if step == "H" else None)
     assert kb.estimate("depth", case="2").to_dict() == alone("lakes")
-    assert "grand" in kb.estimate("price", {"area": 2500}).explain()
+    assert "cosy" in kb.estimate("price", {"area": 900}).explain()
 
 
 def test_what_is_only_said_about_cases_goes_to_their_library(saved, tmp_path):
@@ -274,7 +274,7 @@ def test_a_query_may_span_libraries_that_share_no_ids():
 
 
 def test_saved_estimates_and_outcomes_stay_in_their_library(both):
-    names = [both.save(both.estimate("area", given)) for given in ({"rooms": 3}, {"shore": 50})]
+    names = [both.save(both.estimate("area", given)) for given in ({"price": 2e5}, {"shore": 50})]
     assert both.record_outcome(names[1], 40, id="Tarn") == "Tarn"
     assert sorted(both.saved_estimates().library) == ["homes", "lakes"]
     assert both.track_record()[["library", "outcome"]].values.tolist() == [["lakes", 40]]

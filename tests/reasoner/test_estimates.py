@@ -27,24 +27,23 @@ def test_an_estimate_is_near_the_truth_and_recomputes(sales, recomputes):
 
 def test_analogs_are_real_cases_and_adjustments_name_their_differences(sales):
     cases = sales.set_index("sale")
-    *named, typical = estimate(sales, id="sale", given=TARGET).to_dict()["analogs"]
-    assert typical["case"] is None
-    assert [analog["weight"] for analog in named] == sorted((analog["weight"] for analog in named), reverse=True)
-    for analog in named:
+    analogs = estimate(sales, id="sale", given=TARGET).to_dict()["analogs"]
+    assert [analog["weight"] for analog in analogs] == sorted((analog["weight"] for analog in analogs), reverse=True)
+    for analog in analogs:
         assert analog["value"] == cases.price[analog["case"]]
-        for adjustment in analog["adjustments"]:
-            names = adjustment["attribute"].split(" × ")
-            starts, ends = ([adjustment[end]] if len(names) == 1 else adjustment[end] for end in ("from", "to"))
-            assert starts == [cases.at[analog["case"], name] for name in names]
-            assert ends == [TARGET[name] for name in names]
-            assert all(start != end for start, end in zip(starts, ends, strict=True))
+        assert list(analog["costs"]) == ["age", "area", "town", "out of line"]
+        assert (analog["costs"]["town"] == 0) == (cases.town[analog["case"]] == "Ames")
+        for each in analog["adjustments"]:
+            assert (
+                cases.at[analog["case"], each["attribute"]] == each["from"] != each["to"] == TARGET[each["attribute"]]
+            )
 
 
 def test_the_explanation_fits_a_screen_and_gives_reasons(sales):
     text = estimate(sales, id="sale", given=TARGET).explain()
     assert len(text.splitlines()) <= 24
     assert max(map(len, text.splitlines())) <= 80
-    assert "29 others" in text
+    assert "others" not in text
     assert "in area among all cases, and price rises with area" in " ".join(text.split())
 
 
@@ -146,7 +145,7 @@ def test_latitude_and_longitude_act_as_one_place():
     frame = pd.DataFrame({"lat": lat, "lon": lon, "price": 100 + 80 * ((lat > 0.5) == (lon > 0.5))})
     result = estimate(frame, given={"lat": 0.8, "lon": 0.8})
     assert result.value == pytest.approx(180, rel=0.05)
-    assert {each.attribute for analog in result.analogs for each in analog.adjustments} == {"lat × lon"}
+    assert {each.attribute for analog in result.analogs for each in analog.adjustments} == {"place"}
 
 
 def test_free_text_counts_through_its_words():

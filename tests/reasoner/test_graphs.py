@@ -8,7 +8,7 @@ import rdflib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from likewise import KnowledgeBase
+from likewise import KnowledgeBase, LikewiseError
 
 EX = "http://example.org/"
 HEAD = f"@prefix : <{EX}> . @prefix xsd: <{rdflib.XSD}> . @prefix rdfs: <{rdflib.RDFS}> .\n"
@@ -170,3 +170,46 @@ def test_mondial_as_published(mondial, quantity, case, recomputes):
     assert abs(np.log(result.value / result.known)) < np.log(2.5)
     assert "hadPopulation" not in result.target
     recomputes(result.to_dict())
+
+
+def test_a_graph_uses_at_most_twelve_analogs_and_shows_them_all(mondial):
+    result = mondial.estimate("population", case="Austria")
+    assert 6 < len(result.analogs) <= 12
+    assert all(analog.case and analog.label[:20] in result.explain() for analog in result.analogs)
+
+
+@pytest.mark.parametrize("director", ["Director 0", "d0", EX + "d0"])
+def test_a_new_case_follows_the_link_that_it_names(graph, director, recomputes):
+    result = graph(films()).estimate("released", {"director": director})
+    recomputes(result.to_dict())
+    assert result.low < 1945 < result.high < result.low + 20
+    assert {("director",), ("director", "^director")} <= {analog.path for analog in result.analogs}
+    assert result.warnings == ()
+
+
+def test_a_new_case_may_name_a_thing_that_no_known_case_links_to(likewise, saved):
+    file = saved(films() + '\n:debut a :Person ; :born "1930"^^xsd:gYear .', "films.ttl")
+    result = likewise("estimate", file, "--quantity", "released", "--given", "director=debut", "--json").json()
+    assert result["value"] == pytest.approx(1975, abs=3)
+    assert ([each["case"] for each in result["analogs"]], result["warnings"]) == ([EX + "debut"], [])
+
+
+def test_a_new_case_may_name_several_links_of_one_kind(graph):
+    generator, lines = random.Random(0), [HEAD]
+    lines += (f":a{actor} :born {1900 + actor} ." for actor in range(90))
+    for film in range(150):
+        start = generator.randrange(85)
+        lines.append(f":f{film} :starring :a{start}, :a{start + 2}, :a{start + 4} ; :released {1932 + start} .")
+    kb = graph("\n".join(lines))
+    listed = kb.estimate_each("released", pd.DataFrame({"starring": ["a10; a12; a14", "a60, a62, a64"]}))
+    assert [each.value for each in listed] == pytest.approx([1942, 1992], abs=2)
+    assert kb.estimate("released", {"starring": ["a10", "a12", "a14"]}).value == listed[0].value
+    with pytest.raises(LikewiseError, match='no starring "nobody"'):
+        kb.estimate("released", {"starring": "nobody"})
+
+
+def test_a_pin_counts_as_much_as_the_best_analog_in_a_graph(graph, recomputes):
+    result = graph(films()).estimate("released", case="f0_0", pin="f9_1")
+    recomputes(result.to_dict())
+    assert result.analogs[0].case == EX + "f9_1"
+    assert result.analogs[0].weight == pytest.approx(max(analog.weight for analog in result.analogs[1:]))

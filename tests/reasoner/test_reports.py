@@ -30,7 +30,7 @@ def computed(sheet, address):
         lambda found: f"{'cells' if found[1] else 'cell'}('{found[0]}')",
         content[1:],
     )
-    functions = {"SUM": np.sum, "PRODUCT": np.prod, "EXP": math.exp, "LN": math.log, "ABS": abs}
+    functions = {"SUM": np.sum, "PRODUCT": np.prod, "EXP": math.exp, "LN": math.log, "ABS": abs, "MIN": min}
     return eval(code, functions | {"cells": cells, "cell": lambda each: computed(sheet, each)})
 
 
@@ -43,6 +43,13 @@ def test_the_workbook_recomputes_and_follows_a_change(sales, tmp_path, shift):
     assert [computed(sheet, each) for each in ("B1", "B2", "B3")] == pytest.approx(
         [result.value, result.low, result.high]
     )
+    cost = next(row for row in sheet if row[0].value == "cost of area")[3]
+    cost.value += 50
+    others = result.analogs[1:]
+    assert computed(sheet, "B1") == pytest.approx(
+        np.average([each.adjusted for each in others], weights=[each.weight for each in others]), rel=0.01
+    )
+    cost.value -= 50
     weights = next(row for row in sheet if row[0].value == "Weight")
     for cell in weights[5::2]:
         cell.value = 0
@@ -58,14 +65,16 @@ def test_the_page_holds_the_grid_with_flags_and_fetches_nothing(likewise, saved,
     rows = {
         row.th.text: [cell.text.strip() for cell in row.find_all("td")][1:] for row in page.select(".grid tbody tr")
     }
-    assert rows["Weight"] == [f"{analog['weight']:.1%}" for analog in result["analogs"][:5]]
+    assert rows["Weight"] == [f"{analog['weight']:.1%}" for analog in result["analogs"]]
     assert rows["Net adjustment"] == [
-        f"{analog['adjusted'] / analog['value'] - 1:+.1%}" for analog in result["analogs"][:5]
+        f"{analog['adjusted'] / analog['value'] - 1:+.1%}" for analog in result["analogs"]
     ]
     assert rows["Net adjustment"][0] in [each.text for each in page.select(".large")]
+    costs = {row.th.text: [cell.text for cell in row.find_all("td")] for row in page.select(".costs tbody tr")}
+    assert costs["Cost"] == [f"{sum(analog['costs'].values()):.2f}" for analog in result["analogs"]]
     assert "outside the range" in page.select_one(".warning").text
     assert next(row for row in page.select(".pair tr") if row.th.text == "area").select("td")[-1].text == "no"
-    assert len(page.select(".proof > details")) == 33
+    assert len(page.select(".proof > details")) == 6
     assert {"Low", "Medium", "High"} <= {each.text for each in page.select("svg text")}
     assert "Tried on 120 known cases" in page.text
     assert not page.select("script, link, img, [src], [href]")

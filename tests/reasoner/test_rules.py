@@ -16,7 +16,7 @@ def ruled(saved, sales):
 def test_a_rule_excludes_analogs_and_is_named(ruled, sales):
     kb = ruled("exclude(far, _, Analog) :- \\+ value(Analog, town, 'SÃO PAULO').")
     result, towns = kb.estimate("price", TARGET, analogs=20), sales.set_index("sale").town
-    assert [towns[analog.case] for analog in result.analogs[:-1]] == ["São Paulo"] * 20
+    assert [towns[analog.case] for analog in result.analogs] == ["São Paulo"] * 20
     assert result.value == pytest.approx(140 * 1500 * 0.995**20, rel=0.06)
     assert "Rules applied: far." in result.explain()
     assert kb.why_not(result, towns[towns == "Boone"].index[0]).endswith('was not used: the rule "far" excludes it.')
@@ -27,7 +27,7 @@ def test_dates_in_rules_are_years(ruled, sales):
     rule = (
         "exclude('sold within 18 months', T, A) :- value(T, sold, Now), value(A, sold, Then), (Now - Then) * 12 > 18.5."
     )
-    analogs = ruled(rule, sales).estimate("price", TARGET | {"sold": "2025-01-01"}).analogs[:-1]
+    analogs = ruled(rule, sales).estimate("price", TARGET | {"sold": "2025-01-01"}, analogs=30).analogs
     assert {analog.case for analog in analogs} == set(sales.sale[-18:])
 
 
@@ -38,7 +38,7 @@ def test_a_rule_fixes_an_adjustment(ruled, sales, shift, recomputes):
     having, lacking = (kb.estimate("price", TARGET | {"garage": garage}).to_dict() for garage in ("yes", "no"))
     amounts = {
         (each["from"], each["amount"], each["rule"])
-        for analog in having["analogs"][:-1]
+        for analog in having["analogs"]
         for each in analog["adjustments"]
         if "garage" in each["attribute"]
     }
@@ -128,7 +128,11 @@ def test_analogs_can_be_pinned_and_dropped(sales, recomputes):
     best, far = kb.estimate("price", TARGET).analogs[0].case, sales.sale[sales.area.idxmax()]
     result = kb.estimate("price", TARGET, analogs=3, pin=[far], drop=[best])
     assert [analog.case for analog in result.analogs].count(best) == 0
-    assert (result.analogs[0].case, result.analogs[0].weight, len(result.analogs)) == (far, result.analogs[1].weight, 4)
+    assert (result.analogs[0].case, result.analogs[0].weight, len(result.analogs)) == (
+        far,
+        pytest.approx(result.analogs[1].weight),
+        3,
+    )
     assert kb.why_not(result, best).endswith("it was dropped.")
     assert "was used, with a weight of" in kb.why_not(result, far)
     recomputes(result.to_dict())
@@ -153,7 +157,7 @@ def test_why_not_names_the_differences(likewise, saved, sales):
         "S5",
         "--json",
     ).json()["why_not"]
-    assert f"32 others are closer. It differs most in area ({sales.area.max()} against 140;" in answers[0]
+    assert f"6 others are closer. It differs most in area ({sales.area.max()} against 140;" in answers[0]
     assert answers[1] == "S5 was not used: its price is unknown."
 
 
@@ -165,6 +169,4 @@ def test_rules_and_pins_apply_to_parts(saved):
     )
     result = kb.estimate("fare", case="t12", pin="t2/legs/1")
     assert result.analogs[0].case == "t2/legs/1"
-    assert {kb.library.column("mode").cell(kb.library.row(analog.case)) for analog in result.analogs[1:-1]} == {
-        "flight"
-    }
+    assert {kb.library.column("mode").cell(kb.library.row(analog.case)) for analog in result.analogs[1:]} == {"flight"}

@@ -41,10 +41,10 @@ def machines(hidden=None):
 def test_a_part_is_estimated_from_the_part_that_it_maps_to(saved, recomputes):
     kb = KnowledgeBase().load(saved(machines(), "machines.ttl"))
     result = kb.estimate("cost", case="m0")
-    *named, _ = result.analogs
+    named = result.analogs
     assert result.case == "http://example.org/m0b"
     assert result.value == pytest.approx(900, rel=0.04)
-    assert [analog.value for analog in named] == pytest.approx([900] * 13, rel=0.04)
+    assert [analog.value for analog in named] == pytest.approx([900] * 6, rel=0.04)
     assert all(analog.case.startswith(analog.within) for analog in named)
     assert "(feeds" in named[0].reasons[0]
     assert kb.fill("cost").values.tolist() == [[result.case, result.value, result.low, result.high]]
@@ -64,7 +64,7 @@ def test_nested_json_has_parts():
     assert (kb.describe()["cases"], kb.describe()["parts"]) == (12, 36)
     result = kb.estimate("fare", case="t12")
     assert result.value == pytest.approx(60 + 0.11 * 1690, rel=0.1)
-    assert all(analog.case.endswith("/legs/2") for analog in result.analogs[:-1])
+    assert all(analog.case.endswith("/legs/2") for analog in result.analogs)
     with pytest.raises(LikewiseError, match="t1/legs/1, t1/legs/2"):
         kb.estimate("fare", case="t1")
 

@@ -63,18 +63,18 @@ rounds([First|Candidates], Limit, Cutoff, Context, Earlier, Best0, Best, [Soluti
     absorb(Earlier, Evidence, Gathered, Solution, _),
     reaches(Cutoff, Best0, Solution),
     !,
-    sme4_offers_kernels_by_age(Kernels, Earlier, Gathered, Offers),
+    sme4_kernels_by_age(Kernels, Earlier, Gathered, Queue),
     arg(1, Solution, Score),
     Best1 is max(Best0, Score),
     Left is Limit - 1,
-    rounds(TurnedAway, Left, Cutoff, Context, Offers, Best1, Best, Solutions).
+    rounds(TurnedAway, Left, Cutoff, Context, Queue, Best1, Best, Solutions).
 rounds(_, _, _, _, _, Best, Best, []).
 
 %   SME4 quirk: later rounds are offered earlier rounds' kernels in order of
 %   creation, not of score.
-sme4_offers_kernels_by_age(Kernels, Earlier, partial(_, Tops, _, _, _), Offers) :-
+sme4_kernels_by_age(Kernels, Earlier, partial(_, Tops, _, _, _), Queue) :-
     maplist(kernel_at(Kernels), Tops, Gathered),
-    append(Earlier, Gathered, Offers).
+    append(Earlier, Gathered, Queue).
 
 absorb([], _, Solution, Solution, []).
 absorb([Candidate|Candidates], Evidence, Solution0, Solution, TurnedAway) :-

@@ -25,7 +25,7 @@ from likewise.reasoner.strategies.anchoring.belief import Belief
 from likewise.reasoner.strategies.anchoring.chain import COST, MOST_STEPS, SPREAD, Chain, optimal_steps
 from likewise.reasoner.strategies.settings import setting
 
-# A range narrower than this share of the value is knowledge, not doubt.
+# A range narrower than this share of the value is knowledge, not uncertainty.
 _CERTAIN = 1e-9
 
 
@@ -48,14 +48,14 @@ class Anchoring(Strategy):
         return optimal_steps(self.cost, self.spread) if self.steps is None else self.steps
 
     def starts(self, belief: Belief, nearest: Floats) -> Floats:
-        """Return each anchor in sds from the belief; 0 where there is no anchor, or no doubt."""
+        """Return each anchor in sds from the belief; 0 where there is no anchor, or no uncertainty."""
         if self.anchor is not None and belief.scale.log and self.anchor <= 0:
             raise LikewiseError(
                 f"The anchor is {self.anchor:g}, but this quantity is always positive. Give one above 0."
             )
         anchors = nearest if self.anchor is None else np.full(len(nearest), self.anchor)
-        doubtful = (belief.sd > _CERTAIN * np.abs(belief.centre)) & ~np.isnan(anchors)
-        return np.where(doubtful, belief.scale.forward(anchors) - belief.centre, 0) / np.where(doubtful, belief.sd, 1)
+        uncertain = (belief.sd > _CERTAIN * np.abs(belief.centre)) & ~np.isnan(anchors)
+        return np.where(uncertain, belief.scale.forward(anchors) - belief.centre, 0) / np.where(uncertain, belief.sd, 1)
 
     def answers(self, belief: Belief, starts: Floats) -> Floats:
         return belief.scale.back(belief.centre + belief.sd * Chain.lasting(self.taken).answers(starts, self.taken))

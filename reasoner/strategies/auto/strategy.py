@@ -7,8 +7,8 @@ import numpy as np
 
 from likewise.kb.table import Floats, Table
 from likewise.reasoner.batch.batch import Batch, Predictions
-from likewise.reasoner.learn.attributes import MOST_ATTRIBUTES
 from likewise.reasoner.learn.strategy import Learner, Strategy
+from likewise.reasoner.learn.training import MOST_ATTRIBUTES
 from likewise.reasoner.model.model import Model
 from likewise.reasoner.proof.findings import Finding
 from likewise.reasoner.retrieve.candidates import Licensed, Search

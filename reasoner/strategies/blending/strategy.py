@@ -177,7 +177,9 @@ class BlendingModel:
             )
             for each, weight in zip(analogs, weighed.blended.weights[0].tolist(), strict=False)
         ]
-        return Adaptation(self.record, found, error, (self._finding(activations),))
+        return Adaptation(
+            self.record, found, error, self.record.calibration.is_far(weighed.blended), (self._finding(activations),)
+        )
 
     def _finding(self, activations: Floats) -> Finding:
         confidence = _confidence(activations)

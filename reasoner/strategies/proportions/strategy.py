@@ -129,7 +129,8 @@ class ProportionModel:
             f"two other cases, which differ as it does from the target. The best {total:,} of these count alike."
         )
         findings = (Finding("proportions", text, {"triples": total}),) if analogs else ()
-        return Adaptation(self.record, found, float(weighed.expected_errors[0]), findings)
+        far = self.record.calibration.is_far(weighed.blended)
+        return Adaptation(self.record, found, float(weighed.expected_errors[0]), far, findings)
 
 
 def _predict(model: ProportionModel, batch: Batch) -> Predictions:

@@ -2,13 +2,15 @@
 :- begin_tests(licence).
 
 houses(AreaTie, Codes, Library, search(likeness(Probe), 2, Candidates)) :-
-    Attributes = [ attribute(area, 3.0, levels([range(2000, 3000, high)]), AreaTie),
-                   attribute(town, 1.0, names(ames), learned(varies))
+    Attributes = [ attribute(area, 3.0, levels([range(2400, 2600, close, 0.6), range(2000, 3000, high, 0.2)]), AreaTie),
+                   attribute(town, 1.0, names([range(0, 0, ames, 0.3), range(1, 1, boone, 0.7)]), learned(varies))
                  ],
     Probe = _{ quantity: price, attributes: Attributes, target: entity(new, Codes), facts: [], cases: [],
                vocabulary: vocabulary([], [], []), penalty: 0
              },
-    findall(candidate(Name, false, like(Name, entity(Name, Own))), member(Name-Own, Library), Candidates).
+    findall(candidate(Name, false, like(Name, entity(Name, Own), OutOfLine)),
+            ( member(Name-Own, Library), ( Name == freak -> OutOfLine = 2.5 ; OutOfLine = 0 ) ),
+            Candidates).
 
 licensed(AreaTie, Codes, Library, Analogs, Refusals) :-
     houses(AreaTie, Codes, Library, Search),
@@ -31,6 +33,20 @@ test(a_stated_qprop_must_support_the_analog, Refusals == [refused(a, unsupported
 test(reasons, Reasons == [alike(high, area, learned(rises), price), alike(ames, town, learned(varies), price)]) :-
     licensed(learned(rises), [2500, 0], [a-[2100, 0]], [Analog], []),
     get_dict(reasons, Analog, Reasons).
+
+test(a_commonplace_likeness_is_no_reason, Reasons == [alike(high, area, learned(rises), price)]) :-
+    licensed(learned(rises), [2500, 1], [a-[2500, 1]], [Analog], []),
+    get_dict(reasons, Analog, Reasons).
+
+test(a_cost_is_the_sum_of_its_parts, Parts == [[0, 1.0], 2.5, 3.5]) :-
+    licensed(learned(rises), [2500, 0], [freak-[2500, 1]], [Analog], []),
+    _{mismatches: [Area, Town], out_of_line: OutOfLine, cost: Cost} :< Analog,
+    Exact is integer(Area),
+    Parts = [[Exact, Town], OutOfLine, Cost].
+
+test(a_case_that_is_out_of_line_gives_way, Ids == [near, freak]) :-
+    licensed(learned(rises), [2500, 0], [freak-[2500, 0], near-[2450, 0]], Analogs, []),
+    maplist(get_dict(id), Analogs, Ids).
 
 test(one_request_licenses_attributes_and_links, Ids-Refusals == [a, trusted]-[refused(new, untried([])), refused(bad, misleading([]))]) :-
     houses(learned(rises), [2500, 0], [a-[2100, 0]], Search),

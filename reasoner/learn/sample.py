@@ -1,0 +1,140 @@
+"""Choosing what a model learns from: the scale, the cases that it holds, and the attributes that tell."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import compress
+
+import numpy as np
+
+from likewise.kb.table import Column, Floats, Ints, Mask, Table
+from likewise.reasoner.curves import screening
+from likewise.reasoner.curves.fitting import Design
+from likewise.reasoner.curves.scale import Scale, choose_scale
+from likewise.reasoner.learn.training import MOST_ATTRIBUTES, STATED_EMPHASIS, TrainingSet, known_rows
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.reuse.adjustment import lines_of
+from likewise.reasoner.similarity.dates import Facet, telling_facets, with_facets
+from likewise.reasoner.similarity.levels import Levels
+from likewise.reasoner.similarity.names import Names
+from likewise.reasoner.similarity.partition import Partition
+from likewise.reasoner.similarity.selection import informative, strongest
+from likewise.reasoner.similarity.symbols import Symbols
+
+# Curves, and the choice of scale, gain little from more cases than these.
+CURVE_CASES, _SCALE_CASES = 20_000, 4_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The cases and attributes that a model is fitted to.
+
+    Parameters
+    ----------
+    rows : array
+        The positions, in the training set, of the known cases that the scale can hold.
+    partition : callable
+        Gives a column's Low, Medium and High.
+    symbols, design
+        The attributes, as they are matched and as features for the curves. With none, there is no design.
+    sure : frozenset of str
+        The IRIs of those that surely bear on the quantity.
+    """
+
+    training: TrainingSet
+    rows: Ints
+    partition: Callable[[Column], Partition]
+    scale: Scale = field(default_factory=lambda: Scale(False))
+    facets: tuple[Facet, ...] = ()
+    symbols: tuple[Symbols, ...] = ()
+    design: Design | None = None
+    sure: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, training: TrainingSet) -> "Sample":
+        quantity, everyone = training.quantity, known_rows(training.table, training.quantity)
+        first = cls(training, everyone[:_SCALE_CASES], cache(training.background.partition))._designed()
+        scale = choose_scale(quantity.values[first.rows], first.design, quantity.attribute.kind == "date")
+        rows = everyone[scale.holds(quantity.values[everyone])]
+        if not scale.log and np.isfinite(scale.floor):
+            scale = Scale.linear(quantity.values[rows])
+        sample = replace(first, rows=rows, scale=scale)
+        return sample if np.array_equal(rows, first.rows) else sample._designed()
+
+    def _designed(self) -> "Sample":
+        table, quantity, background = self.training.table, self.training.quantity, self.training.background
+        rows = self.rows[:CURVE_CASES]
+        cases = strongest(informative(table.take(rows)), quantity.values[rows], MOST_ATTRIBUTES)
+        symbols: list[Symbols] = []
+        for column in cases:
+            # Low, Medium and High are those of the whole library, as the graph has them.
+            iri = column.attribute.iri
+            if column.attribute.numeric:
+                symbols.append(Levels.of(column, self.partition(table[iri]), background.landmarks.get(iri, ())))
+            else:
+                symbols.append(Names.of(table[iri].without(~quantity.known)))
+        emphasis = np.where(background.supported(cases), STATED_EMPHASIS, 1.0)
+        return replace(self, symbols=tuple(symbols), design=Design.of(cases, symbols, emphasis) if symbols else None)
+
+    @property
+    def _standard(self) -> Floats:
+        """The values that the curves are fitted to, with a mean of 0 and a variance of 1."""
+        values = self.scale.forward(self.training.quantity.values[self.rows[:CURVE_CASES]])
+        standard: Floats = (values - values.mean()) / (values.std() or 1)
+        return standard
+
+    def _keeping(self, kept: Mask) -> "Sample":
+        if kept.all():
+            return self
+        symbols = tuple(compress(self.symbols, kept))
+        return replace(self, symbols=symbols, design=self.design.keeping(kept) if self.design and symbols else None)
+
+    def with_telling_facets(self) -> "Sample":
+        """Add the weekday, season and other facets of dates, where they lower the held-out error."""
+        if (design := self.design) is None or not any(column.attribute.kind == "date" for column in design.table):
+            return self
+        residuals = design.fit_alone(self._standard, held_out=True).residuals
+        if not (facets := tuple(telling_facets(design.table, residuals, _left_by))):
+            return self
+        training = replace(self.training, table=with_facets(self.training.table, facets))
+        return replace(self, training=training, facets=facets)._designed()
+
+    def without_noise(self) -> "Sample":
+        """Keep the lines that have an attribute that tells, or that an author stated to matter."""
+        if (design := self.design) is None:
+            return self
+        fit = design.fit_alone(self._standard)
+        kept, sure = screening.screened(design, self._standard, fit)
+        sure |= screening.telling_among_neighbours(self.symbols, design.table, fit.residuals, ~kept)
+        line_of, stated = lines_of(design.table, self.facets), self.training.background.supported(design.table)
+        iris = frozenset(column.attribute.iri for column in compress(design.table, sure | stated))
+        return replace(self, sure=iris)._keeping(np.isin(line_of, line_of[kept | sure | stated]))
+
+    def narrowed(self, most: int) -> "Sample":
+        """Keep the attributes of the `most` lines that best stand in for the others."""
+        sample = self
+        while (design := sample.design) and (line_of := lines_of(design.table, self.facets)).max() >= most:
+            stated = self.training.background.supported(design.table)
+            sample = sample._keeping(screening.fewer(design, self._standard, line_of, stated, most))
+        return sample
+
+    def known_cases(self) -> KnownCases:
+        training, quantity = self.training, self.training.quantity
+        cases = training.table.like(self.design.table if self.design else Table(0)).take(self.rows)
+        used = {column.attribute.iri for column in cases}
+        return KnownCases(
+            quantity=quantity.attribute,
+            scale=self.scale,
+            rows=training.rows[self.rows],
+            cases=cases,
+            values=quantity.values[self.rows],
+            facets=tuple(facet for facet in self.facets if facet.attribute.iri in used),
+            set_aside=int(quantity.known.sum()) - len(self.rows),
+        )
+
+
+def _left_by(column: Column, residuals: Floats) -> Floats:
+    """Return the held-out residuals that a curve for one more column leaves."""
+    symbols = Levels.of(column, Partition(())) if column.attribute.numeric else Names.of(column)
+    alone = Design.of(Table(len(residuals), (column,)), [symbols], np.ones(1))
+    return alone.fit_alone(residuals, held_out=True).residuals

@@ -1,0 +1,194 @@
+"""Learning the costs by which analogs are chosen and weighed, and how fully they are adjusted."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import block_diag
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from likewise.kb.table import Floats, Ints, Mask
+from likewise.reasoner.reuse.blending import boltzmann
+
+# Where tuning starts, and what it is pulled toward: a usual analog's mismatch, the cost of being one
+# usual error out of line, and the share of each adjustment that is applied.
+_USUAL_MISMATCH = 1.6
+_FIRST_OUT_OF_LINE = 0.8
+_FIRST_STRENGTH = 1.0
+# An attribute's first relevance is its share of the curves' spread, as if this many more cases had shown equal shares,
+_EQUAL_CASES = 8
+# raised to this power. A name's is smaller, since names differ wholly or not at all.
+_FLATTENING, _NAME_SHARE = 0.7, 0.66
+# How many usual errors it costs to stray from there by one unit, squared: the logarithm of one attribute's relevance,
+# of all relevances together, and of the out-of-line factor; all lines' strengths together, and one line's.
+_PULL_RELEVANCE = 0.7
+_PULL_TEMPERATURE = 1.5
+_PULL_OUT_OF_LINE = 0.5
+_PULL_STRENGTH = 30.0
+_PULL_LINE = 40.0
+# A line is never damped below this share of the curves' step.
+_LEAST_STRENGTH = 0.3
+# The cut after the last analog is blurred, so that it has a gradient, by this share of the costs' spread.
+_BLUR = 0.15
+# Errors below this share of the usual one count by their square.
+_SMOOTH = 0.2
+# Steps of the optimiser in each round; more gain nothing.
+_STEPS = 25
+# Stands in for the infinite cost of a case that is not licensed.
+_BARRED = 1e4
+# Likeness stays the main cost: the median analog is within this many times `analogs` of the nearest cases.
+_FURTHEST = 2.0
+# An out-of-line factor below this is taken as none.
+_NEGLIGIBLE = 0.05
+
+
+class Tuning(NamedTuple):
+    """What is tuned: each attribute's relevance, the factor of the out-of-line cost, and each line's strength."""
+
+    relevance: Floats
+    out_of_line: float
+    strength: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Trials:
+    """Known cases tried as targets, each with its candidates, in units of `usual_error`.
+
+    Parameters
+    ----------
+    usual_error : float
+        The curves' mean absolute error on these targets, on the working scale.
+    differences : array, target by candidate by attribute
+    atypical : array, target by candidate
+        How far out of line each candidate is.
+    misses : array, target by candidate
+        How far each candidate's value lies above the target's, before any adjustment.
+    effects : array, target by candidate by line
+        The full adjustments from candidate to target.
+    """
+
+    usual_error: float
+    differences: Floats
+    licensed: Mask
+    atypical: Floats
+    misses: Floats
+    effects: NDArray[np.floating]
+    importance: Floats
+
+    def mismatch(self, tuning: Tuning) -> Floats:
+        return np.where(self.licensed, self.differences @ tuning.relevance, np.inf)
+
+    def weights(self, tuning: Tuning, analogs: int) -> Floats:
+        """Return each candidate's weight, which is zero for all but the best `analogs`."""
+        costs = self.mismatch(tuning) + tuning.out_of_line * self.atypical
+        return boltzmann(np.where(_ranks(costs) < analogs, -costs, -np.inf))
+
+
+def _ranks(costs: Floats) -> Ints:
+    return np.argsort(np.argsort(costs, axis=1, kind="stable"), axis=1)
+
+
+def atypicality(residuals: Floats) -> Floats:
+    """Return how far out of line cases are, given their distances from the curves in usual errors.
+
+    This is the surprise under a long-tailed (Cauchy) law: little within the usual error, and never overwhelming.
+    """
+    return np.log1p(residuals**2)
+
+
+def first_relevance(spreads: Floats, cases: int, ordered: Mask, emphasis: Floats) -> Floats:
+    """Start from the spread of each attribute's curve; with few cases, from more nearly equal shares."""
+    learned = spreads / (spreads.sum() or 1)
+    shares = (cases * learned + _EQUAL_CASES / max(1, len(spreads))) / (cases + _EQUAL_CASES)
+    relevance: Floats = shares**_FLATTENING * np.where(ordered, 1, _NAME_SHARE) * emphasis
+    return relevance
+
+
+def prior_for(relevance: Floats, trials: Trials) -> Tuning:
+    """Set the temperature so that a usual candidate has a usual mismatch."""
+    shares = relevance / relevance.sum()
+    usual = np.median(trials.differences @ shares)
+    strength = np.full(trials.effects.shape[2], _FIRST_STRENGTH)
+    return Tuning(shares * _USUAL_MISMATCH / (usual + 0.01), _FIRST_OUT_OF_LINE, strength)
+
+
+def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
+    """Lower the held-out error of the best `analogs` candidates, staying near `prior` unless the cases insist."""
+    count, pool, width = trials.differences.shape
+    by_cost = np.dstack([trials.differences.astype(np.float32), trials.atypical.astype(np.float32)])
+    by_cost = by_cost.reshape(count * pool, -1)
+    effects = trials.effects.reshape(count * pool, -1).astype(np.float32)
+    anchor, barred = _packed(prior), np.where(trials.licensed, 0, _BARRED)
+    pulls = _pulls(width, effects.shape[1]) / count
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        factors, strength = np.exp(parameters[: width + 1]), parameters[width + 1 :]
+        costs = barred + (by_cost @ factors.astype(np.float32)).reshape(count, pool).astype(float)
+        cut = _SoftCut(costs, analogs)
+        proposals = trials.misses + (effects @ strength.astype(np.float32)).reshape(count, pool)
+        misses = (cut.weights * proposals).sum(axis=1)
+        errors = np.hypot(misses, _SMOOTH)
+        by_proposal = (trials.importance * misses / errors)[:, None] * cut.weights
+        by_costs = cut.gradient(by_proposal * (proposals - misses[:, None]))
+        gradient = np.r_[
+            by_costs.astype(np.float32).ravel() @ by_cost * factors, by_proposal.astype(np.float32).ravel() @ effects
+        ]
+        pulled = pulls @ (parameters - anchor)
+        return float(trials.importance @ errors + pulled @ (parameters - anchor)), gradient + 2 * pulled
+
+    bounds = [(-10.0, 8.0)] * (width + 1) + [(_LEAST_STRENGTH, 1.0)] * effects.shape[1]
+    found = minimize(loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}).x
+    return Tuning(np.exp(found[:width]), float(np.exp(found[width])), found[width + 1 :])
+
+
+def _packed(tuning: Tuning) -> Floats:
+    return np.concatenate([np.log(tuning.relevance), [np.log(tuning.out_of_line)], tuning.strength])
+
+
+def _pulls(width: int, lines: int) -> Floats:
+    """Return the quadratic form that charges for leaving the prior. What all of a kind do together is charged once."""
+
+    def block(size: int, apart: float, together: float) -> Floats:
+        return apart * (np.eye(size) - 1 / size) + together / size**2
+
+    pulls: Floats = block_diag(
+        block(width, _PULL_RELEVANCE, _PULL_TEMPERATURE), [_PULL_OUT_OF_LINE], block(lines, _PULL_LINE, _PULL_STRENGTH)
+    )
+    return pulls
+
+
+class _SoftCut:
+    """Boltzmann weights that fade out after the best `analogs` of each row, where the real ones stop dead."""
+
+    def __init__(self, costs: Floats, analogs: int) -> None:
+        pool = costs.shape[1]
+        self.rows = np.arange(len(costs))[:, None]
+        # The best candidate, the two on either side of the cut, and one as far beyond it.
+        self.marks = np.argsort(costs, axis=1)[:, np.minimum([0, analogs - 1, analogs, 2 * analogs], pool - 1)]
+        best, last, following, beyond = costs[self.rows, self.marks].T[:, :, None]
+        self.blur = _BLUR * (beyond - best) + 1e-2
+        self.inside = ((last + following) / 2 - costs) / self.blur
+        self.kept = expit(self.inside) if pool > analogs else np.ones_like(costs)
+        odds = np.exp(best - costs) * self.kept
+        self.weights = odds / odds.sum(axis=1, keepdims=True)
+
+    def gradient(self, by_log_weight: Floats) -> Floats:
+        """Turn a gradient by the logarithms of the unnormalised weights into one by the costs."""
+        by_cut = by_log_weight * (1 - self.kept) / self.blur
+        shift, widen = by_cut.sum(axis=1) / 2, -_BLUR * (by_cut * self.inside).sum(axis=1)
+        by_costs: Floats = -by_log_weight - by_cut
+        np.add.at(by_costs, (self.rows, self.marks), np.column_stack([-widen, shift, shift, widen]))
+        return by_costs
+
+
+def likeness_first(trials: Trials, analogs: int, tuning: Tuning) -> Tuning:
+    """Lower the out-of-line factor until the analogs that it chooses are still among the nearest cases."""
+    nearer = _ranks(trials.mismatch(tuning))
+    while tuning.out_of_line > _NEGLIGIBLE:
+        ranks = nearer[trials.weights(tuning, analogs) > 0]
+        if not len(ranks) or np.median(ranks) < _FURTHEST * analogs:
+            return tuning
+        tuning = tuning._replace(out_of_line=0.8 * tuning.out_of_line)
+    return tuning._replace(out_of_line=0.0)

@@ -1,0 +1,84 @@
+"""One target's adjustments as the lines of a grid, each with its attribute, its values and its context."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import exp
+
+import numpy as np
+
+from likewise.kb.table import Attribute, Floats, Ints, Mask, Table
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.analogs import Adjustment, line_name
+from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.reuse.adjustment import Adjuster
+from likewise.reasoner.similarity.levels import Levels
+from likewise.reasoner.similarity.symbols import Symbols
+
+# A line names its context where one other attribute accounts for this share of it.
+_CONTEXT_SHARE = 1 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class Itemiser:
+    """Names the lines of one target, which has the columns of the known cases."""
+
+    known: KnownCases
+    symbols: Sequence[Symbols]
+    adjuster: Adjuster
+    target: Table
+
+    @cached_property
+    def _members(self) -> list[list[int]]:
+        """The attributes that each line shows, which a date's facets are not among."""
+        facets = {facet.attribute.iri for facet in self.known.facets}
+        members: list[list[int]] = [[] for _ in self.adjuster.strength]
+        for at, line in enumerate(self.adjuster.line_of.tolist()):
+            members[line] += [at] * (self.symbols[at].attribute.iri not in facets)
+        return members
+
+    def _attributes(self, line: int) -> tuple[Attribute, ...]:
+        return tuple(self.symbols[at].attribute for at in self._members[line])
+
+    def cost_names(self) -> list[str]:
+        """Return the name under which each attribute's mismatch counts: that of its line."""
+        names = [line_name(self._attributes(line)) for line in self.adjuster.line_of.tolist()]
+        return names or [each.attribute.name for each in self.symbols]
+
+    def adjustments(self, rows: Ints, effects: Floats) -> list[tuple[Adjustment, ...]]:
+        """Return each analog's adjustments, the largest first. `effects` is analog by line."""
+        cases, multiplying = self.known.cases.take(rows), self.known.scale.log
+        settings = self._settings(rows, effects != 0)
+
+        def adjustment(analog: int, line: int) -> Adjustment:
+            theirs = tuple(cases.columns[at].cell(analog) for at in self._members[line])
+            ours, effect = tuple(self.target.columns[at].cell(0) for at in self._members[line]), effects[analog, line]
+            effect = exp(effect) if multiplying else float(effect)
+            return Adjustment(self._attributes(line), theirs, ours, effect, setting=settings[line])
+
+        return [
+            tuple(adjustment(analog, line) for line in np.argsort(-np.abs(own), kind="stable").tolist() if own[line])
+            for analog, own in enumerate(effects)
+        ]
+
+    def _settings(self, rows: Ints, applied: Mask) -> list[Term | None]:
+        """Return, for each line, what else its size depends on: the calendar, or the target's value of a partner."""
+        profiles = self.adjuster.profiles(self.target, self.known.cases, rows[None])
+        sizes = np.abs(self.adjuster.steps(*profiles)[0] * applied).sum(axis=0)
+        partners = np.abs(self.adjuster.by_partner(*profiles)[0] * applied[:, :, None]).sum(axis=0)
+        settings: list[Term | None] = []
+        for line, (size, shares) in enumerate(zip(sizes, partners, strict=True)):
+            iris, partner = {each.iri for each in self._attributes(line)}, int(shares.argmax())
+            parts = [facet.part for facet in self.known.facets if facet.date.iri in iris]
+            telling = shares[partner] > _CONTEXT_SHARE * size
+            settings.append(Term("by_calendar", *parts) if parts else self._among(partner) if telling else None)
+        return settings
+
+    def _among(self, at: int) -> Term | None:
+        symbols, cell = self.symbols[at], self.target.columns[at].cell(0)
+        if cell is None or symbols.attribute.kind == "text":
+            return None
+        if isinstance(cell, float) and isinstance(symbols, Levels) and symbols.partition.names:
+            level = symbols.partition.names[int(symbols.partition.positions(np.array(cell)))]
+            return Term("among_level", symbols.attribute, level)
+        return Term("among_value", symbols.attribute, cell)
