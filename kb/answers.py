@@ -55,6 +55,8 @@ def as_turtle(graph: "rdflib.Graph", prefixes: dict[str, str]) -> str:
 
 
 class _Bounded(io.BytesIO):
+    """A buffer that refuses to grow past the limit on results."""
+
     def write(self, data: Any) -> int:
         limits.require_within(self.tell(), limits.RESULT_BYTES, "bytes of results")
         return super().write(data)

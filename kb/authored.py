@@ -24,6 +24,8 @@ def key(iri: str) -> str:
 
 
 class StatedLevels(NamedTuple):
+    """An author's names for a quantity's levels, and perhaps the cuts between them."""
+
     names: tuple[str, ...]
     cuts: tuple[float, ...]
 
@@ -47,7 +49,9 @@ def parse_levels(text: str) -> StatedLevels:
 
 @dataclass(frozen=True, eq=False)
 class Authored:
-    """Each mapping is keyed by an attribute's folded name.
+    """What authors have stated of attributes.
+
+    Each mapping is keyed by an attribute's folded name.
 
     Parameters
     ----------

@@ -11,7 +11,9 @@ from likewise.kb.table import Ints
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Graph:
-    """Each link twice, sorted by start, step and end.
+    """The links among things.
+
+    Each link twice, sorted by start, step and end.
 
     Nodes are numbered as the library's rows, and then classes and other ends of links.
     Step 2n follows relation n forward, and step 2n + 1 follows it backward.

@@ -52,6 +52,11 @@ class Attribute:
         return self.kind in ("quantity", "date")
 
     @property
+    def predicate(self) -> str:
+        """The IRI of the property that it stands for; a flag marks one value of that."""
+        return self.iri.rpartition("/")[0] if self.flag else self.iri
+
+    @property
     def label(self) -> str:
         """The name as it reads in a sentence."""
         return self.name.replace("_", " ")

@@ -39,6 +39,8 @@ from likewise.reasoner.strategies import strategy_named
 
 
 class _ReadsTables(BaseEstimator):  # type: ignore[misc]
+    """An estimator that reads its X as any other table is read."""
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True

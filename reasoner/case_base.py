@@ -134,7 +134,7 @@ class CaseBase:
         if isinstance(model, LinkModel):
             used |= {relation for relation, _ in question.target.links}
         for column in question.target.values if question.target.iri is None else ():
-            if not {column.attribute.iri, _relation(column)} & used and column.known.any():
+            if not {column.attribute.iri, column.attribute.predicate} & used and column.known.any():
                 allowed = self.library.authored.may_use(column.attribute, question.quantity)
                 yield (
                     Term("uninformative", column.attribute, question.quantity)
@@ -162,8 +162,3 @@ class CaseBase:
 def _source(column: Column) -> str:
     """Return the IRI of the attribute that a column restates, or else its own."""
     return column.attribute.within or column.attribute.iri
-
-
-def _relation(column: Column) -> str | None:
-    """Return the IRI of the property of which a flag marks one value."""
-    return column.attribute.iri.rpartition("/")[0] if column.attribute.flag else None

@@ -58,6 +58,8 @@ def _countries() -> pd.DataFrame:
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """A shipped library: its table, how to read it, and whose data it is."""
+
     frame: Callable[[], pd.DataFrame]
     options: ReadOptions
     credit: str

@@ -32,10 +32,14 @@ Which = Annotated[str, Query(description=_WHICH)]
 
 
 class _Body(BaseModel):
+    """The body of a request."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
 class _Strategic(_Body):
+    """A request that names a quantity and a strategy."""
+
     quantity: str
     library: str | None = Field(None, description=_WHICH)
     strategy: str = Field("default", description=f"One of {', '.join(STRATEGIES)}.")
@@ -46,6 +50,8 @@ class _Strategic(_Body):
 
 
 class EstimateRequest(_Strategic):
+    """A request for one estimate."""
+
     given: dict[str, bool | float | str | None] | None = Field(None, description="A new case's attributes.")
     case: str | None = Field(None, description="A known case, instead; its own value is hidden.")
     level: float = 0.9
@@ -64,12 +70,16 @@ class EstimateRequest(_Strategic):
 
 
 class EvaluationRequest(_Strategic):
+    """A request to cross-validate."""
+
     folds: int = Field(5, le=20)
     group: str | None = Field(None, description="Hold out cases that share this attribute together.")
     time: str | None = Field(None, description="Estimate later cases from earlier ones.")
 
 
 class Outcome(_Body):
+    """The true value of a saved estimate."""
+
     estimate: str = Field(description="The name under which it was saved.")
     value: float | str
     id: str | None = Field(None, description="The id for the case, if it is new.")

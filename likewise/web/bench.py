@@ -21,7 +21,9 @@ class ForbiddenError(LikewiseError):
 
 
 class Bench:
-    """If it starts without cases, users may open their own. Only a `writable` one keeps changes.
+    """The state of one workbench.
+
+    If it starts without cases, users may open their own. Only a `writable` one keeps changes.
 
     `library` is the one for requests that name none.
     """

@@ -30,7 +30,10 @@ def is_loopback(host: str) -> bool:
 
 @dataclass
 class Guard:
-    """Without a token, only a loopback Host is served, so that a page elsewhere cannot rebind its name to us."""
+    """The middleware that admits requests.
+
+    Without a token, only a loopback Host is served, so that a page elsewhere cannot rebind its name to us.
+    """
 
     app: ASGIApp
     token: str | None

@@ -25,7 +25,7 @@ class OverloadedError(LikewiseError):
 
 
 class Request(NamedTuple):
-    """`accept` lists media types, best first. An update has none."""
+    """A query or update for a worker. `accept` lists media types, best first. An update has none."""
 
     text: str
     accept: Sequence[str] = ()
@@ -65,6 +65,8 @@ def _answer(kb: KnowledgeBase, request: Request) -> Any:
 
 
 class _Worker:
+    """A process that answers queries on its own copy of the store."""
+
     def __init__(self, snapshot: Path, rules: Rules | None) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()

@@ -20,6 +20,8 @@ _ONE_AT_A_TIME = 40
 
 
 class Audit(NamedTuple):
+    """Known values, each beside the estimate and range made without it."""
+
     rows: Ints
     known: Floats
     value: Floats

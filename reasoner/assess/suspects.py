@@ -8,6 +8,7 @@ from likewise.kb.table import Column, Floats, Ints, Table
 from likewise.reasoner.carve.qprops import rank_correlation
 from likewise.reasoner.similarity.selection import association
 
+# A column gives the quantity away at this rank correlation, or nearly at the next if it is also in proportion.
 _GIVEAWAY = 0.97
 _NEARLY = 0.95
 _FEWEST = 12

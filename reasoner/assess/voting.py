@@ -11,6 +11,7 @@ from likewise.reasoner.similarity.partition import Partition
 from likewise.reasoner.similarity.selection import association, content_order, informative
 from likewise.reasoner.similarity.symbols import encoded
 
+# So many cases vote, and one that is unlike the target in everything has the mismatch that follows.
 _VOTERS = 15
 _GREATEST_MISMATCH = 12.0
 

@@ -15,6 +15,7 @@ from likewise.reasoner.reuse.track_record import TrackRecord
 
 Shared = TypeVar("Shared")
 
+# How many of its analogs a batch names for each target.
 LEADING = 3
 
 

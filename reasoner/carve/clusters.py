@@ -14,6 +14,7 @@ from likewise.reasoner.prolog.terms import Term, fact_terms, vocabulary_term
 from likewise.reasoner.similarity.partition import Partition, Partitioner
 from likewise.reasoner.similarity.selection import content_order, informative
 
+# The similarity at which a case joins a generalisation, and the probability below which a fact is dropped.
 THRESHOLD = 0.8
 CUTOFF = 0.2
 # SEQL compares each case with all that came before, so a large library is sampled.

@@ -18,6 +18,7 @@ from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.carve.clusters import Cluster, qualities
 from likewise.reasoner.similarity.partition import Landmark
 
+# A landmark needs so many cases on each side, and may be the work of chance at most this often among the kinds tried.
 _FEWEST_A_SIDE = 3
 _CHANCE = 0.05
 _MOST_KINDS = 50

@@ -5,6 +5,7 @@ import numpy as np
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.similarity.warp import Warp
 
+# Every pair of cuts is tried, so beyond this many a coarse grid comes first.
 _MOST_CANDIDATE_CUTS = 400
 
 

@@ -16,10 +16,13 @@ from likewise.reasoner.similarity.warp import Warp
 
 Direction: TypeAlias = Literal["rises", "falls", "varies"]
 
+# A qprop is not asserted if its curve spreads less than this share of the quantity's own spread.
 _WEAKEST = 0.05
 
 
 class Qprop(NamedTuple):
+    """A qualitative proportionality: a quantity rises, or falls, with an influence."""
+
     quantity: Attribute
     influence: Attribute
     rises: bool

@@ -30,7 +30,7 @@ _WORDS_A_CASE = 16
 
 
 class Shape(IntEnum):
-    """Terms of one shape share a prior, so that weak ones learn from the others."""
+    """The kind of a term. Terms of one shape share a prior, so that weak ones learn from the others."""
 
     TREND = 0
     BEND = 1
@@ -39,6 +39,8 @@ class Shape(IntEnum):
 
 
 class Slots(NamedTuple):
+    """The slots that cases fill, and how fully; both are case by slot."""
+
     indices: Ints
     weights: Floats
 

@@ -118,6 +118,8 @@ class Design:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Fit:
+    """The coefficients of one fit, on the standardised quantity."""
+
     intercept: float
     own: Floats
     pairs: dict[tuple[int, int], Floats]

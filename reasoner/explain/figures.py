@@ -152,11 +152,8 @@ class Figures:
             yield bracket(estimate.attribute, f"known {estimate.attribute.label}", estimate.value, own, self.decimals)
         for line in self.lines(analogs):
             if len(line.target) == 1 and isinstance(target := line.target[0], float):
-                cells = (found.analog[0] for analog in analogs if (found := adjustment_for(analog, line)))
-                values = [cell for cell in cells if isinstance(cell, float)]
-                # An analog without this line is as good as equal to the target.
-                values += [target] * any(adjustment_for(analog, line) is None for analog in analogs)
-                if values:
+                cells = (cell for analog in analogs for cell in cells_of(analog, line))
+                if values := [cell for cell in cells if isinstance(cell, float)]:
                     yield bracket(line.attributes[0], line.label, target, values, None)
 
 
@@ -177,6 +174,13 @@ def cells_text(line: Adjustment, cells: Sequence[Cell]) -> str:
 
 def adjustment_for(analog: Analog, line: Adjustment) -> Adjustment | None:
     return next((each for each in analog.adjustments if each.attributes == line.attributes), None)
+
+
+def cells_of(analog: Analog, line: Adjustment) -> tuple[Cell, ...]:
+    """Return an analog's side of a line, whether or not it was adjusted for that."""
+    if found := adjustment_for(analog, line):
+        return found.analog
+    return tuple(analog.cells[each] for each in line.attributes if each in analog.cells)
 
 
 def cost_names(analogs: Sequence[Analog]) -> list[str]:

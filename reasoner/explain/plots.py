@@ -15,7 +15,7 @@ _BINS = 48
 
 @dataclass(frozen=True, slots=True)
 class Axis:
-    """Places values from 0 to 100, by ratio where they have a long tail."""
+    """A plot's axis. Places values from 0 to 100, by ratio where they have a long tail."""
 
     low: float
     high: float

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from rich.cells import cell_len, set_cell_size
 
 from likewise.kb.display import decimals_for, number, printable, shown
-from likewise.reasoner.explain.figures import FAR, SIDE_BY_SIDE, Figures, adjustment_for, cells_text, name_of
+from likewise.reasoner.explain.figures import FAR, SIDE_BY_SIDE, Figures, adjustment_for, cells_of, cells_text, name_of
 from likewise.reasoner.proof.tree import Conclusion
 
 WIDTH = 80
@@ -99,7 +99,7 @@ def _grid_rows(figures: Figures, names: Sequence[str], with_values: bool, room: 
         own, ours = [adjustment_for(analog, line) for analog in analogs], cells_text(line, line.target)
         label = printable(f"{'*' if line.context else ' '} {line.label}")
         if with_values and len(line.target) == 1:
-            yield _fitted(label, room).rstrip(), *(cells_text(line, each.analog) if each else "" for each in own)
+            yield _fitted(label, room).rstrip(), *(cells_text(line, cells_of(analog, line)) for analog in analogs)
             label = f"    → {ours}"
         elif ours and cell_len(f"{label}: {ours}") <= room:
             label += f": {ours}"

@@ -9,7 +9,7 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from likewise.kb.table import Cell
 from likewise.kb.write import workbook
-from likewise.reasoner.explain.figures import Figures, adjustment_for, cells_text, cost_names, name_of
+from likewise.reasoner.explain.figures import Figures, adjustment_for, cells_of, cells_text, cost_names, name_of
 from likewise.reasoner.proof.analogs import Adjustment, Analog
 from likewise.reasoner.proof.tree import Conclusion
 
@@ -88,8 +88,8 @@ class _GridSheet:
         sheet.write(self.known, column, analog.value, self.amount)
         sheet.write_column(self.first, column, [int(multiplies)] * (self.adjusted - self.first), self.effect)
         for row, line in enumerate(self.lines, self.first):
+            sheet.write(row, column - 1, _cell(line, cells_of(analog, line)))
             if found := adjustment_for(analog, line):
-                sheet.write(row, column - 1, _cell(line, found.analog))
                 sheet.write(row, column, found.effect, self.effect)
         effects = xl_range(self.first, column, self.adjusted - 1, column)
         formula = f"={own}*PRODUCT({effects})" if multiplies else f"={own}+SUM({effects})"

@@ -19,6 +19,7 @@ from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.symbols import encoded
 
+# Each fit of the curves leaves out one of so many folds.
 _FOLDS = 5
 # If leaving lines out raises the held-out error by this factor, a model with fewer attributes is tried.
 _RUINOUS = 1.1

@@ -16,7 +16,7 @@ from likewise.reasoner.similarity.surroundings import role_columns, surroundings
 
 
 class Evidence:
-    """Makes the training sets of one library."""
+    """The source of one library's training sets."""
 
     def __init__(self, scopes: Scopes, partitioner: Partitioner) -> None:
         self.scopes, self.library, self.partitioner = scopes, scopes.library, partitioner

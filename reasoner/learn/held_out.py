@@ -49,7 +49,10 @@ class Tuned(NamedTuple):
 
 
 class HeldOut:
-    """Tunes and calibrates a model. `by_fold[f]` are curves fitted without the cases of fold f."""
+    """A model with its held-out cases.
+
+    Tunes and calibrates a model. `by_fold[f]` are curves fitted without the cases of fold f.
+    """
 
     def __init__(self, model: AttributeModel, by_fold: Sequence[Curves], folds: Ints) -> None:
         self.model, self.known, self.by_fold, self.folds = model, model.known, by_fold, folds

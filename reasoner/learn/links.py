@@ -20,6 +20,7 @@ from likewise.reasoner.reuse.link_weights import LinkWeights, Rivals
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.warp import Warp
 
+# Paths are fitted without each of so many folds in turn, and weights, which take longer, without each of fewer.
 _FOLDS = 5
 _WEIGHT_FOLDS = 3
 # Paths are fitted on at most this many known cases.

@@ -25,7 +25,7 @@ class Scope(NamedTuple):
 
 
 class Scopes:
-    """Decides which cases of a library a target is compared with."""
+    """The sorts of case in a library, which decide what a target is compared with."""
 
     def __init__(self, library: Library) -> None:
         self.library = library
@@ -50,13 +50,7 @@ class Scopes:
         library, graph = self.library, self.library.graph
         if library.structure.holders or not graph.relations:
             return False
-        columns = {
-            TYPE,
-            *(
-                column.attribute.iri.rpartition("/")[0] if column.attribute.flag else column.attribute.iri
-                for column in library.table
-            ),
-        }
+        columns = {TYPE, *(column.attribute.predicate for column in library.table)}
         tabled = np.repeat([relation in columns for relation in graph.relations], 2) & (
             np.arange(graph.step_count) % 2 == 0
         )

@@ -88,7 +88,7 @@ class AttributeModel:
         itemiser = Itemiser(known, self.likeness.symbols, self.adjuster, target)
         compared = list(compress(itemiser.cost_names(), codes[0] != UNKNOWN))
         found = [
-            _analog(probe, each, compared).adjusted_by(lines, known.scale.log)
+            _analog(probe, known, each, compared).adjusted_by(lines, known.scale.log)
             for each, lines in zip(analogs, itemiser.adjustments(rows, effects[0]), strict=True)
         ]
         unlike = max(each.similarity or 0 for each in analogs) < _FAR_SIMILARITY
@@ -145,7 +145,7 @@ class AttributeModel:
         return variances
 
 
-def _analog(probe: Probe, licensed: Licensed, compared: Sequence[str]) -> Analog:
+def _analog(probe: Probe, known: KnownCases, licensed: Licensed, compared: Sequence[str]) -> Analog:
     """Return an analog with its costs, before it is adjusted and weighed. `compared` names its mismatches."""
     candidate, structured = licensed.candidate, probe.is_structured
     last = (STRUCTURE, licensed.structure) if structured else (OUT_OF_LINE, licensed.out_of_line)
@@ -161,6 +161,7 @@ def _analog(probe: Probe, licensed: Licensed, compared: Sequence[str]) -> Analog
         mapping=licensed.mapping,
         relations=licensed.relations,
         costs=summed([*zip(compared, licensed.mismatches, strict=True), last]),
+        cells={column.attribute: column.cell(candidate.position) for column in known.cases},
     )
 
 

@@ -96,6 +96,8 @@ class Analog:
         What its strategy chose or weighted it by, such as its activation.
     costs : mapping
         Where it has any, its weight is in proportion to exp(-cost), for the sum of these.
+    cells : mapping
+        Its values of the attributes that it was compared in, adjusted for or not.
     """
 
     case: str | None
@@ -115,6 +117,7 @@ class Analog:
     pair: tuple[str, ...] = ()
     figures: Mapping[str, float] = field(default_factory=dict)
     costs: Mapping[str, float] = field(default_factory=dict)
+    cells: Mapping[Attribute, Cell] = field(default_factory=dict, repr=False)
 
     @classmethod
     def typical(cls, value: float) -> Self:

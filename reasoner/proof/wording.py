@@ -111,12 +111,12 @@ def _proportion(pair: Term, dissimilarity: float) -> str:
 
 @_words
 def _among_level(attribute: Attribute, level: str) -> str:
-    return f"among {level} {attribute.label}"
+    return f"among cases {level} in {attribute.label}"
 
 
 @_words
 def _among_value(attribute: Attribute, value: Cell) -> str:
-    return f"among {attribute.label} {shown(attribute, value)}"
+    return f"among cases with {attribute.label} {shown(attribute, value)}"
 
 
 @_words

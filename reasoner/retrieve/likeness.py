@@ -37,7 +37,7 @@ _SHARE_SAMPLE = 5_000
 
 @dataclass(frozen=True, eq=False)
 class Likeness:
-    """Retrieves known cases that are like a probe.
+    """The retriever of known cases that are like a probe, in attributes or in structure.
 
     Parameters
     ----------

@@ -61,7 +61,7 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """Retrieves the cases that a probe's links lead to.
+    """The retriever of the cases that a probe's links lead to.
 
     Parameters
     ----------

@@ -14,7 +14,9 @@ _GREATEST_BATCH = 2_000
 
 @dataclass(eq=False)
 class Screen:
-    """Decides, case by case, which rows of a library retrieval may pass on. `barred` gathers the refusals.
+    """The user's pins, drops and exclusions.
+
+    Decides, case by case, which rows of a library retrieval may pass on. `barred` gathers the refusals.
 
     Parameters
     ----------

@@ -54,7 +54,7 @@ def main_lines(effects: Floats, weights: Floats) -> Mask:
 
 @dataclass(frozen=True, eq=False)
 class Adjuster:
-    """Moves analogs along the curves to their targets. Effects are on the working scale.
+    """The curves, as they move analogs to their targets. Effects are on the working scale.
 
     Its methods take two profiles: one that is target by 1, and one that is target by analog.
 

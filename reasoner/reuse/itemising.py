@@ -21,7 +21,7 @@ _CONTEXT_SHARE = 1 / 3
 
 @dataclass(frozen=True, eq=False)
 class Itemiser:
-    """Names the lines of one target, which has the columns of the known cases."""
+    """The lines of one target's grid. The target has the columns of the known cases."""
 
     known: KnownCases
     symbols: Sequence[Symbols]

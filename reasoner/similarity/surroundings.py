@@ -11,6 +11,7 @@ from likewise.kb.names import data_iri, with_suffix
 from likewise.kb.structure import Expression
 from likewise.kb.table import Attribute, Column, Floats, Ints
 
+# A library has hundreds of roles, of which the curves can use few.
 _MOST_ROLES = 8
 _ORDINALS = ("1st", "2nd", "3rd")
 

@@ -110,7 +110,7 @@ def test_a_pairs_effect_goes_to_its_attributes_and_names_its_context(recomputes)
         result = kb.estimate("y", {"lot": size, "area": 5.5}).to_dict()
         recomputes(result)
         own = [each for analog in result["analogs"] for each in analog["adjustments"] if each["attribute"] == "area"]
-        assert {each["context"] for each in own} == {f"among {level} lot"}
+        assert {each["context"] for each in own} == {f"among cases {level} in lot"}
         rates = [each["effect"] / (each["to"] - each["from"]) for each in own]
         assert np.median(rates) == pytest.approx(4 * sign, rel=0.25)
 

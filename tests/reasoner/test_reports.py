@@ -124,3 +124,15 @@ def test_a_notebook_shows_the_same_page_and_text_stays_text(sales, tmp_path):
         for cell in row
         if "1+1" in str(cell.value)
     } == {"s"}
+
+
+def test_a_line_that_is_not_applied_still_shows_the_analogs_own_value():
+    kb = KnowledgeBase().load("example:houses")
+    result, bedrooms = kb.estimate("price", case="17"), kb.library.column("bedrooms")
+    theirs = [f"{bedrooms.cell(kb.library.row(analog.case)):g}" for analog in result.analogs]
+    rows = [
+        row for row in BeautifulSoup(result.to_html(), "html.parser").select("tr") if row.th.text.startswith("bedrooms")
+    ]
+    assert "–" in rows[0].text
+    assert [cell.text for cell in rows[0].select(".from")] == theirs
+    assert rows[-1].select("td")[1].text == f"{min(theirs)} to {max(theirs)}"

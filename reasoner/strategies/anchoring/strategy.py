@@ -68,7 +68,7 @@ class Anchoring(Strategy):
         value = conclusion.value
         figures: dict[str, Any] = {"anchor": anchor, "unanchored": conclusion.value, "steps": 0, "pull": 0.0}
         if anchor is None:
-            text = "No analog solutions an anchor, so nothing pulls this estimate. Give an anchor."
+            text = "No analog gives an anchor, so nothing pulls this estimate. Give an anchor."
         elif not starts[0]:
             text = f"An anchor of {amount(anchor, True)} has no pull here: it is the answer, or the answer is known."
         else:

@@ -11,7 +11,7 @@ from likewise.kb.table import Floats
 
 
 class Prospect(NamedTuple):
-    """What is expected of one strategy, for one training or for each of several."""
+    """What is expected of one strategy, for one problem or for each of several."""
 
     reward: Any
     time: Any
@@ -50,7 +50,7 @@ class _Regression(NamedTuple):
 
 
 class Metareasoner:
-    """Learns each strategy's reward and time from the features of trainings, by Bayesian regression.
+    """Learns each strategy's reward and time from the features of problems, by Bayesian regression.
 
     Parameters
     ----------
@@ -86,7 +86,7 @@ class Metareasoner:
         except (TypeError, ValueError):
             found = np.array([np.nan])
         if not np.isfinite(found).all() or found.shape[-1] != (self._width or found.shape[-1] or None):
-            raise LikewiseError("A training's features must be finite numbers, and as many for every training.")
+            raise LikewiseError("A problem's features must be finite numbers, and as many for every problem.")
         self._width = found.shape[-1]
         return found
 

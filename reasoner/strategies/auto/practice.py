@@ -14,6 +14,7 @@ from likewise.reasoner.strategies.auto.metareasoning import Metareasoner, Prospe
 from likewise.reasoner.strategies.auto.work import Work
 from likewise.reasoner.strategies.solutions import PlacedCases
 
+# The spread of so many nearest values is a feature of a question.
 _NEIGHBOURS = 5
 # A lead of this many standard errors is not luck, if there are enough cases to measure one.
 _CLEAR, _FEWEST_TO_JUDGE = 2, 30

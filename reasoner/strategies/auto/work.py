@@ -9,7 +9,7 @@ OPERATIONS_A_SECOND = 5e8
 
 
 class Work(NamedTuple):
-    """In nominal seconds."""
+    """The time that a strategy takes to learn, and to answer. In nominal seconds."""
 
     learning: float
     answering: float

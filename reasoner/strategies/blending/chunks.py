@@ -25,6 +25,8 @@ def filled(slots: Mapping[str, Any]) -> dict[str, Hashable]:
 
 
 class _Slot:
+    """The values of one slot, with the chunks that hold each."""
+
     def __init__(self) -> None:
         self.numbering: dict[Hashable, int] = {}
         self.values: list[Hashable] = []

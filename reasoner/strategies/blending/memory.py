@@ -24,6 +24,8 @@ _CELLS = 1_000_000
 
 
 class _Candidates(NamedTuple):
+    """The chunks that match a request, with the terms of their activation."""
+
     chunks: Ints
     held: dict[str, Held]
     base: Floats

@@ -12,7 +12,9 @@ from likewise.kb.table import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Recall:
-    """It is false, and has no `values`, if the request failed.
+    """The result of a request to memory.
+
+    It is false, and has no `values`, if the request failed.
 
     Parameters
     ----------

@@ -50,7 +50,7 @@ class Numeric(ABC):
 
 @dataclass(frozen=True)
 class Linear(Numeric):
-    """Falls evenly, to 0 at a difference of `range`."""
+    """A similarity of numbers. Falls evenly, to 0 at a difference of `range`."""
 
     range: float
 
@@ -73,7 +73,10 @@ class Ratio(Numeric):
 
 @dataclass(frozen=True)
 class Pairs:
-    """Stated for pairs of symbols, in either order. With no pairs, only equal values are alike."""
+    """A similarity of symbols.
+
+    Stated for pairs of symbols, in either order. With no pairs, only equal values are alike.
+    """
 
     pairs: Mapping[tuple[Hashable, Hashable], float] = field(default_factory=dict)
     default: float = 0.0

@@ -40,6 +40,8 @@ class Mixture(NamedTuple):
 
 
 class Kind(Protocol):
+    """A way to blend the values of a slot."""
+
     def blend(self, weights: Floats, held: Held) -> Mixture: ...
 
 

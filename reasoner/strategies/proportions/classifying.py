@@ -51,6 +51,8 @@ class Signatures:
 
 @dataclass(frozen=True, eq=False)
 class _Counts:
+    """A count for each of some sorted keys; any other key counts 0."""
+
     keys: Any
     counts: Ints
 
@@ -107,7 +109,10 @@ def _tallied(keys: Any, counts: Any) -> _Counts:
 
 @dataclass(frozen=True, eq=False)
 class Voters:
-    """`wanted` is the number of triples that vote; None for the conservative classifier."""
+    """The known cases whose triples vote for a label.
+
+    `wanted` is the number of triples that vote; None for the conservative classifier.
+    """
 
     space: Space
     labels: Ints
