@@ -16,6 +16,10 @@ class LikewiseError(ValueError):
     """Bad input or a missing prerequisite. The message names the cause and the remedy."""
 
 
+class AmbiguousNameError(LikewiseError):
+    """A name that may mean several things."""
+
+
 class LocatedError(LikewiseError):
     """An error whose message begins with its place in a file, such as a row or a line."""
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from hashlib import sha256
 from urllib.parse import quote, unquote
 
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import AmbiguousNameError, unknown_name
 from likewise.ontologies.vocabulary import DATA
 
 
@@ -96,5 +96,5 @@ def resolve(
         return found[0]
     if found:
         choices = " or ".join(public_name(iris[at]) for at in found[:4])
-        raise LikewiseError(f'The {what} "{text}" is ambiguous: it may be {choices}. Give it in full.')
+        raise AmbiguousNameError(f'The {what} "{text}" is ambiguous: it may be {choices}. Give it in full.')
     raise unknown_name(what, public_name(text), (labels.get(iri) or local_name(iri) for iri in iris))

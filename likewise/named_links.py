@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import AmbiguousNameError, LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import folded, resolve, with_suffix
 
@@ -60,14 +60,16 @@ class _Relation:
             return sorted(self.thing(str(each)) for each in value)
         if pd.isna(value) or not str(value).strip():
             return []
-        with suppress(LikewiseError):
-            return [self.thing(str(value))]
-        try:
-            return [self.thing(name) for name in re.split("[;,]", str(value)) if name.strip()]
-        except LikewiseError:
-            if self.column is None:
+        for names in ([str(value)], re.split("[;,]", str(value))):
+            try:
+                return [self.thing(name) for name in names if name.strip()]
+            except AmbiguousNameError:
                 raise
-            return []  # It stays in the column, as a name that no known case has.
+            except LikewiseError as error:
+                unknown = error
+        if self.column is None:
+            raise unknown
+        return []  # It stays in the column, as a name that no known case has.
 
     def cells(self, name: str, values: list[Any], ends: list[list[str]]) -> dict[str, list[Any]]:
         """Return the columns that stand for some cases' `ends`, which they gave as `values` under `name`."""

@@ -16,6 +16,7 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.write import write_text
 from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.explain.figures import FAR
 from likewise.reasoner.explain.text import wrapped
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.strategies.anchoring.bidding import with_bid
@@ -115,6 +116,7 @@ def _say_estimates(estimates: Sequence[Estimate]) -> None:
         decimals = decimals_for(each.high - each.low)
         amounts = (shown(each.attribute, value, decimals) for value in (each.value, each.low, each.high))
         leading = ", ".join(f"{analog.label} ({analog.weight:.0%})" for analog in each.analogs[:3] if analog.case)
+        leading += f"; {FAR}" * each.far
         figures = (each.figures.get(topic, {}).get(name, "") for topic, name in map(_EXTRAS.__getitem__, extras))
         rows.append([each.label or "", *amounts, *(shown(each.attribute, cell, decimals) for cell in figures), leading])
     say_table(rows, right=range(1, len(rows[0]) - 1))

@@ -9,10 +9,13 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.names import public_name
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.model import Model
 from likewise.reasoner.pipeline import estimate
+from likewise.reasoner.prolog.constants import RANK_DECIMALS
 from likewise.reasoner.proof.wording import worded
 from likewise.reasoner.question import Question
+from likewise.reasoner.reuse.costs import OUT_OF_LINE
 
 _DIFFERENCES_NAMED = 3
 
@@ -47,12 +50,22 @@ def _differences(cases: CaseBase, found: Estimate, model: Model, row: int) -> st
     target, at = known.described(cases.probe(found.question, model).attributes), int(np.argmax(known.rows == row))
     costs, count = model.mismatches(target, at), sum(analog.case is not None for analog in found.analogs)
     worst = [each for each in np.argsort(-costs, kind="stable")[:_DIFFERENCES_NAMED].tolist() if costs[each] > 0]
+    others = "1 other is" if count == 1 else f"{count} others are"
+    alike = (
+        each.cost - each.costs[OUT_OF_LINE]
+        for each in found.analogs
+        if OUT_OF_LINE in each.costs and not each.is_pinned
+    )
+    if costs.sum().round(RANK_DECIMALS) < round(max(alike, default=0), RANK_DECIMALS) and not isinstance(
+        model, LinkModel
+    ):
+        return f"it is close, but its own {found.attribute.label} is out of line with its attributes"
     if not worst:
-        return f"its attributes match, but {count} others match as well or better"
+        return f"its attributes match, but {others} as close"
 
     def difference(each: int) -> str:
         column = known.cases.columns[each]
         theirs, ours = (shown(column.attribute, cell) for cell in (column.cell(at), target.columns[each].cell(0)))
         return f"{column.attribute.label} ({theirs} against {ours}; {costs[each] / costs.sum():.0%} of its mismatch)"
 
-    return f"{count} others are closer. It differs most in {', '.join(map(difference, worst))}"
+    return f"{others} closer. It differs most in {', '.join(map(difference, worst))}"

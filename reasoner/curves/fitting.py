@@ -5,7 +5,7 @@ than one fit, and each fold's own curves give errors that their fit has not seen
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, compress
@@ -57,13 +57,18 @@ class Design:
     occupancy: list[Floats]
 
     @classmethod
-    def of(cls, table: Table, symbols: Sequence[Symbols], emphasis: Floats, detail: int | None = None) -> Self:
-        """`emphasis` widens each attribute's prior, and `detail` is in how many ways a curve may bend."""
+    def of(
+        cls, table: Table, symbols: Sequence[Symbols], emphasis: Floats, bends: Mapping[str, int] | None = None
+    ) -> Self:
+        """`emphasis` widens each attribute's prior, and `bends` limits how many bends some curves have, by IRI."""
         layout = Layout.of(table, symbols)
         slots, place = layout.slots(table), place_in(table)
-        detail = detail or max(6, _BEND_FEATURES // max(1, sum(column.attribute.numeric for column in table)))
+        detail = max(6, _BEND_FEATURES // max(1, sum(column.attribute.numeric for column in table)))
+        details = [min(detail, (bends or {}).get(column.attribute.iri, detail)) for column in table]
         shapes = [
-            basis.shapes(slots[at], detail, _PLACE_RANK) if at in (place or ()) else basis.shapes(slots[at], detail)
+            basis.shapes(slots[at], details[at], _PLACE_RANK)
+            if at in (place or ())
+            else basis.shapes(slots[at], details[at])
             for at, basis in enumerate(layout.bases)
         ]
         shapes = [

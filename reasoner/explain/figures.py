@@ -10,7 +10,7 @@ from typing import NamedTuple
 from likewise.kb.display import decimals_for, number, shown
 from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.proof.analogs import Adjustment, Analog, weighted_mean
-from likewise.reasoner.proof.tree import Conclusion
+from likewise.reasoner.proof.tree import Bounded, Conclusion
 
 # The customary limits in residential appraisal, beyond which an adjustment needs a comment.
 LARGE_LINE, LARGE_NET, LARGE_GROSS = 0.10, 0.15, 0.25
@@ -75,6 +75,18 @@ class Figures:
     def mean(self) -> str:
         return f"weighted {'geometric ' * self.multiplies}mean"
 
+    @property
+    def unbounded(self) -> str | None:
+        """What the estimate would be without a rule's bound, if one has moved it."""
+        moved = (
+            each for each in self.estimate.proof.steps if isinstance(each, Bounded) and each.value != each.premise.value
+        )
+        if (step := next(moved, None)) is None:
+            return None
+        before = Figures(replace(self.estimate, proof=step.premise))
+        value, low, high = (before.amount(each) for each in (step.premise.value, step.premise.low, step.premise.high))
+        return f'Without "{step.rule}" the estimate would be {value} ({low} to {high}).'
+
     def amount(self, value: float, unit: bool = False) -> str:
         return shown(self.estimate.attribute, value, self.decimals, unit)
 
@@ -105,6 +117,8 @@ class Figures:
 
     def share(self, analog: Analog, adjustment: Adjustment) -> float:
         """Return an adjustment as a share of the analog's value."""
+        if adjustment.amount:
+            return adjustment.amount / abs(analog.value)
         return adjustment.effect - 1 if self.multiplies else adjustment.effect / abs(analog.value)
 
     def net_and_gross(self, analog: Analog) -> tuple[float, float] | None:
@@ -122,8 +136,8 @@ class Figures:
         for each in (adjustment for analog in analogs for adjustment in analog.adjustments):
             lines.setdefault(each.attributes, each)
             sizes[each.attributes] += each.size(self.multiplies)
-        # A bound, a formula or an anchor acts on what the others have left.
-        return sorted(lines.values(), key=lambda line: (not line.target, -sizes[line.attributes]))
+        # In the order in which they act: a rule's amount is added to the product, and a bound or formula comes last.
+        return sorted(lines.values(), key=lambda line: (not line.target, bool(line.amount), -sizes[line.attributes]))
 
     def reasons(self, names: Sequence[str] | None = None) -> dict[str, str]:
         """Return each reason with the listed analogs of which it holds; the one that carries most weight first."""
@@ -133,7 +147,7 @@ class Figures:
                 holders[reason].append(name)
                 weights[reason] += analog.weight / rank
         return {
-            reason: "All" if len(holders[reason]) == len(self.listed) > 2 else ", ".join(holders[reason])
+            reason: "All" if len(holders[reason]) == len(self.listed) > 2 else ", ".join(dict.fromkeys(holders[reason]))
             for reason in sorted(weights, key=weights.__getitem__, reverse=True)
         }
 

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from likewise.kb.display import decimals_for, number, shown, shown_error
 from likewise.reasoner.explain import figures, plots
 from likewise.reasoner.proof.tree import Conclusion
+from likewise.reasoner.similarity.dates import day_named
 
 
 @cache
@@ -22,6 +23,7 @@ def templates(*folders: Path) -> Environment:
     )
     environment.globals |= {
         "g": figures,
+        "day_named": day_named,
         "shown": shown,
         "shown_error": shown_error,
         "number": number,

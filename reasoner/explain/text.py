@@ -10,12 +10,13 @@ from rich.cells import cell_len, set_cell_size
 from likewise.kb.display import decimals_for, number, printable, shown
 from likewise.reasoner.explain.figures import FAR, SIDE_BY_SIDE, Figures, adjustment_for, cells_of, cells_text, name_of
 from likewise.reasoner.proof.tree import Conclusion
+from likewise.reasoner.similarity.dates import day_named
 
 WIDTH = 80
 # A terminal's 24 rows, less one for the prompt or the data's credit.
 _HEIGHT = 23
 _MOST_REASONS = 3
-_LEAST_LABEL, _GREATEST_CELL = 20, 14
+_LEAST_LABEL, _GREATEST_CELL, _DATE = 20, 14, len("2024-06-30")
 
 Rows = list[tuple[str, ...]]
 
@@ -73,6 +74,9 @@ def _grids(figures: Figures, names: Sequence[str], with_values: bool) -> Iterato
     effects = [figures.effect(each) for analog in analogs for each in analog.adjustments]
     needed = max(map(cell_len, [*names[: len(analogs)], *numbers, *effects, "100.0%"]))
     abreast = max(1, min(SIDE_BY_SIDE, len(analogs), (WIDTH - _LEAST_LABEL) // (needed + 1)))
+    # A date that is cut short says nothing, so the labels make room for it.
+    if with_values and any(line.attributes[0].kind == "date" for line in figures.lines(analogs)):
+        needed = max(needed, _DATE)
     labels, *columns = zip(*_grid_rows(figures, names, with_values, WIDTH - abreast * (needed + 1)), strict=True)
     left = max(map(cell_len, labels))
     width = max(needed, min(_GREATEST_CELL, (WIDTH - left) // abreast - 1, 1 + max(map(cell_len, chain(*columns)))))
@@ -100,7 +104,9 @@ def _grid_rows(figures: Figures, names: Sequence[str], with_values: bool, room: 
         label = printable(f"{'*' if line.context else ' '} {line.label}")
         if with_values and len(line.target) == 1:
             yield _fitted(label, room).rstrip(), *(cells_text(line, cells_of(analog, line)) for analog in analogs)
-            label = f"    → {ours}"
+            if any(days := [day_named(analog.cells, line.attributes[0]) for analog in analogs]):
+                yield "", *days
+            label = f"  → {ours}"
         elif ours and cell_len(f"{label}: {ours}") <= room:
             label += f": {ours}"
         yield _fitted(label, room).rstrip(), *(figures.effect(each) if each else "–" for each in own)
@@ -160,6 +166,8 @@ def _right(text: str, width: int) -> str:
 def _rulings(estimate: Conclusion) -> Iterator[str]:
     if estimate.rules:
         yield wrapped(f"Rules applied: {'; '.join(estimate.rules)}.")
+    if (before := Figures(estimate).unbounded) is not None:
+        yield wrapped(before)
     if estimate.formula:
         yield wrapped(f"{estimate.attribute.label} = {estimate.formula}, where:")
     for name, part in estimate.parts.items():

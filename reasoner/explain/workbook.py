@@ -73,7 +73,8 @@ class _GridSheet:
         sheet.write(_HEADER, 1, "Target", self.bold)
         sheet.write(self.known, 0, "Known value")
         for row, line in enumerate(self.lines, self.first):
-            sheet.write(row, 0, f"{line.attribute}, {line.context}" if line.context else line.attribute)
+            rule = f"by the rule “{line.rule}”" if line.amount else None
+            sheet.write(row, 0, ", ".join(filter(None, (line.attribute, line.context, rule))))
             sheet.write(row, 1, _cell(line, line.target))
         share = f"Weight × {'log of ' * self.figures.multiplies}adjusted value"
         sheet.write_column(self.adjusted, 0, ["Adjusted value", "Net adjustment", "Weight", share], self.bold)

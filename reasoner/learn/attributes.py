@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likewise.kb.table import Ints
+from likewise.kb.table import Floats, Ints
 from likewise.reasoner.carve.qprops import direction
 from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.curves.fitting import Fitted, fit_curves
@@ -13,11 +13,13 @@ from likewise.reasoner.learn.tuning import first_relevance
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.retrieve.index import Index
+from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.likeness import Likeness
 from likewise.reasoner.reuse.adjustment import MOST_LINES, Adjuster, lines_of
 from likewise.reasoner.reuse.track_record import TrackRecord
+from likewise.reasoner.similarity.dates import SeasonalDates
 from likewise.reasoner.similarity.levels import Levels
-from likewise.reasoner.similarity.symbols import encoded
+from likewise.reasoner.similarity.symbols import Symbols, encoded
 
 # Each fit of the curves leaves out one of so many folds.
 _FOLDS = 5
@@ -57,6 +59,7 @@ def _fitted(sample: Sample, analogs: int) -> HeldOut:
     head = cases.take(np.arange(min(count, TRIALS)))
     effects = fit.curves.effects(head)[:, : len(symbols)]
     learned = [direction(column, effect, working[: head.size]) for column, effect in zip(head, effects.T, strict=True)]
+    symbols = _with_seasonal_dates(symbols, known, effects.var(axis=0))
     ordered, supported = np.array([isinstance(each, Levels) for each in symbols], bool), background.supported(cases)
     relevance = first_relevance(fit.spreads, count, ordered, np.where(supported, STATED_EMPHASIS, 1))
     index = Index(encoded(symbols, cases), ordered, supported, relevance, groups)
@@ -70,6 +73,17 @@ def _fitted(sample: Sample, analogs: int) -> HeldOut:
         analogs=analogs,
     )
     return HeldOut(model, fit.by_fold, folds)
+
+
+def _with_seasonal_dates(symbols: tuple[Symbols, ...], known: KnownCases, variances: Floats) -> tuple[Symbols, ...]:
+    """Match as seasonal each date whose season has a greater effect than its trend."""
+    of = {each.attribute.iri: variance for each, variance in zip(symbols, variances.tolist(), strict=True)}
+    seasons = (facet for facet in known.facets if facet.part == "season")
+    seasonal = {facet.date.iri for facet in seasons if of[facet.attribute.iri] > of[facet.date.iri]}
+    return tuple(
+        SeasonalDates.like(each, column) if isinstance(each, Levels) and each.attribute.iri in seasonal else each
+        for each, column in zip(symbols, known.cases, strict=True)
+    )
 
 
 def _renumbered(groups: Ints) -> Ints:

@@ -20,6 +20,8 @@ from likewise.reasoner.reuse.track_record import TrackRecord
 TRIALS = 2_000
 # The first round of tuning only has to steer retrieval, and takes fewer.
 _ROUGH_TRIALS = 600
+# The error of fewer analogs than this is too ragged to tune by.
+_FEWEST_TUNED = 6
 # Screening and tuning flatter the errors of the cases that they saw, by about this many cases for each attribute.
 _OPTIMISM = 0.5
 # Curves for the size of errors need this many cases, and may bend in this many ways. An error counts as at least
@@ -87,7 +89,7 @@ class HeldOut:
 
     def tuned(self) -> Tuned:
         """Tune over the cases that retrieval passes on, and again over those that it passes on after that."""
-        model, analogs = self.model, self.model.analogs
+        model, analogs = self.model, max(self.model.analogs, _FEWEST_TUNED)
         if not model.likeness.symbols:
             return Tuned(model)
         trials = self._trials(model, self.first[:_ROUGH_TRIALS])
@@ -124,7 +126,9 @@ class HeldOut:
         cases, errors = model.known.cases.take(self.last), np.abs(blended.value - self.known.working[self.last])
         varied = [at for at, column in enumerate(cases) if len(np.unique(column.values[column.known])) > 1]
         if len(model.adjuster.line_of) == len(varied) > 0 and len(errors) >= _FEWEST_FOR_SCATTER:
-            design = Design.of(cases, model.likeness.symbols, np.ones(len(varied)), _SCATTER_DETAIL)
+            design = Design.of(
+                cases, model.likeness.symbols, np.ones(len(varied)), {c.attribute.iri: _SCATTER_DETAIL for c in cases}
+            )
             curves, unseen = fit_plain(design, np.log(errors / (errors.mean() or 1) + _LEAST_ERROR))
             model, blended = replace(model, scatter=curves), blended._replace(scatter=unseen)
         variances = model.variances(cases, model.likeness.index.codes[self.last])

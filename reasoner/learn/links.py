@@ -71,9 +71,9 @@ def _sources(known: KnownCases, training: TrainingSet) -> tuple[tuple[Column, ..
     """Return the quantities that may come along a link, their evened values, and which are on the working scale."""
     scale, own = known.scale, training.sources[0].values.copy()
     own[training.rows] = training.quantity.values
-    # On the log scale an adjustment is a factor, so only positive values can be carried.
+    # On the log scale an adjustment is a factor, so only positive amounts can be carried, and no dates.
     others = [column.without(column.values <= 0) if scale.log else column for column in training.sources[1:]]
-    others = [column for column in others if column.known.any()]
+    others = [column for column in others if column.known.any() and not (scale.log and column.attribute.kind == "date")]
     alike = [known.quantity.kind == column.attribute.kind == "date" for column in others]
     working = [scale.forward(np.where(scale.holds(own), own, np.nan))]
     for column, same in zip(others, alike, strict=True):

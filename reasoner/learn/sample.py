@@ -1,9 +1,10 @@
 """Choosing what a model learns from: the scale, the cases that it holds, and the attributes that tell."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress
+from typing import cast
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from likewise.reasoner.curves.scale import Scale, choose_scale
 from likewise.reasoner.learn.training import MOST_ATTRIBUTES, STATED_EMPHASIS, TrainingSet, known_rows
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.reuse.adjustment import lines_of
-from likewise.reasoner.similarity.dates import Facet, telling_facets, with_facets
+from likewise.reasoner.similarity.dates import Facet, is_seasonal, slow_bends, telling_facets, with_facets
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.names import Names
 from likewise.reasoner.similarity.partition import Partition
@@ -61,7 +62,7 @@ class Sample:
         sample = replace(first, rows=rows, scale=scale)
         return sample if np.array_equal(rows, first.rows) else sample._designed()
 
-    def _designed(self) -> "Sample":
+    def _designed(self, bends: Mapping[str, int] | None = None) -> "Sample":
         table, quantity, background = self.training.table, self.training.quantity, self.training.background
         rows = self.rows[:CURVE_CASES]
         cases = strongest(informative(table.take(rows)), quantity.values[rows], MOST_ATTRIBUTES)
@@ -74,7 +75,9 @@ class Sample:
             else:
                 symbols.append(Names.of(table[iri].without(~quantity.known)))
         emphasis = np.where(background.supported(cases), STATED_EMPHASIS, 1.0)
-        return replace(self, symbols=tuple(symbols), design=Design.of(cases, symbols, emphasis) if symbols else None)
+        return replace(
+            self, symbols=tuple(symbols), design=Design.of(cases, symbols, emphasis, bends) if symbols else None
+        )
 
     @property
     def _standard(self) -> Floats:
@@ -93,11 +96,22 @@ class Sample:
         """Add the weekday, season and other facets of dates, where they lower the held-out error."""
         if (design := self.design) is None or not any(column.attribute.kind == "date" for column in design.table):
             return self
-        residuals = design.fit_alone(self._standard, held_out=True).residuals
-        if not (facets := tuple(telling_facets(design.table, residuals, _left_by))):
+        slow = {c.attribute.iri: bends for c in design.table if (bends := slow_bends(c)) is not None}
+        residuals = (
+            cast(Design, self._designed(slow).design).fit_alone(self._standard).residuals if slow else np.zeros(0)
+        )
+        slow = {iri: bends for iri, bends in slow.items() if is_seasonal(design.table[iri], residuals)}
+        seasons = tuple(Facet(design.table[iri].attribute, "season") for iri in slow)
+        sample = self._with_facets(seasons, slow)
+        design = cast(Design, sample.design)
+        others = telling_facets(design.table, design.fit_alone(self._standard, held_out=True).residuals, _left_by)
+        return sample._with_facets(tuple(others), slow)
+
+    def _with_facets(self, facets: tuple[Facet, ...], bends: Mapping[str, int]) -> "Sample":
+        if not facets:
             return self
         training = replace(self.training, table=with_facets(self.training.table, facets))
-        return replace(self, training=training, facets=facets)._designed()
+        return replace(self, training=training, facets=(*self.facets, *facets))._designed(bends)
 
     def without_noise(self) -> "Sample":
         """Keep the lines that have an attribute that tells, or that an author stated to matter."""

@@ -20,11 +20,12 @@ from likewise.reasoner.retrieve.likeness import Likeness
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.reuse.adjustment import Adjuster
 from likewise.reasoner.reuse.blending import Blended, blend, boltzmann
-from likewise.reasoner.reuse.costs import OUT_OF_LINE, STRUCTURE, summed, weighed_by_cost
+from likewise.reasoner.reuse.costs import OUT_OF_LINE, PINNED, STRUCTURE, summed, weighed_by_cost
 from likewise.reasoner.reuse.itemising import Itemiser
 from likewise.reasoner.reuse.solution import Adaptation
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
+from likewise.reasoner.similarity.dates import SeasonalDates
 from likewise.reasoner.similarity.levels import Levels
 
 # A batch is estimated in chunks of about this many comparisons, to bound its memory.
@@ -33,8 +34,9 @@ _CHUNK_CELLS = 3_200_000
 _ADJUSTED_AT_ONCE = 1_000
 # A value counts as at most this many known ranges beyond the known one, and each adds this many sds of its effect.
 _FURTHEST_BEYOND, _SDS_A_RANGE = 3, 3
-# A target is far if lying beyond the known range adds this share of the usual error,
-_FAR_BEYOND = 0.5
+# A target is far if it lies this many ranges beyond the known one, or its lying beyond adds this share of the usual
+# error,
+_FAR_RANGES, _FAR_BEYOND = 0.5, 0.5
 # or if its case shares less than this much of its structure with any analog's.
 _FAR_SIMILARITY = 0.5
 
@@ -77,8 +79,7 @@ class AttributeModel:
         effects, blended = self.reused(
             target, Ranking(rows[None], mismatch, np.array([[each.cost for each in analogs]]))
         )
-        beyond = self._variances_beyond(target)
-        error = float(calibration.expected_errors(blended, self._variances_unknown(codes) + beyond)[0])
+        error = float(calibration.expected_errors(blended, self.variances(target, codes))[0])
         if not analogs:
             typical = Analog.typical(float(known.scale.back(blended.value)[0]))
             idle = not known.cases.columns and any(column.known[0] for column in probe.attributes)
@@ -91,10 +92,21 @@ class AttributeModel:
             _analog(probe, known, each, compared).adjusted_by(lines, known.scale.log)
             for each, lines in zip(analogs, itemiser.adjustments(rows, effects[0]), strict=True)
         ]
-        unlike = max(each.similarity or 0 for each in analogs) < _FAR_SIMILARITY
-        far = beyond[0] > (_FAR_BEYOND * calibration.usual) ** 2
-        far |= unlike if probe.is_structured else calibration.is_far(blended)
-        return Adaptation(self.record, weighed_by_cost(found), error, bool(far))
+        found = weighed_by_cost(found)
+        return Adaptation(self.record, found, error, self._is_far(probe, target, found))
+
+    def _is_far(self, probe: Probe, target: Table, analogs: Sequence[Analog]) -> bool:
+        calibration, sure = self.record.calibration, np.array([bool(each) for each in self.likeness.directions], bool)
+        if (self._ranges_beyond(target)[0] * sure > _FAR_RANGES).any():
+            return True
+        if self._variances_beyond(target)[0] > (_FAR_BEYOND * calibration.usual) ** 2:
+            return True
+        if probe.is_structured:
+            return max(each.similarity or 0 for each in analogs) < _FAR_SIMILARITY
+        # A pin takes weight from nearer cases, but does not make them any further.
+        own = [each for each in analogs if not each.is_pinned] or analogs
+        mismatches = [each.cost - each.costs[OUT_OF_LINE] - each.costs.get(PINNED, 0) for each in own]
+        return calibration.is_far(float(np.average(mismatches, weights=[each.weight + 1e-300 for each in own])))
 
     def predict(self, batch: Batch) -> Predictions:
         cells = survivors_for(self.analogs) * max(20, len(self.likeness.symbols))
@@ -128,21 +140,28 @@ class AttributeModel:
 
     def variances(self, targets: Table, codes: Codes) -> Floats:
         """Return the variance that comes of attributes that are unknown, or beyond the known range."""
-        return self._variances_unknown(codes) + self._variances_beyond(targets)
-
-    def _variances_unknown(self, codes: Codes) -> Floats:
         unknown = (codes == UNKNOWN).astype(float)
         variances: Floats = np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
-        return variances
+        return variances + self._variances_beyond(targets)
 
     def _variances_beyond(self, targets: Table) -> Floats:
-        variances = np.zeros(targets.size)
+        beyond = self._ranges_beyond(targets)
+        variances: Floats = (_SDS_A_RANGE * beyond) ** 2 @ np.diag(self.covariance)
+        # With no neighbour in time, an estimate errs as the curves alone do, which may be far more than analogs did.
+        unforeseen = max(0.0, self.adjuster.usual_error**2 - self.record.calibration.usual**2) * np.pi / 2
+        for symbols, column in zip(self.likeness.symbols, targets, strict=True):
+            if isinstance(symbols, SeasonalDates):
+                variances += unforeseen * symbols.lapsed(column)
+        return variances
+
+    def _ranges_beyond(self, targets: Table) -> Floats:
+        """Return target by attribute: by how many known ranges a value lies outside the known one."""
+        beyond = np.zeros((targets.size, len(targets.columns)))
         for at, (symbols, column) in enumerate(zip(self.likeness.symbols, targets, strict=True)):
             if isinstance(symbols, Levels):
                 (low, high), values = symbols.warp(self.known.ranges[at]), symbols.warp(column.values)
-                beyond = np.nan_to_num(np.maximum(low - values, values - high) / (high - low))
-                variances += self.covariance[at, at] * (_SDS_A_RANGE * beyond.clip(0, _FURTHEST_BEYOND)) ** 2
-        return variances
+                beyond[:, at] = np.nan_to_num(np.maximum(low - values, values - high) / (high - low))
+        return beyond.clip(0, _FURTHEST_BEYOND)
 
 
 def _analog(probe: Probe, known: KnownCases, licensed: Licensed, compared: Sequence[str]) -> Analog:

@@ -68,7 +68,7 @@ class LinkModel:
         ]
         found = [self._along_path(probe, scored, each, adjusted[at], dict(costs[at])) for at, each in enumerate(linked)]
         found += (replace(analog, costs=summed([*analog.costs.items(), *costs[-1]])) for analog in by_attributes)
-        far = self.record.calibration.is_far(blended)
+        far = self.record.calibration.is_far(blended.mismatch[0])
         return Adaptation(self.record, weighed_by_cost(found), float(expected_errors[0]), far)
 
     def _along_path(

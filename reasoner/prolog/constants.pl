@@ -1,5 +1,6 @@
 :- encoding(utf8).
-:- module(constants, [trickle_down/1, top_level/1, degree/1, fewest_uses/1, worst_path_error/1, rank_decimals/1]).
+:- module(constants, [trickle_down/1, top_level/1, degree/1, fewest_uses/1, worst_path_error/1,
+                      worst_clue_error/1, rank_decimals/1]).
 
 /** <module> The numbers that single estimates, in Prolog, share with batches, in NumPy
 
@@ -25,6 +26,10 @@ fewest_uses(3).
 %!  worst_path_error(-Share) is det.
 %   A path that errs this many times as much as guessing the median misleads.
 worst_path_error(1.25).
+
+%!  worst_clue_error(-Share) is det.
+%   A path from another quantity must do clearly better than guessing, or it is the typical value in disguise.
+worst_clue_error(0.9).
 
 %!  rank_decimals(-Count) is det.
 %   Costs that agree to this many decimals tie, so that the last digit never decides.

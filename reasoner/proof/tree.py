@@ -31,7 +31,7 @@ class Grid(NamedTuple):
         multiplying = self.scale == "log"
         step = Adjustment.named(cause, end / start if multiplying else end - start, rule)
         return Grid(
-            self.scale, tuple(each.adjusted_by((step, *each.adjustments), multiplying) for each in self.analogs)
+            self.scale, tuple(each.adjusted_by((*each.adjustments, step), multiplying) for each in self.analogs)
         )
 
     def _as_amounts(self) -> "Grid":

@@ -36,6 +36,10 @@ def _alike(likeness: Term, label: str, tie: Term, quantity: str) -> str:
         "stretch": "in {0} both lie {1}",
         "value": "both have {0} {1}",
         "close": "both are close in {0}",
+        "weekday": "both fall on a {1}",
+        "holiday": "both fall on the {1}",
+        "season": "both fall at the same time of year",
+        "hour": "both fall at the same time of day",
     }[likeness.name].format(label, *likeness.arguments)
     way = {"rises": "rises with", "falls": "falls with", "varies": "depends on"}[tie.arguments[0].name]
     return f"{how}, and {quantity} {way} {label}{' (stated)' * (tie.name == 'stated')}"
@@ -120,8 +124,9 @@ def _among_value(attribute: Attribute, value: Cell) -> str:
 
 
 @_words
-def _by_calendar(*parts: str) -> str:
-    return f"counting {' and '.join([', '.join(parts[:-1]), parts[-1]] if parts[1:] else parts)}"
+def _by_calendar(parts: list[str], day: str) -> str:
+    listed = " and ".join([", ".join(parts[:-1]), parts[-1]] if parts[1:] else parts)
+    return f"counting {listed}{f' (the target: {day})' if day else ''}"
 
 
 # Refusals
@@ -149,7 +154,7 @@ def _untried(path: list[Term]) -> str:
 
 @_words
 def _misleading(path: list[Term]) -> str:
-    return f"{_path(path)}, but on the known cases that path did worse than guessing"
+    return f"{_path(path)}, but on the known cases that path did little or no better than guessing"
 
 
 @_words

@@ -33,6 +33,8 @@ _PARTS_A_CASE = 20
 _CLOSE = TOP_LEVEL // 20
 # How common a likeness is, is counted among this many known cases, which are in no order.
 _SHARE_SAMPLE = 5_000
+# A season or an hour is not Low or High.
+_OF_FACETS = ("value", "close")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,8 @@ class Likeness:
         """Pass on the cases that the scan finds nearest, and the pinned ones."""
         target, screen = known.described(probe.attributes), probe.screen
         codes = self.codes(target)[0]
-        nearest = screen.nearest(known.rows, self.index.rough_mismatch(codes), survivors_for(wanted))
+        survivors = survivors_for(wanted) if (codes != UNKNOWN).any() else 0
+        nearest = screen.nearest(known.rows, self.index.rough_mismatch(codes), survivors)
         positions = np.union1d(nearest, screen.pinned_among(known.rows)).tolist()
         candidates = [self._candidate(known, probe, at, at, at) for at in positions]
         return Search(self._criterion(known, probe, Term("entity", -1, codes)), wanted, candidates)
@@ -109,9 +112,11 @@ class Likeness:
 
     def _criterion(self, known: KnownCases, probe: Probe, target: Term, **structure: Any) -> Term:
         flat = {"facts": [], "cases": [], "vocabulary": vocabulary_term(Vocabulary()), "penalty": 0.0}
+        parts = {facet.attribute.iri: facet.part for facet in known.facets}
         columns = zip(known.described(probe.attributes), target.arguments[1].tolist(), strict=True)
         attributes = [
-            self._attribute(at, column.cell(0), code, probe.noun) for at, (column, code) in enumerate(columns)
+            self._attribute(at, column.cell(0), code, probe.noun, parts.get(column.attribute.iri))
+            for at, (column, code) in enumerate(columns)
         ]
         about = {"quantity": known.quantity.label, "attributes": attributes, "target": target}
         return Term("likeness", about | flat | structure)
@@ -120,17 +125,25 @@ class Likeness:
     def _sorted_codes(self) -> Codes:
         return np.sort(self.index.codes[:_SHARE_SAMPLE].T, axis=1)
 
-    def _attribute(self, at: int, value: Cell, code: int, noun: str) -> Term:
+    def _attribute(self, at: int, value: Cell, code: int, noun: str, part: str | None) -> Term:
+        """`part` says which facet of a date the attribute is, if any."""
         symbols, codes = self.symbols[at], self._sorted_codes[at]
 
         def share(start: int, end: int) -> float:
             return float(np.searchsorted(codes, end, side="right") - np.searchsorted(codes, start)) / len(codes)
 
-        spans = _likenesses(symbols, value, code, noun) if code != UNKNOWN and self.directions[at] else ()
+        spans = list(_likenesses(symbols, value, code, noun)) if code != UNKNOWN and self.directions[at] else []
+        if part:
+            spans = [(start, end, Term(part, *like.arguments)) for start, end, like in spans if like.name in _OF_FACETS]
         ranges = [Term("range", start, end, likeness, share(start, end)) for start, end, likeness in spans]
-        tie = Term("stated" if self.index.supported[at] else "learned", Term(self.directions[at] or "varies"))
+        tie = Term(
+            "stated" if self.index.supported[at] else "learned",
+            Term((None if part else self.directions[at]) or "varies"),
+        )
         scale = Term("levels" if isinstance(symbols, Levels) else "names", ranges)
-        return Term("attribute", symbols.attribute.label, float(self.index.relevance[at]), scale, tie)
+        return Term(
+            "attribute", f"the {part}" if part else symbols.attribute.label, float(self.index.relevance[at]), scale, tie
+        )
 
 
 def _likenesses(symbols: Symbols, value: Cell, code: int, noun: str) -> Iterator[tuple[int, int, Term]]:

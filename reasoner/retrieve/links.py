@@ -7,7 +7,7 @@ import numpy as np
 
 from likewise.kb.library import Library
 from likewise.kb.table import Column, Floats, Ints, Mask
-from likewise.reasoner.prolog.constants import RANK_DECIMALS
+from likewise.reasoner.prolog.constants import FEWEST_USES, RANK_DECIMALS, WORST_CLUE_ERROR, WORST_PATH_ERROR
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.retrieve.candidates import Candidate, Search
 from likewise.reasoner.retrieve.neighbourhoods import NONE, Neighbourhoods, PathEnds
@@ -41,6 +41,12 @@ class Scored(NamedTuple):
     features: Floats
     promise: Floats
 
+    @property
+    def licensed(self) -> Mask:
+        """The rule of links.pl: a path must have been tried, and have done well enough beside guessing."""
+        worst = np.where(self.ends.source == 0, WORST_PATH_ERROR, WORST_CLUE_ERROR)
+        return (self.carried.uses >= FEWEST_USES) & (self.carried.against_guessing < worst)
+
     def ranked(self, eligible: Mask) -> Ints:
         """Order them by target and then by promise. A value that comes along several paths counts once."""
         ends, chosen = self.ends, np.flatnonzero(eligible)
@@ -51,7 +57,7 @@ class Scored(NamedTuple):
 
     def best(self, targets: int, wanted: int) -> Ints:
         """Return target by analog: the most promising that are licensed, as licence.pl would; NONE where none is."""
-        order = self.ranked(self.carried.licensed)
+        order = self.ranked(self.licensed)
         owners = self.ends.target[order]
         rank = np.arange(len(order)) - np.searchsorted(owners, owners)
         best = np.full((targets, wanted), NONE)
@@ -104,11 +110,12 @@ class Links:
         """Pass on the most promising ends of the probe's paths, as MAC does for attributes."""
         ends, carried, _, promise = scored = self.around(probe)
         allowed = probe.screen.allows(ends.row)
-        passed = scored.ranked(allowed & carried.licensed)[: 2 * wanted].tolist()
-        passed += scored.ranked(allowed & ~carried.licensed)[:_MOST_REFUSALS].tolist()
+        passed = scored.ranked(allowed & scored.licensed)[: 2 * wanted].tolist()
+        passed += scored.ranked(allowed & ~scored.licensed)[:_MOST_REFUSALS].tolist()
 
         def candidate(at: int) -> Candidate:
-            row, record = int(ends.row[at]), Term("record", float(carried.uses[at]), float(carried.error[at]))
+            row, source = int(ends.row[at]), Term("another" if ends.source[at] else "same")
+            record = Term("record", source, float(carried.uses[at]), float(carried.against_guessing[at]))
             evidence = Term("link", -float(promise[at]), _path(probe.library, ends, at), ends.reached[at], record)
             return Candidate(row, float(self.sources[ends.source[at]].values[row]), evidence, at)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
-from likewise.reasoner.prolog.constants import FEWEST_USES, WORST_PATH_ERROR
 from likewise.reasoner.retrieve.neighbourhoods import PathEnds
 
 # Each path starts as if it had been tried this often, and had erred as much as guessing.
@@ -19,13 +18,9 @@ class Carried(NamedTuple):
     by_line: Floats
     by_offset: Floats
     error: Floats
+    against_guessing: Floats
     uses: Floats
     position: Ints
-
-    @property
-    def licensed(self) -> Mask:
-        """The rule of links.pl: a path must have been tried, and not have done much worse than guessing."""
-        return (self.uses >= FEWEST_USES) & (self.error < WORST_PATH_ERROR)
 
 
 def repeats(ends: PathEnds) -> Floats:
@@ -39,7 +34,11 @@ def repeats(ends: PathEnds) -> Floats:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Paths:
-    """A robust line for each path. `errors` are shares of the error of guessing the median."""
+    """A robust line for each path.
+
+    `errors` are shares of the usual error of guessing the median. `against_guessing` is less where a path is
+    taken by cases that are harder to guess, as mountains are among all things with an elevation.
+    """
 
     keys: Ints
     centres: Floats
@@ -47,6 +46,7 @@ class Paths:
     slopes: Floats
     offsets: Floats
     errors: Floats
+    against_guessing: Floats
     uses: Floats
 
     @classmethod
@@ -74,17 +74,19 @@ class Paths:
             offsets = mean(y - x, offset_weights)
             offset_weights = shares / np.maximum(np.abs(y - x - offsets[path]), 0.02 * guessing)
         errors = (np.bincount(path, shares * misses, len(keys)) / guessing + _PRIOR_USES) / np.maximum(uses, 1)
-        return cls(
-            keys, centres, levels, slopes, np.where(prior == 1, offsets, np.nan), errors, uses.astype(float).round(6)
-        )
+        hardness = np.maximum(1, mean(np.abs(y - np.median(truths)), shares) / guessing)
+        offsets = np.where(prior == 1, offsets, np.nan)
+        return cls(keys, centres, levels, slopes, offsets, errors, errors / hardness, uses.astype(float).round(6))
 
     def carried(self, ends: PathEnds, bounds: tuple[float, float]) -> Carried:
         """A path that no known case has taken has no uses."""
         if not len(self.keys):
             nothing = np.zeros(len(ends.value))
-            return Carried(nothing, nothing, nothing + 1, nothing, nothing.astype(np.intp))
+            return Carried(nothing, nothing, nothing + 1, nothing + 1, nothing, nothing.astype(np.intp))
         at = np.searchsorted(self.keys, ends.path).clip(max=len(self.keys) - 1)
         by_line = self.levels[at] + self.slopes[at] * (ends.value - self.centres[at])
         by_offset = np.where(np.isnan(self.offsets[at]), by_line, ends.value + self.offsets[at])
         uses = np.where(self.keys[at] == ends.path, self.uses[at], 0)
-        return Carried(by_line.clip(*bounds), by_offset.clip(*bounds), self.errors[at], uses, at)
+        return Carried(
+            by_line.clip(*bounds), by_offset.clip(*bounds), self.errors[at], self.against_guessing[at], uses, at
+        )

@@ -20,6 +20,8 @@ _LARGEST_LINES = 8
 _SURE = 1.0
 # unless it exceeds this share of the usual error: near copies have uncertain lines, whose sum is certain.
 _SLIGHT = 0.2
+# Nor is a line applied that is under this share of the usual error, and would print as zero.
+_TRACE = 0.005
 
 
 def lines_of(table: Table, facets: Sequence[Facet]) -> Ints:
@@ -102,7 +104,8 @@ class Adjuster:
         """Return target by analog by line: the adjustments that are made. `room` is how far each value may fall."""
         effects, apart = self.steps(targets, analogs), targets.deviations - analogs.deviations
         errors = np.sqrt(np.einsum("tnaf,tnaf->tna", apart, apart) @ self._on_line)
-        effects *= self.strength * (np.abs(effects) >= np.minimum(_SURE * errors, _SLIGHT * self.usual_error))
+        least = (_SURE * errors).clip(_TRACE * self.usual_error, _SLIGHT * self.usual_error)
+        effects *= self.strength * (np.abs(effects) >= least)
         effects *= main_lines(effects, weights)[:, None]
         # Where an analog would fall through the floor, its lines are damped alike.
         falls = -effects.sum(axis=2)

@@ -66,9 +66,9 @@ class Calibration:
         )
         return expected
 
-    def is_far(self, blended: Blended) -> bool:
+    def is_far(self, mismatch: float) -> bool:
         """Whether one target's analogs are clearly further from it than those of 99% of the known cases were."""
-        return bool(blended.mismatch[0] > _FAR_MARGIN * np.expm1(self.bounds[1, 1]) + _LEAST_FAR)
+        return bool(mismatch > _FAR_MARGIN * np.expm1(self.bounds[1, 1]) + _LEAST_FAR)
 
     @property
     def supported_level(self) -> float:

@@ -12,6 +12,7 @@ from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Adjustment, line_name
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.reuse.adjustment import Adjuster
+from likewise.reasoner.similarity.dates import day_named
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.symbols import Symbols
 
@@ -70,8 +71,9 @@ class Itemiser:
         for line, (size, shares) in enumerate(zip(sizes, partners, strict=True)):
             iris, partner = {each.iri for each in self._attributes(line)}, int(shares.argmax())
             parts = [facet.part for facet in self.known.facets if facet.date.iri in iris]
+            day = day_named({c.attribute: c.cell(0) for c in self.target}, self._attributes(line)[0])
             telling = shares[partner] > _CONTEXT_SHARE * size
-            settings.append(Term("by_calendar", *parts) if parts else self._among(partner) if telling else None)
+            settings.append(Term("by_calendar", parts, day) if parts else self._among(partner) if telling else None)
         return settings
 
     def _among(self, at: int) -> Term | None:

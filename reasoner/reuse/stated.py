@@ -62,4 +62,4 @@ def _with_amount(analog: Analog, line: Adjustment, multiplying: bool) -> Analog:
     if multiplying and analog.adjusted + line.effect <= 0:
         raise LikewiseError(f'The rule "{line.rule}" takes {analog.label} to zero or below. Lower its amount.')
     added = replace(line, effect=1 + line.effect / analog.adjusted) if multiplying else line
-    return analog.adjusted_by([added, *analog.adjustments], multiplying)
+    return analog.adjusted_by([*analog.adjustments, added], multiplying)

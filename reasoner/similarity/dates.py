@@ -1,16 +1,18 @@
 """Facets of a date that recur: its weekday, hour, season and holiday."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from likewise.kb.names import with_suffix
-from likewise.kb.table import Attribute, Column, Floats, Ints, Table
+from likewise.kb.table import Attribute, Cell, Column, Floats, Ints, Mask, Table
+from likewise.reasoner.similarity.codes import UNKNOWN, Codes
+from likewise.reasoner.similarity.levels import Levels
 
-Part = Literal["weekday", "hour", "day of the year", "holiday"]
+Part = Literal["weekday", "hour", "season", "holiday"]
 
 ORDINARY_DAY = "ordinary day"
 # Spelt here, since the standard library's names follow the locale.
@@ -29,6 +31,11 @@ _HOLIDAY_YEARS = 3
 _MOST_HOLIDAYS = 40
 # A facet must lower the held-out error by this share, and by this many standard errors.
 _LEAST_GAIN, _GAIN_ERRORS = 0.003, 2.0
+# A season shows only where dates span this many years. A date's own curve then bends at most so often in each year
+# after the first, which is too seldom to follow the seasons itself.
+_SEASON_YEARS, _BENDS_A_YEAR = 1.5, 0.7
+# A seasonal date that is this many years from any known one has no neighbours in time.
+_LAPSE = 1 / 12
 
 
 class _Days(NamedTuple):
@@ -109,13 +116,62 @@ class Facet:
                 values, labels = days.weekday, _WEEKDAYS
             case "hour":
                 values = days.hour
-            case "day of the year":
+            case "season":
                 values = days.day_of_year
             case "holiday":
                 labels = (*self.holidays, ORDINARY_DAY)
                 found = np.array([pd.Index(labels).get_indexer(pd.Index(names)) for _, names in days.names().items()])
                 values = (found % len(labels)).min(axis=0)
         return Column(self.attribute, np.where(dates.known, values, np.nan), labels)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class SeasonalDates(Levels):
+    """The similarity of dates whose season matters more than their trend.
+
+    Far from any known date, the nearest in time are of the wrong season, so the date itself is not matched.
+    """
+
+    known: Floats
+
+    @classmethod
+    def like(cls, levels: Levels, dates: Column) -> Self:
+        return cls(
+            **{each.name: getattr(levels, each.name) for each in fields(Levels)},
+            known=np.unique(dates.values[dates.known]),
+        )
+
+    def lapsed(self, column: Column) -> Mask:
+        """Mark the dates that are far from any known one, for a library with dates as dense as this one's."""
+        after = np.searchsorted(self.known, column.values).clip(1, len(self.known) - 1)
+        gaps = np.minimum(np.abs(column.values - self.known[after - 1]), np.abs(column.values - self.known[after]))
+        lapsed: Mask = gaps > max(_LAPSE, 2 * float(np.median(np.diff(self.known))))
+        return lapsed
+
+    def codes(self, column: Column) -> Codes:
+        return np.where(self.lapsed(column), UNKNOWN, self.levels(column.values)).astype(np.int16)
+
+
+def slow_bends(dates: Column) -> int | None:
+    """Return how many bends leave the seasons to a curve of their own, if the dates span enough years to have any."""
+    span = float(np.nanmax(dates.values) - np.nanmin(dates.values))
+    return int(_BENDS_A_YEAR * (span - 1)) if dates.attribute.kind == "date" and span >= _SEASON_YEARS else None
+
+
+def is_seasonal(dates: Column, residuals: Floats) -> bool:
+    """Whether a month's residual is foretold by the same month of other years.
+
+    Cases held out at random cannot show this, since their neighbours in time foretell them as well.
+    """
+    days = _Days.of(dates.values[dates.known])
+    months = pd.Series(residuals[dates.known]).groupby([days.month, days.year]).mean()
+    # Over few years a season tilts the trend, which leaves whole years too high or too low.
+    months -= (months - months.groupby(level=0).transform("mean")).groupby(level=1).transform("mean")
+    months -= months.mean()
+    by_month = months.groupby(level=0)
+    years, totals = by_month.transform("size"), by_month.transform("sum")
+    gains = (months.abs() - (months - (totals - months) / (years - 1)).abs())[years > 1].to_numpy(float)
+    return len(gains) > 1 and bool(gains.mean() * np.sqrt(len(gains)) > _GAIN_ERRORS * gains.std() > 0)
 
 
 def with_facets(table: Table, facets: Sequence[Facet]) -> Table:
@@ -126,11 +182,11 @@ def with_facets(table: Table, facets: Sequence[Facet]) -> Table:
 
 
 def telling_facets(table: Table, residuals: Floats, refit: Callable[[Column, Floats], Floats]) -> Iterator[Facet]:
-    """Yield the facets that lower the held-out error, each judged on what the earlier ones leave.
+    """Yield the facets other than seasons that lower the held-out error, each judged on what the earlier ones leave.
 
     `refit(column, residuals)` returns the held-out residuals that are left by a curve for that column.
     """
-    parts: tuple[Part, ...] = ("weekday", "hour", "day of the year", "holiday")
+    parts: tuple[Part, ...] = ("weekday", "hour", "holiday")
     for dates in (column for column in table if column.attribute.kind == "date"):
         for part in parts:
             facet = Facet(dates.attribute, part, _holidays(dates, residuals) if part == "holiday" else ())
@@ -167,3 +223,9 @@ def _holidays(dates: Column, residuals: Floats) -> tuple[str, ...]:
         found.append(str(scores.idxmax()))
         named = named[~named["index"].isin(named["index"][named["name"] == found[-1]])]
     return tuple(found)
+
+
+def day_named(cells: Mapping[Attribute, Cell], date: Attribute) -> str:
+    """Return the holiday or else the weekday of a case's date, where those are among its `cells`."""
+    own = {attribute.iri: cell for attribute, cell in cells.items() if isinstance(cell, str) and cell != ORDINARY_DAY}
+    return own.get(Facet(date, "holiday").attribute.iri) or own.get(Facet(date, "weekday").attribute.iri, "")

@@ -182,3 +182,42 @@ def test_two_copies_of_a_weak_attribute_are_not_both_taken_for_noise(sales):
     kb = KnowledgeBase().load(sales.assign(built=2020 - sales.age), id="sale")
     new, old = (kb.estimate("price", TARGET | {"age": age, "built": 2020 - age}).value for age in (5, 75))
     assert old / new == pytest.approx(0.995**70, rel=0.1)
+
+
+@pytest.mark.parametrize("start", ["2019", "2021"])
+def test_a_date_past_the_known_ones_is_matched_by_its_season(start):
+    days = daily(lambda days: 30 * np.sin(days.day_of_year.to_numpy() * 2 * np.pi / 365))
+    days = days[days.day >= start].assign(count=days["count"] + 8 * np.sin(np.arange(len(days)) / 2.7))
+    result = KnowledgeBase().load(days).estimate("count", {"day": "2023-04-01"})
+    assert result.low < 200 + 0.01 * 1551 + 30 < result.high < result.low + 40
+    assert all(
+        abs(analog.cells[result.question.target.values.columns[0].attribute] % 1 - 0.25) < 0.02
+        for analog in result.analogs
+    )
+    assert "same time of year" in said(result)
+
+
+def test_a_pin_does_not_make_the_best_analogs_far(sales):
+    kb = KnowledgeBase().load(sales, id="sale")
+    assert not kb.estimate("price", TARGET, pin=sales.sale[sales.area.idxmax()]).far
+
+
+def test_a_table_of_estimates_marks_the_far_ones(likewise, saved, sales):
+    asked = "estimate", saved(sales), "--quantity", "price", "--queries", saved("area\n140\n2000\n", "new.csv")
+    assert ["are far" in row for row in likewise(*asked).out.splitlines()[1:3]] == [False, True]
+
+
+def test_the_lines_stand_in_the_order_in_which_they_act(sales, saved):
+    rules = "adjust(pool, price, pool, yes, 90000). at_most(cap, price, _, 250000)."
+    kb = KnowledgeBase().load(sales.assign(pool=np.where(sales.index % 30, "no", "yes")), id="sale")
+    result = kb.use_rules(saved(rules, "rules.pl")).estimate("price", TARGET | {"pool": "yes"})
+    text = result.explain()
+    assert text.index("  area") < text.index("+90,000") < text.index("  cap")
+    assert 'Without "cap" the estimate would be 2' in text
+
+
+def test_why_not_blames_a_close_case_for_being_out_of_line(sales):
+    sales.loc[len(sales)] = ["freak", "Ames", 140, 20, 9e5]
+    kb = KnowledgeBase().load(sales, id="sale")
+    answer = kb.why_not(kb.estimate("price", TARGET | {"area": 141}), "freak")
+    assert answer == "freak was not used: it is close, but its own price is out of line with its attributes."

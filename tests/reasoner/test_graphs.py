@@ -213,3 +213,22 @@ def test_a_pin_counts_as_much_as_the_best_analog_in_a_graph(graph, recomputes):
     recomputes(result.to_dict())
     assert result.analogs[0].case == EX + "f9_1"
     assert result.analogs[0].weight == pytest.approx(max(analog.weight for analog in result.analogs[1:]))
+
+
+def test_a_link_to_an_ambiguous_name_is_refused(graph):
+    kb = graph(films().replace('"Director 3"', '"Director 2"'))
+    with pytest.raises(LikewiseError, match="ambiguous"):
+        kb.estimate("released", {"director": "Director 2"})
+
+
+def test_a_path_is_judged_on_the_cases_that_take_it(graph):
+    """Peaks are hard to guess, so their range errs more than guessing does for towns, and still helps."""
+    generator, lines = random.Random(0), [HEAD, ":r0 :near :r1 . :r1 :near :r2 . :r2 :near :r0 . :r3 :near :r0 ."]
+    lines += (f":t{town} :elevation {generator.randint(-5, 5)} ." for town in range(400))
+    for peak in range(40):
+        lines.append(
+            f":p{peak} :range :r{peak % 4} ; :elevation {1000 * (1 + peak % 4) + generator.randint(-900, 900)} ."
+        )
+    result = graph("\n".join(lines)).estimate("elevation", {"range": "r3"})
+    assert ("range", "^range") in {analog.path for analog in result.analogs}
+    assert result.value == pytest.approx(4000, rel=0.2)

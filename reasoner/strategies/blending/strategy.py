@@ -178,7 +178,11 @@ class BlendingModel:
             for each, weight in zip(analogs, weighed.blended.weights[0].tolist(), strict=False)
         ]
         return Adaptation(
-            self.record, found, error, self.record.calibration.is_far(weighed.blended), (self._finding(activations),)
+            self.record,
+            found,
+            error,
+            self.record.calibration.is_far(weighed.blended.mismatch[0]),
+            (self._finding(activations),),
         )
 
     def _finding(self, activations: Floats) -> Finding:

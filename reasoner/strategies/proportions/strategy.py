@@ -129,7 +129,7 @@ class ProportionModel:
             f"two other cases, which differ as it does from the target. The best {total:,} of these count alike."
         )
         findings = (Finding("proportions", text, {"triples": total}),) if analogs else ()
-        far = self.record.calibration.is_far(weighed.blended)
+        far = self.record.calibration.is_far(weighed.blended.mismatch[0])
         return Adaptation(self.record, found, float(weighed.expected_errors[0]), far, findings)
 
 

@@ -50,8 +50,9 @@ test(a_case_that_is_out_of_line_gives_way, Ids == [near, freak]) :-
 
 test(one_request_licenses_attributes_and_links, Ids-Refusals == [a, trusted]-[refused(new, untried([])), refused(bad, misleading([]))]) :-
     houses(learned(rises), [2500, 0], [a-[2100, 0]], Search),
-    findall(candidate(Id, false, link(Cost, [], 1, record(Uses, Error))),
-            member(Id-Cost-Uses-Error, [new-0-2-0.1, bad-0-9-1.3, weak-2-9-0.9, trusted-1-9-0.2]),
+    findall(candidate(Id, false, link(Cost, [], 1, record(Source, Uses, Error))),
+            member(Id-Cost-Source-Uses-Error,
+                   [new-0-same-2-0.1, bad-0-another-9-0.95, weak-2-same-9-0.95, trusted-1-another-9-0.2]),
             Linked),
     license([Search, search(links(price), 1, Linked)], Analogs, Refusals),
     maplist(get_dict(id), Analogs, Ids).
