@@ -25,14 +25,15 @@ def property_named(name: str, library: Library) -> str:
 
 def with_links(frame: pd.DataFrame, library: Library) -> tuple[pd.DataFrame, list[list[tuple[str, str]]]]:
     """Return each row's links, as pairs of IRIs; and the frame with those links as the library's columns have them."""
-    frame, links = frame.copy(), [list[tuple[str, str]]() for _ in range(len(frame))]
-    for name in list(frame.columns):
+    links = [list[tuple[str, str]]() for _ in range(len(frame))]
+    for name in frame.columns if library.graph.relations else ():
         if (iri := property_named(name, library)) in library.graph.relations:
             relation = _Relation(iri, library)
             ends = [relation.ends(value) for value in frame[name]]
             for own, found in zip(links, ends, strict=True):
                 own += ((iri, end) for end in found)
-            for column, cells in relation.cells(name, frame.pop(name).tolist(), ends).items():
+            values, frame = frame[name].tolist(), frame.drop(columns=name)
+            for column, cells in relation.cells(name, values, ends).items():
                 frame[column] = pd.Series(cells, index=frame.index, dtype=object)
     return frame, links
 

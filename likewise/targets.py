@@ -41,8 +41,9 @@ def _targets(
 def _one_row(given: Mapping[str, Any]) -> Sheet:
     if not isinstance(given, Mapping | pd.Series):
         raise LikewiseError('The values are not a mapping. Write them as {"area": 140}.')
-    cells = {str(name): pd.Series([value], dtype=object) for name, value in given.items()}
-    return Sheet(pd.DataFrame(cells, index=[0]), [0])
+    names = {str(name): value for name, value in given.items()}
+    cells = np.fromiter(names.values(), object, len(names))[None]
+    return Sheet(pd.DataFrame(cells, columns=list(names), dtype=object), [0])
 
 
 def read_given(given: Mapping[str, Any], library: Library, options: ReadOptions) -> Table:

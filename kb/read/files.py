@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from bs4.dammit import UnicodeDammit
-
 from likewise.kb import limits
 from likewise.kb.errors import LikewiseError, suggestion
 
@@ -42,6 +40,9 @@ class File:
         return cls(data, (path.with_suffix("") if packed else path).suffix.lower())
 
     def text(self, encoding: str | None) -> str:
+        # Imported here, so that a command on a folder does not wait for it.
+        from bs4.dammit import UnicodeDammit
+
         try:
             if encoding:
                 text = self.data.decode(encoding).removeprefix("\ufeff")

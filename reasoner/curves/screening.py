@@ -5,8 +5,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc
-from scipy.stats import rankdata
 
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves.fitting import Design, pair_evidence
@@ -52,7 +52,7 @@ def screened(design: Design, values: Floats, fit: Ridge) -> Screened:
 
     `fit` is that of the attributes' own curves. Near copies add nothing to each other, and pass by the test alone.
     """
-    count, ranks = len(design.shapes), rankdata(values)
+    count, ranks = len(design.shapes), _ranks(values)
     beside = [_chance_beside(fit, np.flatnonzero(design.attribute_of_feature == at)) for at in range(count)]
     chances = np.minimum(beside, [_ALONE_HANDICAP * _chance_alone(column, ranks) for column in design.table])
     sure = chances <= _SURE
@@ -76,7 +76,7 @@ def screened(design: Design, values: Floats, fit: Ridge) -> Screened:
         narrow = design.keeping(kept)
         sure |= kept & (_chance_of(narrow, narrow.fit_alone(values), ~sure[kept]) <= _SURE)
         kept = sure.copy()
-    sizes = rankdata(np.abs(fit.residuals))
+    sizes = _ranks(np.abs(fit.residuals))
     for at in np.flatnonzero(~kept):
         kept[at] = _chance_alone(design.table.columns[at], sizes) <= _SCATTERS
     return Screened(kept, sure)
@@ -109,6 +109,10 @@ def telling_among_neighbours(symbols: Sequence[Symbols], cases: Table, residuals
     return telling
 
 
+def _ranks(values: Floats) -> Floats:
+    return np.asarray(pd.Series(values).rank(), float)
+
+
 def _chance_of(design: Design, fit: Ridge, attributes: Mask) -> float:
     return _chance_beside(fit, np.flatnonzero(attributes[design.attribute_of_feature]))
 
@@ -129,7 +133,7 @@ def _chance_alone(column: Column, ranks: Floats) -> float:
     if not np.ptp(values) or not np.ptp(ranks):
         return 1.0
     if column.attribute.numeric:
-        return float(chdtrc(1, (len(ranks) - 1) * np.corrcoef(rankdata(values), ranks)[0, 1] ** 2))
+        return float(chdtrc(1, (len(ranks) - 1) * np.corrcoef(_ranks(values), ranks)[0, 1] ** 2))
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     between = (np.bincount(groups, ranks - ranks.mean()) ** 2 / sizes).sum()
     return float(chdtrc(len(sizes) - 1, between / ranks.var(ddof=1)))

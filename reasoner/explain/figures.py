@@ -40,7 +40,7 @@ class Figures:
     def multiplies(self) -> bool:
         return self.estimate.scale == "log"
 
-    @property
+    @cached_property
     def decimals(self) -> int:
         size = abs(self.estimate.value)
         return decimals_for(min(max(self.estimate.high - self.estimate.low, size / 1000), 10 * size or 1))
@@ -53,6 +53,10 @@ class Figures:
         return self._leading(analogs) if itemised else []
 
     @cached_property
+    def grid_lines(self) -> list[Adjustment]:
+        return self.lines(self.in_grid)
+
+    @cached_property
     def in_list(self) -> list[Analog]:
         """The other analogs, which get a row each."""
         analogs = self.estimate.analogs
@@ -62,7 +66,7 @@ class Figures:
         """A theory that blends hundreds of cases has only its leading ones shown."""
         return analogs[:SIDE_BY_SIDE] if len(analogs) > 2 * SIDE_BY_SIDE and not analogs[0].costs else analogs
 
-    @property
+    @cached_property
     def listed(self) -> list[Analog]:
         return [*self.in_grid, *self.in_list]
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, zip_longest
 from string import ascii_uppercase
 
@@ -29,17 +30,27 @@ def explanation(estimate: Conclusion) -> str:
     notes = [*_rulings(estimate), *(wrapped(finding.text, indent="") for finding in estimate.findings)]
     warnings = [wrapped(f"Warning: {warning}") for warning in estimate.warnings]
 
+    headline = _headline(figures)
+
+    @cache
+    def table(with_values: bool) -> list[str]:
+        return [*_grids(figures, names, with_values), *_list(figures), *_result(figures)]
+
     def screen(with_values: bool, gap: str, why: list[str]) -> str:
-        table = [*_grids(figures, names, with_values), *_list(figures), *_result(figures)]
         heading = [f"Why these analogs (structural support {estimate.support:.2f}):"] if gap == "\n\n" and why else []
-        sections = _headline(figures), table, notes, [*heading, *why], warnings
+        sections = headline, table(with_values), notes, [*heading, *why], warnings
         return gap.join("\n".join(section) for section in sections if section)
 
-    layouts = [(True, "\n\n", reasons), (False, "\n\n", reasons), (False, "\n\n", reasons[:2])]
+    layouts = [
+        (True, "\n\n", reasons),
+        (True, "\n\n", reasons[:2]),
+        (False, "\n\n", reasons),
+        (False, "\n\n", reasons[:2]),
+    ]
     layouts += [(False, "\n", reasons[:2]), (False, "\n", reasons[:1])]
-    screens = [screen(*layout) for layout in layouts]
+    fitting = (text for layout in layouts if (text := screen(*layout)).count("\n") < _HEIGHT)
     # What cannot fit one screen may as well have room.
-    return next((each for each in screens if each.count("\n") < _HEIGHT), screens[1])
+    return next(fitting, None) or screen(False, "\n\n", reasons)
 
 
 def wrapped(text: str, indent: str = "  ") -> str:
@@ -75,7 +86,7 @@ def _grids(figures: Figures, names: Sequence[str], with_values: bool) -> Iterato
     needed = max(map(cell_len, [*names[: len(analogs)], *numbers, *effects, "100.0%"]))
     abreast = max(1, min(SIDE_BY_SIDE, len(analogs), (WIDTH - _LEAST_LABEL) // (needed + 1)))
     # A date that is cut short says nothing, so the labels make room for it.
-    if with_values and any(line.attributes[0].kind == "date" for line in figures.lines(analogs)):
+    if with_values and any(line.attributes[0].kind == "date" for line in figures.grid_lines):
         needed = max(needed, _DATE)
     labels, *columns = zip(*_grid_rows(figures, names, with_values, WIDTH - abreast * (needed + 1)), strict=True)
     left = max(map(cell_len, labels))
@@ -88,7 +99,7 @@ def _grids(figures: Figures, names: Sequence[str], with_values: bool) -> Iterato
         f"{name} is {a.label}" for name, a in zip(names, analogs, strict=False) if name != printable(a.label)
     ]:
         yield wrapped(f"{'; '.join(lettered)}.", indent="")
-    contexts = (f"{line.label} {line.context}" for line in figures.lines(analogs) if line.context)
+    contexts = (f"{line.label} {line.context}" for line in figures.grid_lines if line.context)
     if listed := "; ".join(contexts):
         yield wrapped(f"* {listed}.")
 
@@ -99,12 +110,12 @@ def _grid_rows(figures: Figures, names: Sequence[str], with_values: bool, room: 
     known = printable(f"Known {(analogs[0].quantity or figures.estimate.attribute).label}")
     yield "Analog", *names[: len(analogs)]
     yield known if cell_len(known) <= room else "Known value", *map(figures.known, analogs)
-    for line in figures.lines(analogs):
+    for line in figures.grid_lines:
         own, ours = [adjustment_for(analog, line) for analog in analogs], cells_text(line, line.target)
         label = printable(f"{'*' if line.context else ' '} {line.label}")
         if with_values and len(line.target) == 1:
             yield _fitted(label, room).rstrip(), *(cells_text(line, cells_of(analog, line)) for analog in analogs)
-            if any(days := [day_named(analog.cells, line.attributes[0]) for analog in analogs]):
+            if line.setting and any(days := [day_named(analog.cells, line.attributes[0]) for analog in analogs]):
                 yield "", *days
             label = f"  → {ours}"
         elif ours and cell_len(f"{label}: {ours}") <= room:

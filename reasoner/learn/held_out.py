@@ -113,7 +113,7 @@ class HeldOut:
             costs = tuned.out_of_line_costs(needed, curves.fitted(cases.take(needed)))[at.reshape(own.rows.shape)]
             ranking = own.best(model.likeness.index.relevance, costs, model.analogs)
             blind = replace(model, adjuster=replace(model.adjuster, curves=unseen))
-            blends.append(blind.reused(cases.take(self.last[fold]), ranking)[1])
+            blends.append(blind.reused(cases.take(self.last[fold]), ranking).blended)
             places.append(np.flatnonzero(fold))
         return Blended.joined(blends, places)
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from math import fsum
+from typing import NamedTuple
 
 import numpy as np
 
 from likewise.kb.table import Floats, Table
 from likewise.reasoner.batch.batch import Batch, Predictions, Weighed
-from likewise.reasoner.curves.curves import Curves
+from likewise.reasoner.curves.curves import Curves, Profile
 from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
@@ -39,6 +40,15 @@ _FURTHEST_BEYOND, _SDS_A_RANGE = 3, 3
 _FAR_RANGES, _FAR_BEYOND = 0.5, 0.5
 # or if its case shares less than this much of its structure with any analog's.
 _FAR_SIMILARITY = 0.5
+
+
+class Reused(NamedTuple):
+    """The profiles of targets and of their analogs, the adjustments (target by analog by line), and the blend."""
+
+    targets: Profile
+    analogs: Profile
+    effects: Floats
+    blended: Blended
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,7 +86,7 @@ class AttributeModel:
         # The range was calibrated on attributes alone, so only what structure an analog lacks beside the best counts.
         shared = min((each.structure for each in analogs), default=0)
         mismatch = np.array([[fsum(each.mismatches) + each.structure - shared for each in analogs]])
-        effects, blended = self.reused(
+        own, theirs, effects, blended = self.reused(
             target, Ranking(rows[None], mismatch, np.array([[each.cost for each in analogs]]))
         )
         error = float(calibration.expected_errors(blended, self.variances(target, codes))[0])
@@ -90,7 +100,7 @@ class AttributeModel:
         compared = list(compress(itemiser.cost_names(), codes[0] != UNKNOWN))
         found = [
             _analog(probe, known, each, compared).adjusted_by(lines, known.scale.log)
-            for each, lines in zip(analogs, itemiser.adjustments(rows, effects[0]), strict=True)
+            for each, lines in zip(analogs, itemiser.adjustments(rows, own, theirs, effects[0]), strict=True)
         ]
         found = weighed_by_cost(found)
         return Adaptation(self.record, found, error, self._is_far(probe, target, found))
@@ -123,20 +133,20 @@ class AttributeModel:
         survivors = index.compared(codes, survivors_for(self.analogs))
         ranking = survivors.best(index.relevance, self.likeness.out_of_line[survivors.rows], self.analogs)
         blocks = np.array_split(np.arange(targets.size), 1 + targets.size // _ADJUSTED_AT_ONCE)
-        blended = Blended.joined([self.reused(targets.take(block), ranking.take(block))[1] for block in blocks])
+        blended = Blended.joined([self.reused(targets.take(block), ranking.take(block)).blended for block in blocks])
         return Weighed(
             ranking, blended, self.record.calibration.expected_errors(blended, self.variances(targets, codes))
         )
 
-    def reused(self, targets: Table, ranking: Ranking) -> tuple[Floats, Blended]:
-        """Return the adjustments, target by analog by line, and the blend: with no analog, the curves' value."""
+    def reused(self, targets: Table, ranking: Ranking) -> Reused:
+        """Adjust and blend each target's analogs. With none, a target gets the curves' value."""
         known, floor = self.known, self.known.scale.floor
         own, theirs = self.adjuster.profiles(targets, known.cases, ranking.rows)
         values = known.working[ranking.rows]
         effects = self.adjuster.applied(own, theirs, values - floor, boltzmann(-ranking.costs))
         typical = np.maximum(own.fitted[:, 0], floor)
         blended = blend(values + effects.sum(axis=2), ranking.costs, ranking.mismatch, typical)
-        return effects, blended._replace(scatter=self.scatter.fitted(targets))
+        return Reused(own, theirs, effects, blended._replace(scatter=self.scatter.fitted(targets)))
 
     def variances(self, targets: Table, codes: Codes) -> Floats:
         """Return the variance that comes of attributes that are unknown, or beyond the known range."""

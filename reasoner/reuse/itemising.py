@@ -8,6 +8,7 @@ from math import exp
 import numpy as np
 
 from likewise.kb.table import Attribute, Floats, Ints, Mask, Table
+from likewise.reasoner.curves.curves import Profile
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Adjustment, line_name
 from likewise.reasoner.retrieve.known_cases import KnownCases
@@ -46,10 +47,12 @@ class Itemiser:
         names = [line_name(self._attributes(line)) for line in self.adjuster.line_of.tolist()]
         return names or [each.attribute.name for each in self.symbols]
 
-    def adjustments(self, rows: Ints, effects: Floats) -> list[tuple[Adjustment, ...]]:
+    def adjustments(
+        self, rows: Ints, target: Profile, analogs: Profile, effects: Floats
+    ) -> list[tuple[Adjustment, ...]]:
         """Return each analog's adjustments, the largest first. `effects` is analog by line."""
         cases, multiplying = self.known.cases.take(rows), self.known.scale.log
-        settings = self._settings(rows, effects != 0)
+        settings = self._settings(target, analogs, effects != 0)
 
         def adjustment(analog: int, line: int) -> Adjustment:
             theirs = tuple(cases.columns[at].cell(analog) for at in self._members[line])
@@ -62,16 +65,16 @@ class Itemiser:
             for analog, own in enumerate(effects)
         ]
 
-    def _settings(self, rows: Ints, applied: Mask) -> list[Term | None]:
+    def _settings(self, target: Profile, analogs: Profile, applied: Mask) -> list[Term | None]:
         """Return, for each line, what else its size depends on: the calendar, or the target's value of a partner."""
-        profiles = self.adjuster.profiles(self.target, self.known.cases, rows[None])
-        sizes = np.abs(self.adjuster.steps(*profiles)[0] * applied).sum(axis=0)
-        partners = np.abs(self.adjuster.by_partner(*profiles)[0] * applied[:, :, None]).sum(axis=0)
+        cells = {column.attribute: column.cell(0) for column in self.target}
+        sizes = np.abs(self.adjuster.steps(target, analogs)[0] * applied).sum(axis=0)
+        partners = np.abs(self.adjuster.by_partner(target, analogs)[0] * applied[:, :, None]).sum(axis=0)
         settings: list[Term | None] = []
         for line, (size, shares) in enumerate(zip(sizes, partners, strict=True)):
             iris, partner = {each.iri for each in self._attributes(line)}, int(shares.argmax())
             parts = [facet.part for facet in self.known.facets if facet.date.iri in iris]
-            day = day_named({c.attribute: c.cell(0) for c in self.target}, self._attributes(line)[0])
+            day = day_named(cells, self._attributes(line)[0]) if parts else ""
             telling = shares[partner] > _CONTEXT_SHARE * size
             settings.append(Term("by_calendar", parts, day) if parts else self._among(partner) if telling else None)
         return settings
