@@ -31,13 +31,14 @@ def explanation(estimate: Conclusion) -> str:
     warnings = [wrapped(f"Warning: {warning}") for warning in estimate.warnings]
 
     headline = _headline(figures)
+    support = f" (structural support {estimate.support:.2f})" if estimate.support else ""
 
     @cache
     def table(with_values: bool) -> list[str]:
         return [*_grids(figures, names, with_values), *_list(figures), *_result(figures)]
 
     def screen(with_values: bool, gap: str, why: list[str]) -> str:
-        heading = [f"Why these analogs (structural support {estimate.support:.2f}):"] if gap == "\n\n" and why else []
+        heading = [f"Why these analogs{support}:"] if gap == "\n\n" and why else []
         sections = headline, table(with_values), notes, [*heading, *why], warnings
         return gap.join("\n".join(section) for section in sections if section)
 

@@ -16,6 +16,7 @@ A probe is a dict of:
   - attributes: a list of attribute(Label, Relevance, Scale, Tie). Tie is learned(Direction) or
     stated(Direction), and reasons.pl describes Scale.
   - target: entity(Name, Codes), with a code for each attribute, or -1 where it is unknown
+  - whole: `true` if the target is a whole case, and `false` if it is a part of one
   - facts: the relations of the target's case
   - cases: Name-Facts for each candidate's case that has relations
   - vocabulary: the predicates that the matcher treats specially
@@ -89,7 +90,8 @@ verdict(Probe, Target, Case-Candidates, Verdict) :-
     target_supporting(Target, Supporting),
     best_mapping(learned_local_score(Unit), Base-Description, Mapping),
     Mapping = mapping(_, Pairs),
-    overlap(Pairs, Base-Description, Focus, Partner, Agreements, Relations),
+    overlap(Pairs, Base-Description, Focus, Partner, Agreements, Matched),
+    bearing(Probe.whole, Focus, Candidates, Matched, Partner, Relations),
     Overlap = overlap(Partner, Agreements, Relations),
     licence(Quantity, Supporting, Candidates, Overlap, Licence),
     (   Licence = licensed(Id, Pinned, Support)
@@ -138,7 +140,7 @@ similarity(Score, Agreed, SelfScores, Similarity) :-
     ).
 
 %   What a mapping says of the focus: its partner, agreement(Score, Number, BaseCode, TargetCode)
-%   for each attribute known of both, and the target's matched relations.
+%   for each attribute known of both, and the target's other matched facts.
 overlap([], _, _, _, [], []).
 overlap([B-T|Pairs], Cases, Focus, Partner, Agreements, Relations) :-
     Cases = Base-Target,
@@ -149,12 +151,24 @@ overlap([B-T|Pairs], Cases, Focus, Partner, Agreements, Relations) :-
         learned_local_score(0, Theirs, Ours, Score),
         arg(1, TheirGrade, TheirCode), arg(1, OurGrade, OurCode),
         Agreements = [agreement(Score, Number, TheirCode, OurCode)|MoreAgreements], Relations = MoreRelations
-    ;   Ours = e(_, _, plain), once(sub_term(Focus, Ours))
+    ;   Ours = e(_, _, _)
     ->  Agreements = MoreAgreements, Relations = [Ours|MoreRelations]
     ;   ( TargetItem == entity(Focus) -> Partner = Theirs ; true ),
         Agreements = MoreAgreements, Relations = MoreRelations
     ),
     overlap(Pairs, Cases, Focus, Partner, MoreAgreements, MoreRelations).
+
+%   All that two cases share bears on the wholes, which correspond even if no fact names them.
+%   On a part bear only the relations that it takes part in.
+bearing(true, _, [candidate(_, _, like(_, entity(Whole, _), _))|_], Matched, Partner, Matched) :-
+    !,
+    ( var(Partner), Matched \== [] -> Partner = Whole ; true ).
+bearing(_, Focus, _, Matched, _, Relations) :-
+    include(takes_part(Focus), Matched, Relations).
+
+takes_part(Focus, Relation) :-
+    Relation = e(_, _, plain),
+    once(sub_term(Focus, Relation)).
 
 %   The entities that correspond, and the target's matched relations between two of them.
 picture(Cases, Mapping, _{mapping: Entities, relations: Relations}) :-

@@ -24,7 +24,8 @@ reasons(Quantity, Attributes, overlap(_, Agreements, Relations), Reasons) :-
     sort(1, @>=, Likenesses, Strongest),
     most_likenesses(Most),
     findall(Reason, limit(Most, telling(Strongest, Reason)), Alike),
-    ( last(Relations, Deepest) -> Reasons = [shared(Deepest)|Alike] ; Reasons = Alike ).
+    findall(Relation, ( member(Relation, Relations), Relation = e(_, _, plain) ), Plain),
+    ( last(Plain, Deepest) -> Reasons = [shared(Deepest)|Alike] ; Reasons = Alike ).
 
 likeness(Quantity, Attributes, agreement(Score, Number, Theirs, _), Force-alike(Likeness, Label, Tie, Quantity)) :-
     arg(Number, Attributes, attribute(Label, _, Scale, Tie)),

@@ -47,7 +47,7 @@ def _alike(likeness: Term, label: str, tie: Term, quantity: str) -> str:
 
 @_words
 def _shared(fact: Term) -> str:
-    return f"both play the same part in {_cycl(fact)}"
+    return f"both share the structure {_cycl(fact)}"
 
 
 def _cycl(expression: Term | str) -> str:

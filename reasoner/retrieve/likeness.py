@@ -92,6 +92,7 @@ class Likeness:
             known,
             probe,
             Term("entity", names[row], codes),
+            whole=own == row,
             facts=facts(own),
             cases=[Term("-", whole, facts(whole)) for whole in nearest],
             vocabulary=vocabulary_term(structure.vocabulary),
@@ -111,7 +112,7 @@ class Likeness:
         return Candidate(row, float(known.values[at]), evidence, at, row in probe.screen.pinned)
 
     def _criterion(self, known: KnownCases, probe: Probe, target: Term, **structure: Any) -> Term:
-        flat = {"facts": [], "cases": [], "vocabulary": vocabulary_term(Vocabulary()), "penalty": 0.0}
+        flat = {"whole": True, "facts": [], "cases": [], "vocabulary": vocabulary_term(Vocabulary()), "penalty": 0.0}
         parts = {facet.attribute.iri: facet.part for facet in known.facets}
         columns = zip(known.described(probe.attributes), target.arguments[1].tolist(), strict=True)
         attributes = [

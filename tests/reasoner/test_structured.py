@@ -247,3 +247,15 @@ def test_any_cycl_is_read_back_the_same_or_refused_clearly(saved, tmp_path, text
     kb.describe()
     kb.export(tmp_path / "once.cycl")
     assert exported(tmp_path / "once.cycl", tmp_path / "twice.cycl").read_text() == (tmp_path / "once.cycl").read_text()
+
+
+def test_structure_alone_makes_analogs_where_the_attributes_are_noise(saved, recomputes):
+    generator, lines = random.Random(0), []
+    for case in range(41):
+        cause, effect = (f"(hot pump{case})", f"(leaks valve{case})")[:: 1 if case % 2 else -1]
+        lines += f"(in-microtheory Inc{case})", f"(cause {cause} {effect}) (crew Inc{case} {generator.randint(2, 9)})"
+        lines.append(f"(hours Inc{case} {(100 if case % 2 else 10) * generator.uniform(0.95, 1.05):.1f})")
+    result = KnowledgeBase().load(saved("\n".join(lines), "incidents.cycl")).estimate("hours", case="Inc7")
+    recomputes(result.to_dict())
+    assert result.value == pytest.approx(100, rel=0.05)
+    assert result.analogs[0].reasons == ("both share the structure (cause (hot pump7) (leaks valve7))",)

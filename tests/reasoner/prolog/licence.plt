@@ -5,7 +5,7 @@ houses(AreaTie, Codes, Library, search(likeness(Probe), 2, Candidates)) :-
     Attributes = [ attribute(area, 3.0, levels([range(2400, 2600, close, 0.6), range(2000, 3000, high, 0.2)]), AreaTie),
                    attribute(town, 1.0, names([range(0, 0, ames, 0.3), range(1, 1, boone, 0.7)]), learned(varies))
                  ],
-    Probe = _{ quantity: price, attributes: Attributes, target: entity(new, Codes), facts: [], cases: [],
+    Probe = _{ quantity: price, attributes: Attributes, target: entity(new, Codes), whole: true, facts: [], cases: [],
                vocabulary: vocabulary([], [], []), penalty: 0
              },
     findall(candidate(Name, false, like(Name, entity(Name, Own), OutOfLine)),
