@@ -7,7 +7,7 @@ from likewise.kb.authored import key
 from likewise.kb.dataset import ID_COLUMN, Dataset
 from likewise.kb.gather import SCHEMA
 from likewise.kb.names import folded, public_name
-from likewise.kb.read.profiles import Profile
+from likewise.kb.read.profiles import SourceProfile
 from likewise.ontologies.vocabulary import DATA, LW, TYPE
 
 # Tables about anything have these, so sharing them says little.
@@ -32,7 +32,7 @@ _MOST_IN_ONTOLOGY = 1_000
 class Belonging:
     """How one source stands to one library. It asks the store, so that a large library need not be gathered."""
 
-    def __init__(self, source: Profile, dataset: Dataset) -> None:
+    def __init__(self, source: SourceProfile, dataset: Dataset) -> None:
         self.source, self.dataset = source, dataset
 
     @cached_property
@@ -157,7 +157,7 @@ class Belonging:
         return len(cases) < count
 
 
-def has_only_namesakes(attributes: Set[str], ontology: Profile) -> bool:
+def has_only_namesakes(attributes: Set[str], ontology: SourceProfile) -> bool:
     """Whether an ontology would act on some attributes merely because they have generic names."""
     return bool(attributes & ontology.subjects) and not _telling(attributes & ontology.spoken_of, ontology.spoken_of)
 

@@ -22,7 +22,7 @@ from likewise.kb.dataset import (
 from likewise.kb.errors import LikewiseError, unknown_name, which_library
 from likewise.kb.library import Library
 from likewise.kb.names import folded, public_name
-from likewise.kb.read.profiles import Profile
+from likewise.kb.read.profiles import SourceProfile
 from likewise.kb.read.sources import Loaded
 from likewise.kb.terms import Quad, node
 from likewise.ontologies.vocabulary import DATA
@@ -152,7 +152,7 @@ class Importer:
             return True
         if shared.is_empty or not datasets:
             return False
-        stated = Profile.of_graph(list(shared.cases()))
+        stated = SourceProfile.of_graph(list(shared.cases()))
         if not has_only_namesakes({key(iri) for iri in source.profile.columns}, stated):
             return False
         # What speaks mostly of attributes that no library has yet is waiting for another source.

@@ -15,7 +15,7 @@ SAMPLE = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class Profile:
+class SourceProfile:
     """The IRIs of a source's columns, of its cases, and of the things that those link to.
 
     Where it has no cases, `linked` are the things that it labels or states facts of.
@@ -78,10 +78,10 @@ def _mentioned(quads: Sequence[Any], typed: Set[Any]) -> Iterator[str]:
     return (term.value for term in chain(labelled, arguments) if type(term) is NamedNode and term not in typed)
 
 
-def sampled(quads: Iterable[Quad]) -> tuple[list[Quad], Profile, Iterator[Quad]]:
+def sampled(quads: Iterable[Quad]) -> tuple[list[Quad], SourceProfile, Iterator[Quad]]:
     """Return a graph's first statements, their profile, and all its statements. The sample reaches past any schema."""
     rest = iter(quads)
     sample = list(islice(rest, SAMPLE))
-    while (profile := Profile.of_graph(sample)).is_ontology and (more := list(islice(rest, 3 * len(sample)))):
+    while (profile := SourceProfile.of_graph(sample)).is_ontology and (more := list(islice(rest, 3 * len(sample)))):
         sample += more
     return sample, profile, chain(sample, rest)

@@ -25,7 +25,7 @@ from likewise.kb.read.endpoint import is_endpoint, read_endpoint
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.files import File
 from likewise.kb.read.options import ReadOptions
-from likewise.kb.read.profiles import Profile, sampled
+from likewise.kb.read.profiles import SourceProfile, sampled
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.tables import KIND_CLASSES, header_named, read_ids, read_table, statements
 from likewise.kb.table import Table
@@ -56,7 +56,7 @@ class Loaded:
     """
 
     digest: str
-    profile: Profile
+    profile: SourceProfile
     statements: Callable[[Callable[[], Library]], Iterable[Quad]]
     prefixes: dict[str, str] = field(default_factory=dict)
     title: str = ""
@@ -220,13 +220,13 @@ def _typed(sheet: Sheet, options: ReadOptions, library: Library) -> Table:
     return read_table(sheet, _with_declarations(options, sheet, library), library.table)
 
 
-def _profile(names: Iterable[str], ids: list[str] | None, options: ReadOptions) -> Profile:
+def _profile(names: Iterable[str], ids: list[str] | None, options: ReadOptions) -> SourceProfile:
     headers = [data_iri(name) for name in names]
     unused = {
         headers[at] for name in filter(None, (options.id, *options.ignore)) for at in meanings(name, headers, {}, {})
     }
     cases = frozenset(map(data_iri, ids or ()))
-    return Profile(frozenset(headers) - unused, cases, tabular=True, id_column=options.id)
+    return SourceProfile(frozenset(headers) - unused, cases, tabular=True, id_column=options.id)
 
 
 def _table(content: str, sheet: Sheet, options: ReadOptions) -> Loaded:

@@ -121,10 +121,6 @@ class Curves:
     centres: Floats = field(default_factory=lambda: np.zeros(0))
     deviations: tuple[Floats, ...] = ()
 
-    @property
-    def terms(self) -> list[tuple[int, ...]]:
-        return [*((at,) for at in range(len(self.tables))), *self.pairs]
-
     def effects(self, table: Table) -> Floats:
         """Return a case-by-term matrix. A case of which nothing is known has no effects."""
         if self.layout is None:

@@ -122,7 +122,7 @@ class Design:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Fit:
+class _Coefficients:
     """The coefficients of one fit, on the standardised quantity."""
 
     intercept: float
@@ -163,11 +163,14 @@ def fit_plain(design: Design, values: Floats) -> tuple[Curves, Floats]:
     """Fit one curve for each attribute, once. Also returns what the curves would give for each case without it."""
     centre, size = float(values.mean()), float(values.std()) or 1.0
     ridge = design.fit_alone((values - centre) / size, held_out=True)
-    fit, unsigned = _Fit(ridge.intercept, ridge.coefficients, {}, np.zeros(0)), np.zeros(len(design.shapes), np.intp)
+    fit, unsigned = (
+        _Coefficients(ridge.intercept, ridge.coefficients, {}, np.zeros(0)),
+        np.zeros(len(design.shapes), np.intp),
+    )
     return _curves(design, [fit], centre, size, unsigned), values - size * ridge.residuals
 
 
-def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Fit:
+def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Coefficients:
     alone = design.fit_alone(values, rows)
     spreads = design.effects(alone.coefficients).std(axis=0)
     # A pair could undo a stated direction, so such attributes join none.
@@ -188,7 +191,7 @@ def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Fit:
     matrices = {
         pair: join.reshape(design.paired[pair[0]].shape[1], -1) for pair, join in zip(pairs, joins, strict=True)
     }
-    return _Fit(joint.intercept, own, matrices, spreads)
+    return _Coefficients(joint.intercept, own, matrices, spreads)
 
 
 def _consensus(features: Floats, values: Floats, included: Mask) -> Floats:
@@ -223,7 +226,7 @@ def pair_evidence(
     return {pair: evidence(pair) for pair in pairs}
 
 
-def _curves(design: Design, fits: Sequence[_Fit], centre: float, size: float, signs: Ints) -> Curves:
+def _curves(design: Design, fits: Sequence[_Coefficients], centre: float, size: float, signs: Ints) -> Curves:
     """Average fits, and put them back on the quantity's own scale."""
     own = size * np.mean([fit.own for fit in fits], axis=0)
     tables = tuple(
