@@ -67,6 +67,16 @@ def test_from_a_file_to_a_report(page, serve, saved, sales):
     expect(page.locator("#result [role=alert]")).to_contain_text("is not a number")
 
 
+def test_leaving_a_field_does_not_draw_its_answer_again(page, serve, saved, sales):
+    page.goto(serve(saved(sales)) + "/estimate?quantity=price")
+    page.get_by_label("area", exact=True).fill("250")
+    expect(page).to_have_url(re.compile("area=250"))
+    link = page.get_by_role("link", name="Drop case").first.element_handle()
+    link.focus()
+    expect(page.locator("#result")).not_to_have_attribute("aria-busy", "true")
+    assert link.evaluate("link => link === document.activeElement")
+
+
 def test_browsing_querying_and_evaluating_an_example(page, serve):
     page.goto(serve())
     page.get_by_role("button", name="Countries").click()

@@ -64,10 +64,12 @@ async function show(address) {
   }
 }
 
-const ask = (form) => show(`/estimate?${new URLSearchParams(new FormData(form))}`);
+const addressOf = (form) => `/estimate?${new URLSearchParams(new FormData(form))}`;
+const ask = (form) => show(addressOf(form));
 // An emptied field asks another question, which takes a new model; while typing it is only on the way to a value.
 on("input", "#question input", (field) => field.value && ask(field.form));
-on("change", "#question", ask);
+// Leaving a field reports a change that is already shown. To draw it again would take away the link being pressed.
+on("change", "#question", (form) => addressOf(form) !== (wanted ?? location.pathname + location.search) && ask(form));
 on("submit", "#question", async (form) => {
   await ask(form);
   find("#result").focus();
