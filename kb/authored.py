@@ -1,15 +1,17 @@
 """What an author's ontology says of attributes. Names are matched folded, whatever their namespace."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from math import inf
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded, local_name, with_suffix
+from likewise.kb.ratings import RatingScale, ratings_in
 from likewise.kb.structure import Expression
 from likewise.kb.table import Attribute, Column, Table
 from likewise.kb.terms import Literal, NamedNode, Pairs, number_in
@@ -47,11 +49,44 @@ def parse_levels(text: str) -> StatedLevels:
     return StatedLevels(tuple(names), tuple(cuts))
 
 
+class _Limits(Mapping[str, tuple[float, float]]):
+    """Quantities' least and greatest values. A contradiction is an error only once it is looked up."""
+
+    def __init__(self, minima: Pairs, maxima: Pairs) -> None:
+        self._ends: dict[str, tuple[float, float]] = {}
+        for name, value in _numbers(minima):
+            self._narrow(name, value, inf)
+        for name, value in _numbers(maxima):
+            self._narrow(name, -inf, value)
+
+    def _narrow(self, name: str, least: float, greatest: float) -> None:
+        low, high = self._ends.get(name, (-inf, inf))
+        self._ends[name] = max(low, least), min(high, greatest)
+
+    def __getitem__(self, name: str) -> tuple[float, float]:
+        least, greatest = self._ends[name]
+        if least > greatest:
+            raise LikewiseError(
+                f'"{name}" has lw:minimum {least:.15g}, above its lw:maximum {greatest:.15g}. Correct one of them.'
+            )
+        return least, greatest
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._ends))
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+
+def _numbers(pairs: Pairs) -> list[tuple[str, float]]:
+    return [(key(s), number) for s, o in pairs if isinstance(o, Literal) and (number := number_in(o)) is not None]
+
+
 @dataclass(frozen=True, eq=False)
 class Authored:
     """What authors have stated of attributes.
 
-    Each mapping is keyed by an attribute's folded name.
+    Each mapping but `ratings` is keyed by an attribute's folded name.
 
     Parameters
     ----------
@@ -61,6 +96,13 @@ class Authored:
         For the folded name of a category's value, the name of the wider one.
     unused : mapping
         The attributes never to use for a quantity; under the key None, for any.
+    limits : mapping
+        A quantity's least and greatest possible value, infinite where none is stated. Looking up one whose
+        minimum is above its maximum is an error.
+    trusted : frozenset of str
+        The quantities whose every recorded value is real.
+    ratings : mapping
+        By its IRI, the scale of each category that is ordered by its words alone. No author stated these.
     """
 
     influences: Mapping[str, Mapping[str, bool | None]] = field(default_factory=dict)
@@ -70,6 +112,9 @@ class Authored:
     landmarks: Mapping[str, list[tuple[float, str]]] = field(default_factory=dict)
     determinants: Mapping[str, list[str]] = field(default_factory=dict)
     unused: Mapping[str | None, set[str]] = field(default_factory=dict)
+    limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    trusted: frozenset[str] = frozenset()
+    ratings: Mapping[str, RatingScale] = field(default_factory=dict)
 
     @classmethod
     def of(cls, said: Mapping[str, Pairs], compound: Iterable[Expression], labels: Mapping[str, str]) -> Self:
@@ -115,7 +160,18 @@ class Authored:
             landmarks={name: sorted(found) for name, found in landmarks.items()},
             determinants=dict(determinants),
             unused=dict(unused),
+            limits=_Limits(said.get(LW.minimum, []), said.get(LW.maximum, [])),
+            trusted=frozenset(key(quantity) for quantity, kind in kinds if kind == LW.Trusted),
         )
+
+    def with_ratings_of(self, table: Table) -> Self:
+        """Also order the table's ratings, except those whose values an author placed in a taxonomy."""
+        ratings = {
+            iri: scale
+            for iri, scale in ratings_in(table).items()
+            if not any(folded(label) in self.broader for label in table[iri].labels)
+        }
+        return replace(self, ratings=ratings)
 
     @property
     def names(self) -> set[str]:
@@ -127,7 +183,9 @@ class Authored:
     def subjects(self) -> set[str]:
         """The attributes that it has an effect on, even in a library that has none of the others."""
         stated = (self.influences, self.determinants, self.unused, self.orders, self.levels, self.landmarks)
-        return {name for each in stated for name in each if name} | self.unused.get(None, set())
+        return {name for each in (*stated, self.limits, self.trusted) for name in each if name} | self.unused.get(
+            None, set()
+        )
 
     def may_use(self, attribute: Attribute, quantity: Attribute) -> bool:
         barred = self.unused.get(None, set()) | self.unused.get(key(quantity.iri), set())
@@ -142,12 +200,10 @@ class Authored:
         if attribute.numeric or attribute.flag:
             yield column
         elif order := self.orders.get(key(attribute.iri)):
-            ranks = {folded(name): float(rank) for rank, name in enumerate(order)}
-            strays = [label for label in column.labels if folded(label) not in ranks]
-            notes = (f'"{strays[0]}" is not in its stated order, and is taken as unknown',) if strays else ()
-            values = np.array([*(ranks.get(folded(label), np.nan) for label in column.labels), np.nan])
-            ranked = replace(attribute, kind="quantity", order=order, notes=attribute.notes + notes)
-            yield Column(ranked, values[np.nan_to_num(column.values, nan=-1).astype(int)])
+            ranks = {folded(name): rank for rank, name in enumerate(order)}
+            yield _ranked(column, order, lambda label: ranks.get(folded(label)), "in its stated order")
+        elif scale := self.ratings.get(attribute.iri):
+            yield _ranked(column, scale.spelt_as(_labels_used(column)).names, scale.rank, "on its scale of ratings")
         else:
             yield column
             names: list[str | None] = [*column.labels, None]
@@ -171,13 +227,15 @@ class Authored:
                     seen[_same(theirs[determinant].cell(row))].add(theirs[name].cell(row))
                 cells = [own[name].cell(row) if name in own else None for row in range(table.size)]
                 offered = (seen.get(_same(own[determinant].cell(row)), ()) for row in range(table.size))
+                # A bound is no gap.
+                censored = own[name].censored if name in own else np.zeros(table.size, bool)
                 filled: list[Any] = [
-                    next(iter(found)) if cell is None and len(found) == 1 else cell
-                    for cell, found in zip(cells, offered, strict=True)
+                    next(iter(found)) if cell is None and len(found) == 1 and not bounded else cell
+                    for cell, found, bounded in zip(cells, offered, censored, strict=True)
                 ]
                 attribute = theirs[name].attribute
                 own[name] = (
-                    Column(attribute, np.array(filled, float))
+                    Column(attribute, np.array(filled, float), bounds=own[name].bounds if name in own else None)
                     if attribute.numeric
                     else Column.of_names(attribute, filled)
                 )
@@ -185,6 +243,19 @@ class Authored:
             return table
         changed = {each.attribute.iri: each for name, each in own.items() if name in self.determinants}
         return Table(table.size, tuple(({column.attribute.iri: column for column in table} | changed).values()))
+
+
+def _labels_used(column: Column) -> list[str]:
+    return [column.labels[int(at)] for at in np.unique(column.values[column.known])]
+
+
+def _ranked(column: Column, order: tuple[str, ...], rank: Callable[[str], int | None], placed: str) -> Column:
+    """Turn a category into ranks. A label without one is unknown, with a note that it is not so `placed`."""
+    strays = [label for label in _labels_used(column) if rank(label) is None]
+    notes = (f'"{strays[0]}" is not {placed}, and is taken as unknown',) if strays else ()
+    values = np.array([*map(rank, column.labels), None], float)
+    attribute = replace(column.attribute, kind="quantity", order=order, notes=column.attribute.notes + notes)
+    return Column(attribute, values[np.nan_to_num(column.values, nan=-1).astype(int)])
 
 
 def _same(cell: float | str | None) -> float | str | None:

@@ -91,17 +91,18 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
     # A column that a table left empty is still an attribute.
     empty = (s for s, kind in types if kind.value == LW.Attribute and s not in said and s in attributes)
     found += (Column(attributes[iri], np.full(len(iris), np.nan)) for iri in empty)
+    table = Table(len(iris), distinctly_named(found))
     return Library(
         iris=iris,
         described=len(described),
-        table=Table(len(iris), distinctly_named(found)),
+        table=table,
         labels=labels,
         prefixes=prefixes,
         classes=classes,
         declared={key(iri): (None if a.kind == "link" else a.kind, a.unit) for iri, a in attributes.items()},
         authored=Authored.of(
             said, (stated for _, fact in compound if isinstance(stated := expression(fact), tuple)), labels
-        ),
+        ).with_ratings_of(table),
         structure=structure,
         graph=Graph.of(rows, _links(data | {TYPE: direct})),
         notes=tuple(sorted(note.value for subject, note in said[LW.note] if subject == LW.Case)),

@@ -15,7 +15,9 @@ from likewise.kb.errors import CellError
 from likewise.kb.names import folded, local_name, public_name, with_suffix
 from likewise.kb.read.cells import Cells
 from likewise.kb.read.columns import names_a_code, read_column
-from likewise.kb.read.quantities import Conventions
+from likewise.kb.read.conventions import Conventions
+from likewise.kb.read.numbers import bound
+from likewise.kb.read.quantities import read_numbers_apart
 from likewise.kb.read.tables import KIND_CLASSES
 from likewise.kb.read.units import same_unit, unit_named
 from likewise.kb.table import Attribute, Column, Kind
@@ -45,6 +47,12 @@ def declared_attributes(said: Mapping[str, Pairs], types: Pairs) -> dict[str, At
     # The unit in which a table's values were stored outranks one stated for a namesake.
     own_units = {s: unit_named(unit.value) for s, unit in sorted(said[LW.unit], key=str)}
     commas = {subject for subject, mark in said[LW.decimalMark] if mark.value == ","}
+    # Where two tables had different orders, neither is the library's.
+    day_first, month_first = (
+        {subject for subject, order in said[LW.dateOrder] if order.value == each}
+        for each in ("day-first", "month-first")
+    )
+    orders = dict.fromkeys(day_first - month_first, "day-first") | dict.fromkeys(month_first - day_first, "month-first")
     notes = defaultdict(list)
     for subject, note in said[LW.note]:
         notes[subject].append(str(note.value))
@@ -62,6 +70,7 @@ def declared_attributes(said: Mapping[str, Pairs], types: Pairs) -> dict[str, At
             own_units.get(iri) or units.get(key(iri)),
             tuple(sorted(notes[iri])),
             decimal_comma=iri in commas,
+            date_order=orders.get(iri),
         )
         for iri in sorted(named)
         if key(iri) in kinds or key(iri) in units
@@ -84,13 +93,17 @@ class Columns:
         pairs = [(row, value) for row, value in pairs if isinstance(value, Literal)]
         numbers = [(row, number) for row, value in pairs if (number := number_in(value)) is not None]
         stated = None if attribute.kind == "link" else attribute.kind
-        if len(numbers) > len(pairs) / 2 and (attribute.numeric or not (stated or names_a_code(attribute.name))):
+        may_be_bounded = len(numbers) < len(pairs) and (stated == "quantity" or (numbers and not stated))
+        bounds = [(row, value.value) for row, value in pairs if bound(value.value)] if may_be_bounded else []
+        numeric = attribute.numeric or not (stated or names_a_code(attribute.name))
+        if numeric and (numbers or len(bounds) == len(pairs)) and len(numbers) + len(bounds) > len(pairs) / 2:
             dated = sum(value.datatype.value in DATE_TYPES for _, value in pairs[:200]) > len(pairs[:200]) / 2
-            return [self._numbers(replace(attribute, kind="date" if dated else stated or "quantity"), numbers)]
+            column = self._numbers(replace(attribute, kind="date" if dated else stated or "quantity"), numbers)
+            return [_noting_bounds(self._bounded(column, bounds) if bounds and not dated else column)]
         texts = sorted((row, _text(value)) for row, value in pairs)
         if len({row for row, _ in texts}) < len(texts) and not attribute.numeric:
             return self._flags(attribute, texts)
-        return [self._typed(attribute, stated, texts)]
+        return [_noting_bounds(self._typed(attribute, stated, texts))]
 
     def _numbers(self, attribute: Attribute, numbers: list[tuple[int, float]]) -> Column:
         values = np.full(len(self.rows), np.nan)
@@ -104,6 +117,20 @@ class Columns:
             attribute = replace(attribute, notes=(*attribute.notes, "a case with several values has their median"))
         return Column(attribute, values)
 
+    def _bounded(self, column: Column, bounds: list[tuple[int, str]]) -> Column:
+        """Give the rows that have no number their bounds."""
+        attribute = column.attribute
+        cells = self._cells(attribute, sorted((row, text) for row, text in bounds if np.isnan(column.values[row])))
+        try:
+            found = read_numbers_apart(cells, Conventions(), column).bounds
+        except CellError as error:
+            note = f"its bounds are taken as unknown, since {error.problem.rstrip('.')}"
+            return replace(column, attribute=replace(attribute, notes=(*attribute.notes, note)))
+        return column if found is None else replace(column, bounds=found[cells.rows])
+
+    def _cells(self, attribute: Attribute, texts: Iterable[tuple[int, str]]) -> Cells:
+        return Cells.of(attribute.name, pd.Series(self._by_row(texts), dtype=object), [0] * len(self.rows))
+
     def _by_row(self, texts: Iterable[tuple[int, str]]) -> list[str | None]:
         names: list[str | None] = [None] * len(self.rows)
         for row, text in texts:
@@ -114,9 +141,8 @@ class Columns:
         """Read untyped literals as a table's cells are read."""
         if stated in ("category", "text"):
             return Column.of_names(attribute, self._by_row(texts))
-        cells = Cells.of(attribute.name, pd.Series(self._by_row(texts), dtype=object), [0] * len(self.rows))
         try:
-            column = read_column(cells, Conventions(), stated, attribute.unit)
+            column = read_column(self._cells(attribute, texts), Conventions(), stated, attribute.unit)
         except CellError as error:
             # Stored statements must always make a library, so that a mistake in them can be corrected.
             note = f"it is read as names, since {error.problem.rstrip('.')}"
@@ -167,6 +193,16 @@ class Columns:
             name = f"level of {local_name(quantity)} among {context}"
             attribute = Attribute(name, "category", with_suffix(quantity, name), about=quantity)
             yield Column.of_names(attribute, self._by_row(sorted(levels)))
+
+
+def _noting_bounds(column: Column) -> Column:
+    """Say how many values are bounds. The note is not stored, so it stays true as cases change."""
+    if column.bounds is None:
+        return column
+    rows = np.flatnonzero(column.censored)
+    what = "1 value is a bound," if len(rows) == 1 else f"{len(rows):,} values are bounds, such as"
+    notes = (*column.attribute.notes, f'{what} "{column.bound(int(rows[0]))}"')
+    return replace(column, attribute=replace(column.attribute, notes=notes))
 
 
 def _text(value: Literal) -> str:

@@ -8,7 +8,7 @@ from likewise.kb.library import Library
 from likewise.kb.names import data_iri, folded
 from likewise.kb.read.tables import literal_of
 from likewise.kb.table import Table
-from likewise.kb.terms import NamedNode, Quad, link
+from likewise.kb.terms import Literal, NamedNode, Quad, link
 from likewise.ontologies.vocabulary import LW, RDF, TYPE
 
 
@@ -23,14 +23,17 @@ def corrections(dataset: Dataset, case: str, values: Table) -> tuple[list[Quad],
             )
         old = dataset.matching(case, attribute.iri)
         removed += old
-        if (cell := column.cell(0)) is not None:
+        graph = old[0].graph_name if old else None
+        if bound := column.bound(0):
+            added.append(Quad(NamedNode(case), NamedNode(attribute.iri), Literal(bound), graph))
+        elif (cell := column.cell(0)) is not None:
             linked = dict(zip(map(folded, known.labels), known.iris, strict=False))
             value = (
                 NamedNode(linked.get(folded(str(cell))) or _iri(str(cell)))
                 if attribute.kind == "link"
                 else literal_of(column, float(column.values[0]))
             )
-            added.append(Quad(NamedNode(case), NamedNode(attribute.iri), value, old[0].graph_name if old else None))
+            added.append(Quad(NamedNode(case), NamedNode(attribute.iri), value, graph))
     return removed, added
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from math import isnan
+from math import isinf, isnan
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
@@ -30,6 +30,8 @@ class Attribute:
         What a user should know about how the values were read.
     flag : bool
         Whether it only marks one of several values that a case may have, with yes or no.
+    date_order : str, optional
+        `day-first` or `month-first`, if its dates were read in one of these orders.
     order : tuple of str
         For an ordered category, the names for which its values 0, 1, 2… stand.
     within : str, optional
@@ -46,6 +48,7 @@ class Attribute:
     decimal_comma: bool = False
     order: tuple[str, ...] = ()
     within: str | None = None
+    date_order: str | None = None
 
     @property
     def numeric(self) -> bool:
@@ -66,13 +69,31 @@ class Attribute:
 class Column:
     """One attribute's values: numbers, or positions in `labels`; NaN where unknown.
 
-    For links, `iris` runs parallel to `labels`.
+    Parameters
+    ----------
+    iris : tuple of str
+        For links, the IRI of each of `labels`.
+    bounds : array of shape (rows, 2), optional
+        For a censored row, such as `>150`, the least and greatest possible value, infinite at the open end. Its
+        value is NaN, as are the bounds of other rows. None if no row is censored.
+
+    Examples
+    --------
+    >>> bounds = np.array([[np.nan, np.nan], [150, np.inf]])
+    >>> days = Column(Attribute("days", "quantity", "urn:days"), np.array([90, np.nan]), bounds=bounds)
+    >>> days.censored.tolist(), days.bound(1), days.without(1).bounds
+    ([False, True], '>150', None)
     """
 
     attribute: Attribute
     values: Floats
     labels: tuple[str, ...] = ()
     iris: tuple[str, ...] = ()
+    bounds: Floats | None = None
+
+    def __post_init__(self) -> None:
+        if self.bounds is not None and np.isnan(self.bounds).all():
+            object.__setattr__(self, "bounds", None)
 
     @classmethod
     def of_names(cls, attribute: Attribute, names: Sequence[str | None], rows: Ints | None = None) -> Self:
@@ -94,6 +115,19 @@ class Column:
     def known(self) -> Mask:
         return ~np.isnan(self.values)
 
+    @property
+    def censored(self) -> Mask:
+        """The rows of which only a bound is known."""
+        return np.zeros(len(self.values), bool) if self.bounds is None else ~np.isnan(self.bounds[:, 0])
+
+    def bound(self, row: int) -> str | None:
+        """Spell a censored row's bound in the one way that it is stored."""
+        if self.bounds is None or isnan(self.bounds[row, 0]):
+            return None
+        least, greatest = self.bounds[row].tolist()
+        side, end = (">", least) if isinf(greatest) else ("<", greatest)
+        return side + repr(end + 0.0).removesuffix(".0")
+
     def cell(self, row: int) -> float | str | None:
         value = float(self.values[row])
         if isnan(value):
@@ -102,13 +136,16 @@ class Column:
         return value if self.attribute.numeric and not names else names[int(value)]
 
     def take(self, rows: Ints | slice) -> "Column":
-        return Column(self.attribute, self.values[rows], self.labels, self.iris)
+        bounds = None if self.bounds is None else self.bounds[rows]
+        return Column(self.attribute, self.values[rows], self.labels, self.iris, bounds)
 
     def without(self, rows: Ints | Mask | int) -> Self:
-        """Return the column with the values in `rows` unknown."""
-        values = self.values.copy()
+        """Return the column with the values and bounds in `rows` unknown."""
+        values, bounds = self.values.copy(), None if self.bounds is None else self.bounds.copy()
         values[rows] = np.nan
-        return replace(self, values=values)
+        if bounds is not None:
+            bounds[rows] = np.nan
+        return replace(self, values=values, bounds=bounds)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

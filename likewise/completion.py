@@ -89,9 +89,9 @@ def as_frame(library: Library) -> pd.DataFrame:
 
 
 def _plain(column: Column, count: int) -> list[Any]:
-    attribute, cells = column.attribute, (column.cell(row) for row in range(count))
+    attribute, cells = column.attribute, (column.bound(row) or column.cell(row) for row in range(count))
     if attribute.kind == "date":
         return [cell and iso_date(float(cell), clock=True) for cell in cells]
     if attribute.unit and unit_in_header(attribute.name) != attribute.unit:
-        return [None if cell is None else f"{cell!r} {attribute.unit}" for cell in cells]
+        return [None if cell is None else f"{cell} {attribute.unit}" for cell in cells]
     return list(cells)

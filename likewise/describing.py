@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from likewise.kb.library import Library
-from likewise.kb.table import Column
+from likewise.kb.table import Column, Table
 
 
 def description(library: Library) -> dict[str, Any]:
@@ -15,7 +15,7 @@ def description(library: Library) -> dict[str, Any]:
     return {
         "cases": library.described - parts,
         "parts": parts,
-        "attributes": {column.attribute.name: _described(column) for column in library.table},
+        "attributes": {column.attribute.name: _described(column, library) for column in library.table},
         "notes": list(library.notes),
     }
 
@@ -37,7 +37,7 @@ def joint_description(libraries: Mapping[str, Library]) -> dict[str, Any]:
     }
 
 
-def _described(column: Column) -> dict[str, Any]:
+def _described(column: Column, library: Library) -> dict[str, Any]:
     attribute, known = column.attribute, column.values[column.known]
     summary: dict[str, Any] = {"kind": attribute.kind, "known": len(known), "unit": attribute.unit}
     if not attribute.numeric:
@@ -46,4 +46,8 @@ def _described(column: Column) -> dict[str, Any]:
         summary |= {"distinct": len(column.labels), "commonest": commonest}
     elif len(known):
         summary |= {"min": float(known.min()), "median": float(np.median(known)), "max": float(known.max())}
+    if column.bounds is not None:
+        summary["bounds"] = int(column.censored.sum())
+    if order := library.authored.enriched(Table(len(column.values), (column,))).columns[0].attribute.order:
+        summary["order"] = list(order)
     return summary | {"notes": list(attribute.notes)}

@@ -29,6 +29,8 @@ _GUIDE = """
 #   data:model lw:determines data:power .    # the same model means the same power
 #   data:price lw:comparedWithin data:town . # a context: analogs from the same one are preferred
 #   data:price lw:neverUses data:tax .       # for one quantity; or, for all: data:race a lw:NeverUsed .
+#   data:share lw:maximum 100 .              # the greatest possible value; lw:minimum is the least
+#   data:price a lw:Trusted .                # every recorded value is real, however odd
 #   [] a lw:Landmark ; lw:quantity data:age ; lw:value 18 ; rdfs:label "adulthood" .
 """
 
@@ -53,11 +55,11 @@ def draft(library: Library, carving: Carving) -> str:
     return (
         prefixes
         + _GUIDE
-        + "".join("\n" + "\n".join(map(printable, _entry(column, carving))) + "\n" for column in columns)
+        + "".join("\n" + "\n".join(map(printable, _entry(column, library, carving))) + "\n" for column in columns)
     )
 
 
-def _entry(column: Column, carving: Carving) -> Iterator[str]:
+def _entry(column: Column, library: Library, carving: Carving) -> Iterator[str]:
     attribute, name, known = column.attribute, _name(column.attribute), column.values[column.known]
     unit = f" ; lw:unit {_text(attribute.unit)}" if attribute.unit else ""
     if attribute.numeric and len(known):
@@ -67,7 +69,10 @@ def _entry(column: Column, carving: Carving) -> Iterator[str]:
     yield f"{name} a {_CLASSES[attribute.kind]}{unit} ."
     if attribute.kind == "quantity" and not attribute.unit:
         yield f'# {name} lw:unit "…" .'
-    if attribute.kind == "category" and 2 < len(column.labels) <= 12:
+    if scale := library.authored.ratings.get(attribute.iri):
+        ranked = sorted(column.labels, key=lambda label: scale.rank(label) or 0)
+        yield f"# {name} lw:order {_text(' < '.join(ranked))} .  # as its words show"
+    elif attribute.kind == "category" and 2 < len(column.labels) <= 12:
         yield f"# {name} lw:order {_text(' < '.join(column.labels))} .  # if they have an order, put them in it"
     for carved in (
         each

@@ -7,10 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, RegressorMixin, TransformerMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    OneToOneFeatureMixin,
+    RegressorMixin,
+    TransformerMixin,
+    is_regressor,
+)
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
+from likewise.kb.authored import Authored
 from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri, folded
@@ -48,7 +56,8 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
 
     def _sheet(self, X: Any, fitting: bool) -> Sheet:
         if not isinstance(X, pd.DataFrame):
-            mixed = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
+            # NumPy would give a list's cells one type, which depends on the rows beside them.
+            mixed = isinstance(X, list) and any(isinstance(each, str | bool) for each in np.array(X, object).flat)
             X = check_array(np.array(X, object) if mixed else X, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X, reset=fitting, skip_check_array=True)
         frame = X.reset_index(drop=True) if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False)
@@ -60,8 +69,11 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
         if len(sheet.frame) < FEWEST_CASES:
             raise LikewiseError(f"Too few cases: n_samples={len(sheet.frame)}, and at least {FEWEST_CASES} are needed.")
         table = read_table(sheet, ReadOptions(), Table(0))
-        self.columns_ = tuple(column.take(np.arange(0)) for column in table)
-        return Table(table.size, tuple(sorted(table, key=lambda column: folded(column.attribute.name))))
+        # New cases are read by a column's labels, and by its least values, which show whether -999 is a number.
+        self.columns_ = tuple(column.take(np.argsort(column.values)[:3]) for column in table)
+        self.authored_ = Authored().with_ratings_of(table) if is_regressor(self) else Authored()
+        ranked = self.authored_.enriched(table)
+        return Table(table.size, tuple(sorted(ranked, key=lambda column: folded(column.attribute.name))))
 
     def _outcomes(self, table: Table, y: Any, dtype: type | None, each: str) -> Any:
         if y is None:
@@ -74,10 +86,11 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
         return values
 
     def read(self, X: Any) -> Table:
-        """Return new cases as the fitted columns were read."""
+        """Return new cases as the fitted columns were read. No row's reading depends on the others."""
         check_is_fitted(self)
         sheet = self._sheet(X, fitting=False)
-        return read_targets(sheet, dict(zip(sheet.frame.columns, self.columns_, strict=True)), ReadOptions())
+        known = dict(zip(sheet.frame.columns, self.columns_, strict=True))
+        return self.authored_.enriched(read_targets(sheet, known, ReadOptions()))
 
 
 class _Fitted(CaseBase):

@@ -1,6 +1,6 @@
 """New cases to estimate, read as the library's own cases were."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
@@ -14,28 +14,41 @@ from likewise.kb.names import folded
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.sources import naming, read_sheet
-from likewise.kb.read.tables import read_ids, read_targets
-from likewise.kb.table import Attribute, Table
+from likewise.kb.read.tables import Origin, read_ids, read_targets
+from likewise.kb.table import Attribute, Column, Table
 from likewise.named_links import property_named, with_links
 from likewise.reasoner.question import Target
 
 
 def _targets(
-    sheet: Sheet, library: Library, options: ReadOptions, names: Sequence[str | None], warnings: Sequence[str] = ()
+    sheet: Sheet,
+    origin: Origin,
+    library: Library,
+    options: ReadOptions,
+    names: Sequence[str | None],
+    warnings: Sequence[str] = (),
 ) -> list[Target]:
-    """Return a target for each row. Each has a column for every attribute that is known of any.
-
-    A lone case without a name was typed in, so a value of it that cannot be read is an error.
-    """
+    """Return a target for each row. One that was typed in has only its values, and one of a table every column."""
     frame, links = with_links(sheet.frame, library)
     known = {name: library.column(name) for name in frame.columns}
-    table = read_targets(replace(sheet, frame=frame), known, options, strict=names == [None])
+    table = read_targets(replace(sheet, frame=frame), known, options, origin)
     notes = (*warnings, *(f"{column.attribute.name}: {note}." for column in table for note in column.attribute.notes))
-    listed = Table(table.size, tuple(column for column in table if column.known.any()))
+    if origin == "typed":
+        listed = Table(table.size, tuple(column for column in table if (column.known | column.censored).any()))
+    else:
+        listed = _with_flags(table, {property_named(name, library) for name in sheet.frame.columns}, library)
     return [
         Target(listed.take(np.array([row])), None, name, name, tuple(links[row]), notes=notes)
         for row, name in enumerate(names)
     ]
+
+
+def _with_flags(table: Table, properties: Set[str], library: Library) -> Table:
+    """Give a table all the flags of the properties that it lists, and not only those that some row names."""
+    held = {column.attribute.iri for column in table}
+    flags = (column.attribute for column in library.table if column.attribute.flag)
+    lacking = (flag for flag in flags if flag.predicate in properties and flag.iri not in held)
+    return Table(table.size, (*table, *(Column(flag, np.full(table.size, np.nan)) for flag in lacking)))
 
 
 def _one_row(given: Mapping[str, Any]) -> Sheet:
@@ -49,14 +62,14 @@ def _one_row(given: Mapping[str, Any]) -> Sheet:
 def read_given(given: Mapping[str, Any], library: Library, options: ReadOptions) -> Table:
     """Read one case's values of known attributes. A value that cannot be read is an error."""
     sheet = _one_row(given)
-    return read_targets(sheet, {name: library.column(name) for name in sheet.frame.columns}, options, strict=True)
+    return read_targets(sheet, {name: library.column(name) for name in sheet.frame.columns}, options, "typed")
 
 
 def given_target(given: Mapping[str, Any], library: Library, quantity: Attribute, options: ReadOptions) -> Target:
     sheet = _one_row(given)
     if any(property_named(name, library) == quantity.iri for name in sheet.frame.columns):
         raise LikewiseError(f'"{quantity.name}" is the quantity to estimate, so it cannot be given too.')
-    return _targets(sheet, library, options, [None])[0]
+    return _targets(sheet, "typed", library, options, [None])[0]
 
 
 def listed_targets(source: Any, library: Library, quantity: Attribute, options: ReadOptions) -> list[Target]:
@@ -80,4 +93,5 @@ def listed_targets(source: Any, library: Library, quantity: Attribute, options: 
             )
         id_names = [name for name in sheet.frame.columns if options.id and folded(name) == folded(options.id)]
         names = read_ids(sheet, id_names[0]) if id_names else [str(row + 1) for row in range(len(sheet.frame))]
-        return _targets(replace(sheet, frame=sheet.frame[used]), library, options, names, warnings)
+        origin: Origin = "frame" if isinstance(source, pd.DataFrame) else "file"
+        return _targets(replace(sheet, frame=sheet.frame[used]), origin, library, options, names, warnings)

@@ -1,7 +1,7 @@
 """One column's cells, before it is known what kind of attribute they make."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.errors import CellError
-from likewise.kb.read.numbers import Amount, amount
+from likewise.kb.read.numbers import Amount, amount, bound
 from likewise.kb.table import Floats, Ints, Mask
 
 _UNKNOWN = re.compile(
@@ -37,6 +37,8 @@ class Cells:
         For each row, the position of its distinct value.
     lines : sequence
         For each row, the number that a spreadsheet would show beside it.
+    reads_bounds : bool
+        Whether text such as `65+` is a bound, and not the name of a band.
     """
 
     name: str
@@ -44,25 +46,40 @@ class Cells:
     texts: dict[int, str]
     rows: Ints
     lines: Sequence[int]
+    reads_bounds: bool = True
 
     @classmethod
-    def of(cls, name: str, series: "pd.Series[Any]", lines: Sequence[int], unknown: Sequence[str] = ()) -> Self:
+    def of(
+        cls,
+        name: str,
+        series: "pd.Series[Any]",
+        lines: Sequence[int],
+        unknown: Sequence[str] = (),
+        labels: Sequence[str] = (),
+        apart: bool = False,
+    ) -> Self:
+        """Gather a column's distinct values.
+
+        Text that looks unknown is kept if it is among the `labels` of known cases. If the cells are read
+        `apart`, those alone say whether `NA` is a name.
+        """
         if pd.api.types.is_float_dtype(series) and not unknown:
             return cls(name, series.to_numpy(float, na_value=np.nan), {}, np.arange(len(series)), lines)
-        try:
-            rows, found = pd.factorize(series, use_na_sentinel=False)
-        except TypeError:
-            rows, found = pd.factorize(series.map(str, na_action="ignore"), use_na_sentinel=False)
+        if series.dtype == object and pd.api.types.infer_dtype(series) != "string":
+            # To a hash table True is 1, and a list is no key.
+            series = pd.Series([each if type(each) in (str, float) else _plain(each) for each in series], dtype=object)
+        rows, found = pd.factorize(series, use_na_sentinel=False)
         stated = {text.casefold() for text in unknown}
         values = [
             None if each is None or (stated and spelt(each).casefold() in stated) else each
             for each in map(_plain, found.tolist())
         ]
         texts = {at: value for at, value in enumerate(values) if isinstance(value, str)}
-        # Among other two-letter codes, NA is North America or Namibia.
-        codes = sum(bool(re.fullmatch("[A-Z]{2}", text)) for text in texts.values())
-        kept = "NA" if codes > max(2, len(values) / 2) else None
-        texts = {at: text for at, text in texts.items() if text == kept or not is_unknown(text)}
+        blanks = {text for text in texts.values() if is_unknown(text) and not (text and text in labels)}
+        if "NA" in blanks:
+            own = () if apart else (spelt(each) for each in values if each is not None and each not in blanks)
+            blanks -= {"NA"} if _are_codes({"NA", *labels, *own}) else set()
+        texts = {at: text for at, text in texts.items() if text not in blanks}
         numbers = np.array([value if isinstance(value, float) else np.nan for value in values], float)
         return cls(name, numbers, texts, rows, lines)
 
@@ -85,13 +102,24 @@ class Cells:
 
     @cached_property
     def amounts(self) -> dict[int, Amount]:
-        return {at: found for at, text in self.texts.items() if (found := amount(text))}
+        return {at: found for at, text in self.texts.items() if (found := self._amount(text))}
+
+    def _amount(self, text: str) -> Amount | None:
+        found = amount(text)
+        # In "5 or more", the words would pass for a unit.
+        return (bound(text) or found) if self.reads_bounds and (found is None or found.unit) else found
+
+    @property
+    def are_bands(self) -> bool:
+        """Whether there are bounds and no plain number, as in `<18`, `18-25`, `65+`."""
+        plain = (found.side is None and len(found.digits) == 1 for found in self.amounts.values())
+        bounded = any(found.side for found in self.amounts.values())
+        return bounded and not any(plain) and bool(np.isnan(self.numbers).all())
 
     @cached_property
     def has_ranges(self) -> bool:
         """Whether pairs such as 10-20 are ranges here, and not scores, seasons or feet and inches."""
-        pairs = (found.ends("point") or found.ends("comma") for found in self.amounts.values())
-        return all(ends[0] < ends[1] for ends in pairs if ends and len(ends) == 2)
+        return not any(found.is_falling_pair for found in self.amounts.values())
 
     def share(self, chosen: Mask) -> float:
         """Return the share of the filled cells whose distinct value is among `chosen`."""
@@ -106,6 +134,11 @@ class Cells:
         line, text = self.first(chosen)
         where = f'row {line}, column "{self.name}"' if line else self.name
         return CellError(where, f'"{text}" {problem}')
+
+
+def _are_codes(names: Collection[str]) -> bool:
+    """Whether most names are two-letter codes, among which NA is North America or Namibia."""
+    return sum(bool(re.fullmatch("[A-Z]{2}", name)) for name in names) > max(2, len(names) / 2)
 
 
 def is_unknown(text: str) -> bool:
@@ -124,12 +157,12 @@ def _plain(value: object) -> str | float | None:
         return " ".join(value.encode(errors="replace").decode().replace("\u200b", "").replace("\0", "").split())
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    if value is None or value is pd.NA or value is pd.NaT or value != value:
+    if value is None or value is pd.NA or value is pd.NaT or (pd.api.types.is_scalar(value) and value != value):
         return None
     if isinstance(value, timedelta):
         return f"{value / timedelta(days=1)} days"
-    if isinstance(value, int):
-        return float(value) if abs(value) <= 2**53 else f"{Decimal(value):f}"
+    if isinstance(value, int | np.integer):
+        return float(value) if abs(int(value)) <= 2**53 else f"{Decimal(int(value)):f}"
     if isinstance(value, Real | Decimal):
         return float(value)
     return value.isoformat() if isinstance(value, date) else str(value)

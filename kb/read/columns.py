@@ -9,15 +9,17 @@ import numpy as np
 from likewise.kb.names import data_iri, folded, local_name
 from likewise.kb.read import dates, units
 from likewise.kb.read.cells import Cells
+from likewise.kb.read.conventions import Conventions
 from likewise.kb.read.quantities import (
-    Conventions,
+    Reading,
     counted,
     date_share,
     numeric_share,
     read_dates,
     read_numbers,
+    read_numbers_apart,
 )
-from likewise.kb.table import Attribute, Column, Kind, Mask
+from likewise.kb.table import Attribute, Column, Kind
 
 # Above this share of numbers, the words in a column stand for unknown values.
 _MOSTLY = 0.75
@@ -58,56 +60,84 @@ def inferred_kind(cells: Cells) -> Kind:
 
 def read_column(cells: Cells, conventions: Conventions, kind: str | None, unit: str | None) -> Column:
     """Read cells as a new attribute, of the kind and unit given or else inferred."""
+    if kind is None and cells.are_bands:
+        cells = replace(cells, reads_bounds=False)
     attribute = Attribute(cells.name, cast(Kind, kind or inferred_kind(cells)), data_iri(cells.name))
     if attribute.kind == "quantity":
         attribute = replace(attribute, unit=unit or units.unit_in_header(cells.name))
-    return _read(cells, conventions, attribute)
-
-
-def _read(cells: Cells, conventions: Conventions, attribute: Attribute) -> Column:
     if not attribute.numeric:
         return Column.of_names(attribute, _names(cells), cells.rows)
+    return _numeric(cells, attribute, _reading(cells, conventions, attribute))
+
+
+def read_like(cells: Cells, conventions: Conventions, known: Column) -> Column:
+    """Read cells as a further column of a known attribute, in its unit and with its spellings."""
+    if not known.attribute.numeric:
+        return _named_like(cells, known)
+    _require_no_new_unit(cells, known.attribute)
+    return _numeric(cells, known.attribute, _reading(cells, conventions, known.attribute))
+
+
+def read_apart(cells: Cells, conventions: Conventions, known: Column, strict: bool) -> Column:
+    """Read cells as new cases' values of a known attribute, each without regard to the others.
+
+    If `strict`, a value that cannot be read is an error and not an unknown.
+    """
+    if not known.attribute.numeric:
+        return _named_like(cells, known)
+    _require_no_new_unit(cells, known.attribute)
+    dated = known.attribute.kind == "date"
+    reading = read_dates(cells, conventions) if dated else read_numbers_apart(cells, conventions, known)
+    if strict and (unread := cells.filled & ~(reading.read | reading.placeholders)).any():
+        raise cells.error(unread, f"is not a {'date' if dated else 'number'}.")
+    return _numeric(cells, known.attribute, reading)
+
+
+def _require_no_new_unit(cells: Cells, known: Attribute) -> None:
+    for at, found in cells.amounts.items() if known.kind == "quantity" and known.unit is None else ():
+        if found.unit and not units.currency(found.unit) and units.is_unit(found.unit):
+            problem = f'has a unit, but the known values have none. Drop it, or state --unit "{cells.name}=…".'
+            raise cells.error(at, problem)
+
+
+def _reading(cells: Cells, conventions: Conventions, attribute: Attribute) -> Reading:
     dated = attribute.kind == "date"
-    reading = read_dates(cells, conventions) if dated else read_numbers(cells, conventions, attribute.unit)
-    one, many = ("a date", "dates") if dated else ("a number", "numbers")
+    return read_dates(cells, conventions) if dated else read_numbers(cells, conventions, attribute.unit)
+
+
+def _numeric(cells: Cells, attribute: Attribute, reading: Reading) -> Column:
+    one, many = ("a date", "dates") if attribute.kind == "date" else ("a number", "numbers")
     unread = cells.filled & ~reading.read
     notes = counted(cells, unread, f"is not {one} and is taken as unknown", f"are not {many} and are taken as unknown")
     attribute = replace(
-        attribute, unit=reading.unit, decimal_comma=reading.decimal_comma, notes=(*notes, *reading.notes)
+        attribute,
+        unit=reading.unit,
+        decimal_comma=reading.decimal_comma,
+        date_order=reading.date_order,
+        notes=(*notes, *reading.notes),
     )
-    return Column(attribute, reading.values[cells.rows])
+    return Column(attribute, reading.values, bounds=reading.bounds).take(cells.rows)
 
 
-def _names(cells: Cells, answers: bool = False) -> list[str | None]:
-    names = [cells.text(at) for at in range(len(cells.numbers))]
-    keys = {name.casefold() for name in names if name}
-    if keys <= _YES_OR_NO.keys() and (answers or len({_YES_OR_NO[key] for key in keys}) == 2):
+def _texts(cells: Cells) -> list[str | None]:
+    return [cells.text(at) for at in range(len(cells.numbers))]
+
+
+def _names(cells: Cells) -> list[str | None]:
+    names = _texts(cells)
+    if {_YES_OR_NO.get(name.casefold()) for name in names if name} == {"yes", "no"}:
         return [name and _YES_OR_NO[name.casefold()] for name in names]
     return names
 
 
-def read_like(cells: Cells, conventions: Conventions, known: Column) -> Column:
-    """Read cells as further values of a known attribute, in its unit and with its spellings."""
-    attribute = replace(known.attribute, notes=())
-    if attribute.kind == "quantity" and attribute.unit is None:
-        for at, found in cells.amounts.items():
-            if found.unit and not units.currency(found.unit) and units.is_unit(found.unit):
-                problem = f'has a unit, but the known values have none. Drop it, or state --unit "{cells.name}=…".'
-                raise cells.error(at, problem)
-    if attribute.decimal_comma and not conventions.stated and conventions.decimal == "point":
-        # The known values had decimal commas, so 1.500 could be meant either way.
-        conventions = replace(conventions, decimal=None)
-    if attribute.numeric:
-        return _read(cells, conventions, attribute)
+def _named_like(cells: Cells, known: Column) -> Column:
+    names = _texts(cells) if known.labels else _names(cells)
+    if known.labels and {label.casefold() for label in known.labels} <= {"yes", "no"}:
+        names = [name and _YES_OR_NO.get(name.casefold(), name) for name in names]
     aliases = {
         spelling: label
         for iri, label in zip(known.iris, known.labels, strict=False)
         for spelling in (iri, local_name(iri))
     }
-    names = _names(cells, answers=set(known.labels) <= {"yes", "no"})
+    attribute = replace(known.attribute, notes=())
     return Column.of_names(attribute, [name and aliases.get(name, name) for name in names], cells.rows)
-
-
-def unread_cells(cells: Cells, column: Column) -> Mask:
-    """Mark the distinct cells that hold something, yet gave `column` no value."""
-    return cells.marks(cells.rows[~column.known].tolist()) & cells.filled

@@ -42,7 +42,7 @@ def orders_shown(texts: Iterable[str]) -> dict[str, str]:
 
 
 def years_in(text: str, order: str | None) -> float | None:
-    """Return a date as a decimal year, or None if it is not one.
+    """Return a date as a decimal year, or None if it is not one. Without an `order`, it is read in its own.
 
     >>> years_in("2 July 2024", None), years_in("02/07/2024", "day-first")
     (2024.5, 2024.5)
@@ -52,7 +52,7 @@ def years_in(text: str, order: str | None) -> float | None:
     if quarter := _QUARTER.fullmatch(text):
         year, number = (int(quarter[name] or quarter[f"late_{name}"]) for name in ("year", "quarter"))
         return decimal_year(year, 3 * number - 2)
-    day_first = order == "day-first" and bool(_YEAR_LAST.fullmatch(text))
+    day_first = bool(_YEAR_LAST.fullmatch(text)) and "day-first" in ([order] if order else orders_shown([text]))
     try:
         moment = parser.parse(text, default=datetime(2000, 1, 1), dayfirst=day_first, ignoretz=True)
     except (ValueError, OverflowError):

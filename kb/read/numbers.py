@@ -1,4 +1,4 @@
-"""Numbers as people type them: `$10,300`, `4,25,000`, `(1,200)`, `51,000 mi.`, `100-120`."""
+"""Numbers as people type them: `$10,300`, `4,25,000`, `(1,200)`, `51,000 mi.`, `100-120`, `>150`."""
 
 import re
 import unicodedata
@@ -21,16 +21,30 @@ _SPELLINGS = {
 _MULTIPLIERS = {"k": 3, "thousand": 3, "lakh": 5, "lakhs": 5, "million": 6, "mn": 6, "crore": 7, "cr": 7}
 _MULTIPLIERS |= {"bn": 9, "billion": 9}
 _MONEY_MULTIPLIERS = {"m": 6, "mm": 6, "b": 9}
+_LONGEST = 400
 _RANGE = re.compile(r"(.*\d\D{0,8}?) ?(?:-| to ) ?(\D{0,4}\d.*)")
+_BOUNDS = {
+    ">": re.compile(
+        r"(?:>=?|=>|[≥≧⩾]|over|above|(?:more|greater) than|at least|not? (?:less|fewer) than) ?(.+)"
+        r"|(.*\d\D*?) ?\+(\D*[23]?)(?<![+ ][23])|(.+) (?:or|and|&) (?:more|over|above|up|greater|higher|older)",
+        re.I,
+    ),
+    "<": re.compile(
+        r"(?:<=?|=<|[≤≦⩽]|under|below|(?:less|fewer) than|at most|up to|not? more than) ?(.+)"
+        r"|(.+) (?:or|and|&) (?:less|fewer|under|below|lower|younger)",
+        re.I,
+    ),
+}
 
 
 class Amount(NamedTuple):
-    """A number whose decimal mark is not yet known. A range has two `digits`."""
+    """A number whose decimal mark is not yet known. A range has two `digits`, and a bound a `side`, `>` or `<`."""
 
     digits: tuple[str, ...]
     negative: bool
     exponent: int
     unit: str | None
+    side: str | None = None
 
     def ends(self, decimal: str) -> list[float] | None:
         """Read the digits with the mark `point` or `comma`; None if they are not spelt that way."""
@@ -41,6 +55,12 @@ class Amount(NamedTuple):
         sign = -1 if self.negative else 1
         return [sign * float(Decimal(text).scaleb(self.exponent) if self.exponent else text) for text in plain]
 
+    @property
+    def is_falling_pair(self) -> bool:
+        """Whether it is two numbers that make no range, as a score or feet and inches may be."""
+        ends = len(self.digits) == 2 and (self.ends("point") or self.ends("comma"))
+        return ends[0] >= ends[1] if ends else False
+
 
 def amount(text: str) -> Amount | None:
     """Split typed text into digits and unit; None if it is not a number.
@@ -48,9 +68,9 @@ def amount(text: str) -> Amount | None:
     >>> amount("R$1,000").unit, amount("R$1,000").ends("point")
     ('R$', [1000.0])
     """
-    if len(text) > 400:
+    if len(text) > _LONGEST:
         return None
-    text = " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-").split())
+    text = _normalised(text)
     if single := _single(text):
         return single
     ends = _RANGE.fullmatch(text)
@@ -60,6 +80,25 @@ def amount(text: str) -> Amount | None:
     if low.exponent not in (0, high.exponent) or (low.unit and high.unit and low.unit != high.unit):
         return None
     return Amount(low.digits + high.digits, False, high.exponent, high.unit or low.unit)
+
+
+def bound(text: str) -> Amount | None:
+    """Split text such as `>150`, `under $5` or `10+ years` into digits, unit and side; None if it is no bound.
+
+    >>> bound("10+ years")
+    Amount(digits=('10',), negative=False, exponent=0, unit='years', side='>')
+    """
+    if len(text) > _LONGEST:
+        return None
+    text = _normalised(text)
+    for side, spelling in _BOUNDS.items():
+        if (found := spelling.fullmatch(text)) and (end := _single("".join(found.groups("")))):
+            return end._replace(side=side)
+    return None
+
+
+def _normalised(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-").split())
 
 
 def _single(text: str) -> Amount | None:

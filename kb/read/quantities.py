@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,34 +10,52 @@ import numpy as np
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read import dates, units
 from likewise.kb.read.cells import Cells
-from likewise.kb.read.numbers import decimal_votes
-from likewise.kb.table import Floats, Mask
+from likewise.kb.read.conventions import Conventions
+from likewise.kb.read.numbers import Amount
+from likewise.kb.table import Column, Floats, Mask
 
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.I)
 _NO_VALUE_CODES = (-999, -9999, -99999)
 
 
-@dataclass(frozen=True, slots=True)
-class Conventions:
-    """How a file spells what one column alone may leave open; None where nothing shows."""
-
-    decimal: str | None = "point"
-    date_order: str | None = None
-    stated: bool = False
-
-
 @dataclass(slots=True)
 class Reading:
-    """The number that each distinct cell stands for, NaN where it stands for none."""
+    """The number that each distinct cell stands for, NaN where it stands for none.
+
+    Parameters
+    ----------
+    bounds : array, optional
+        As a column's, for each distinct cell.
+    placeholders : array or False
+        The cells that hold a code for no value, such as -999.
+    """
 
     values: Floats
     unit: str | None = None
     decimal_comma: bool = False
+    date_order: str | None = None
+    bounds: Floats | None = None
+    placeholders: Mask | bool = False
     notes: list[str] = field(default_factory=list)
 
     @property
     def read(self) -> Mask:
-        return ~np.isnan(self.values)
+        valued = ~np.isnan(self.values)
+        return valued if self.bounds is None else valued | ~np.isnan(self.bounds[:, 0])
+
+    def set_bounds_apart(self, cells: Cells) -> None:
+        """Move the numbers of cells such as `>150` from the values to the bounds."""
+        for at, found in cells.amounts.items():
+            if found.side and not np.isnan(end := self.values[at]):
+                if self.bounds is None:
+                    self.bounds = np.full((len(self.values), 2), np.nan)
+                self.bounds[at], self.values[at] = (end, np.inf) if found.side == ">" else (-np.inf, end), np.nan
+
+    def drop_placeholders(self, others: Floats) -> None:
+        """Take -999 and its kin as unknown, if the `others` of their column are never negative."""
+        if not (others < 0).any() and (others >= 0).sum() > 2:
+            self.placeholders = np.isin(self.values, _NO_VALUE_CODES)
+            self.values[self.placeholders] = np.nan
 
 
 def counted(cells: Cells, chosen: Mask, one: str, many: str) -> list[str]:
@@ -86,28 +105,47 @@ def _belongs(unit: str | None, main: str | None) -> bool:
     return all(units.currency(each) or (len(each) > 1 and units.is_unit(each)) for each in (unit, main))
 
 
-def _decimal_mark(cells: Cells, conventions: Conventions) -> str:
-    votes = decimal_votes(cells.amounts.values())
-    if conventions.decimal and (conventions.stated or votes["point"] == votes["comma"]):
-        return conventions.decimal
-    if votes["point"] != votes["comma"]:
-        return max(votes, key=votes.__getitem__)
-    for at, found in cells.amounts.items():
-        if found.ends("point") != found.ends("comma") and found.unit not in ("$", "£", "₹"):
-            raise cells.error(at, "may have a decimal mark or a thousands mark. Give --decimal point or comma.")
-    return "point"
-
-
 def read_numbers(cells: Cells, conventions: Conventions, unit: str | None) -> Reading:
-    """Read the cells as numbers in `unit`, or in the unit that most of them have."""
-    values = cells.numbers.copy()
+    """Read the cells as one column of numbers in `unit`, or in the unit that most of them have."""
     unit = unit or _usual_unit(cells)
-    decimal = _decimal_mark(cells, conventions)
+    amounts = {
+        at: found
+        for at, found in cells.amounts.items()
+        if _belongs(found.unit, unit) and (len(found.digits) == 1 or cells.has_ranges)
+    }
+    reading = _read_amounts(cells, amounts, conventions, unit)
+    values = reading.values
+    # A lone "150k" among years is stray text, not a number.
+    scaled = cells.marks(at for at, found in cells.amounts.items() if found.exponent)
+    if 0 < cells.share(scaled) < 0.02:
+        values[scaled & (np.abs(values) > 20 * np.nanmax(np.abs(values[~scaled]), initial=0))] = np.nan
+    reading.set_bounds_apart(cells)
+    coded = np.isin(values, _NO_VALUE_CODES)
+    if len(np.unique(values[coded])) == 1:
+        reading.drop_placeholders(values[~coded])
+    return reading
+
+
+def read_numbers_apart(cells: Cells, conventions: Conventions, known: Column) -> Reading:
+    """Read each cell by itself, as one more of the `known` numbers."""
+    unit = known.attribute.unit
+    amounts = {
+        at: found
+        for at, found in cells.amounts.items()
+        if (unit is None or _belongs(found.unit, unit)) and not found.is_falling_pair
+    }
+    reading = _read_amounts(cells, amounts, conventions, unit)
+    reading.set_bounds_apart(cells)
+    reading.drop_placeholders(known.values)
+    return reading
+
+
+def _read_amounts(cells: Cells, amounts: Mapping[int, Amount], conventions: Conventions, unit: str | None) -> Reading:
+    """Read the cells that came as numbers, and those `amounts`, in `unit`."""
+    values, decimal = cells.numbers.copy(), conventions.decimal_mark(cells)
     other = "comma" if decimal == "point" else "point"
     ranges, changed = cells.marks(), cells.marks()
-    for at, found in cells.amounts.items():
-        if not _belongs(found.unit, unit) or (len(found.digits) == 2 and not cells.has_ranges):
-            continue
+    for at, found in amounts.items():
         # A number that can be read only with the other mark was typed by another hand.
         if ends := found.ends(decimal) or found.ends(other):
             values[at], ranges[at] = sum(ends) / len(ends), len(ends) == 2
@@ -120,13 +158,6 @@ def read_numbers(cells: Cells, conventions: Conventions, unit: str | None) -> Re
     values[_infinite(cells)] = np.inf
     if (endless := np.abs(values) > 1e100).any():
         raise cells.error(endless, "is infinite or too large. Write a finite number, or leave the cell empty.")
-    # A lone "150k" among years is stray text, not a number.
-    scaled = cells.marks(at for at, found in cells.amounts.items() if found.exponent)
-    if 0 < cells.share(scaled) < 0.02:
-        values[scaled & (np.abs(values) > 20 * np.nanmax(np.abs(values[~scaled]), initial=0))] = np.nan
-    coded = np.isin(values, _NO_VALUE_CODES)
-    coded &= len(np.unique(values[coded])) == 1 and not (values[~coded] < 0).any() and (values >= 0).sum() > 2
-    values[coded] = np.nan
     reading = Reading(values, unit, decimal == "comma")
     reading.notes += counted(cells, ranges, "is a range, read as its midpoint", "are ranges, read as midpoints")
     reading.notes += counted(cells, changed, f"was converted to {unit}", f"were converted to {unit}")
@@ -139,16 +170,10 @@ def date_share(cells: Cells) -> float:
 
 def read_dates(cells: Cells, conventions: Conventions) -> Reading:
     """Read the cells as decimal years. A bare number is a year."""
-    shown = dates.orders_shown(cells.texts.values())
-    position = {text: at for at, text in cells.texts.items()}
-    clear = [order for order in shown if order != "either"]
-    order = clear[0] if len(clear) == 1 else conventions.date_order
-    if "either" in shown and (order is None or len(clear) == 2):
-        problem = "may have the day or the month first. Give --dates day-first or month-first, or write 2024-12-31."
-        raise cells.error(position[shown["either"]], problem)
+    order = conventions.order_of_dates(cells)
     values = np.full(len(cells.numbers), np.nan)
     for at in np.flatnonzero(cells.filled).tolist():
         text = cells.text(at) or ""
         bare = re.fullmatch(r"\d{4,8}(\.\d+)?", text)
         values[at] = (dates.years_in_number(float(text)) if bare else dates.years_in(text, order)) or np.nan
-    return Reading(values)
+    return Reading(values, date_order=order)

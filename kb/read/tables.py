@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal as OneOf
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,15 +12,15 @@ import pandas as pd
 from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.names import data_iri, folded, resolve
 from likewise.kb.read.cells import Cells, spelt
-from likewise.kb.read.columns import read_column, read_like, unread_cells
-from likewise.kb.read.dates import orders_shown
-from likewise.kb.read.numbers import decimal_votes
+from likewise.kb.read.columns import read_apart, read_column, read_like
+from likewise.kb.read.conventions import Conventions
 from likewise.kb.read.options import ReadOptions
-from likewise.kb.read.quantities import Conventions
 from likewise.kb.read.sheets import Sheet
-from likewise.kb.table import Column, Table
+from likewise.kb.table import Attribute, Column, Table
 from likewise.kb.terms import Literal, NamedNode, Node, Quad, date_literal, link, node, state
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
+
+Origin: TypeAlias = OneOf["frame", "file", "typed"]
 
 KIND_CLASSES = {"quantity": LW.Quantity, "date": LW.Date, "category": LW.Category, "text": LW.Text}
 
@@ -27,38 +30,27 @@ def header_named(name: object, sheet: Sheet) -> str:
     return str(names[resolve("column", name, [data_iri(each) for each in names], {}, {})])
 
 
-def _cells(sheet: Sheet, names: Sequence[str], options: ReadOptions) -> dict[str, Cells]:
-    return {name: Cells.of(name, sheet.frame[name], sheet.lines, options.unknown) for name in names}
-
-
-def _conventions(cells: Mapping[str, Cells], sheet: Sheet, options: ReadOptions) -> Conventions:
-    votes = decimal_votes(found for each in cells.values() for found in each.amounts.values())
-    # A few slips of the hand do not make a convention.
-    shown = [mark for mark, count in votes.items() if count > 0.9 * sum(votes.values())]
-    orders = orders_shown(text for each in cells.values() for text in each.texts.values()).keys() - {"either"}
-    return Conventions(
-        options.decimal or (shown[0] if shown else sheet.decimal),
-        options.dates or (orders.pop() if len(orders) == 1 else None),
-        stated=options.decimal is not None,
-    )
-
-
 def read_table(sheet: Sheet, options: ReadOptions, known: Table) -> Table:
     """Type the columns of a sheet. One that is already `known` is read as more of the same."""
     id_name = None if options.id is None else header_named(options.id, sheet)
     ignored = {header_named(name, sheet) for name in options.ignore}
     kinds = {header_named(name, sheet): kind for name, kind in options.kinds.items()}
     units = dict(sheet.units) | {header_named(name, sheet): unit for name, unit in options.units.items()}
-    cells = _cells(sheet, [name for name in sheet.frame.columns if name not in {*ignored, id_name}], options)
-    conventions = _conventions(cells, sheet, options)
-    earlier = {folded(column.attribute.name): column for column in known}
-    columns = [
-        read_like(each, conventions, earlier[folded(name)])
-        if folded(name) in earlier
-        else read_column(each, conventions, kinds.get(name), units.get(name))
-        for name, each in cells.items()
-    ]
-    return Table(len(sheet.frame), tuple(columns))
+    by_name = {folded(column.attribute.name): column for column in known}
+    earlier = {name: by_name.get(folded(name)) for name in sheet.frame.columns if name not in {*ignored, id_name}}
+    cells = {
+        name: Cells.of(name, sheet.frame[name], sheet.lines, options.unknown, column.labels if column else ())
+        for name, column in earlier.items()
+    }
+    shown = Conventions.of_file(cells.values(), options)
+
+    def read(each: Cells, column: Column | None) -> Column:
+        conventions = shown.completed(each, sheet.decimal, column.attribute if column else None)
+        if column:
+            return read_like(each, conventions, column)
+        return read_column(each, conventions, kinds.get(each.name), units.get(each.name))
+
+    return Table(len(sheet.frame), tuple(read(each, earlier[name]) for name, each in cells.items()))
 
 
 def read_ids(sheet: Sheet, name: str) -> list[str]:
@@ -79,17 +71,31 @@ def read_ids(sheet: Sheet, name: str) -> list[str]:
     return ids
 
 
-def read_targets(sheet: Sheet, known: Mapping[str, Column], options: ReadOptions, strict: bool = False) -> Table:
-    """Read the columns that `known` names as values of those attributes.
+def read_targets(sheet: Sheet, known: Mapping[str, Column], options: ReadOptions, origin: Origin = "frame") -> Table:
+    """Read the columns that `known` names as new cases' values of those attributes.
 
-    If `strict`, a value that cannot be read is an error and not an unknown.
+    The known values say how a cell is read, and the rows beside it do not. Only a `file` may show a decimal mark
+    or date order of its own. A value that was `typed` and cannot be read is an error, and not an unknown.
     """
-    cells = _cells(sheet, list(known), options)
-    conventions = _conventions(cells, sheet, options)
-    columns = [read_like(each, conventions, known[name]) for name, each in cells.items()]
-    for each, column in zip(cells.values(), columns, strict=True):
-        if strict and (unread := unread_cells(each, column)).any():
-            raise each.error(unread, f"is not a {'date' if column.attribute.kind == 'date' else 'number'}.")
+    cells = {
+        name: Cells.of(name, sheet.frame[name], sheet.lines, options.unknown, column.labels, apart=True)
+        for name, column in known.items()
+    }
+    shown = Conventions() if origin == "frame" else Conventions.of_file(cells.values(), options)
+
+    def conventions(each: Cells, attribute: Attribute) -> Conventions:
+        if origin == "frame":
+            return Conventions.of_known(attribute, options)
+        if origin == "file":
+            return shown.completed(each, sheet.decimal, attribute)
+        order = options.dates or attribute.date_order or shown.date_order
+        typed = replace(shown, decimal=options.decimal, date_order=order, order_fixed=True)
+        return typed.completed(each, sheet.decimal, attribute)
+
+    columns = [
+        read_apart(each, conventions(each, known[name].attribute), known[name], strict=origin == "typed")
+        for name, each in cells.items()
+    ]
     if repeated := [name for name, count in Counter(c.attribute.name for c in columns).items() if count > 1]:
         raise LikewiseError(f'"{repeated[0]}" is given twice. Give it once.')
     return Table(len(sheet.frame), tuple(columns))
@@ -106,7 +112,7 @@ def statements(table: Table, subjects: Sequence[NamedNode]) -> Iterator[Quad]:
     for column in table:
         attribute = column.attribute
         yield link(attribute.iri, TYPE, KIND_CLASSES.get(attribute.kind, LW.Attribute))
-        if not column.known.any():
+        if not (column.known | column.censored).any():
             yield link(attribute.iri, TYPE, LW.Attribute)
         yield state(attribute.iri, LABEL, attribute.name)
         yield from (state(attribute.iri, LW.note, note) for note in attribute.notes)
@@ -114,8 +120,12 @@ def statements(table: Table, subjects: Sequence[NamedNode]) -> Iterator[Quad]:
             yield state(attribute.iri, LW.unit, attribute.unit)
         if attribute.decimal_comma:
             yield state(attribute.iri, LW.decimalMark, ",")
+        if attribute.date_order:
+            yield state(attribute.iri, LW.dateOrder, attribute.date_order)
         predicate, rows = node(attribute.iri), np.flatnonzero(column.known)
         distinct, positions = np.unique(column.values[rows], return_inverse=True)
         literals = [literal_of(column, value) for value in distinct.tolist()]
         for row, position in zip(rows.tolist(), positions.tolist(), strict=True):
             yield Quad(subjects[row], predicate, literals[position])
+        for row in np.flatnonzero(column.censored).tolist():
+            yield Quad(subjects[row], predicate, Literal(str(column.bound(row))))
