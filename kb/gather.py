@@ -106,7 +106,7 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
         structure=structure,
         graph=Graph.of(rows, _links(data | {TYPE: direct})),
         notes=tuple(sorted(note.value for subject, note in said[LW.note] if subject == LW.Case)),
-        noun=_noun(said[LW.plural], classes, labels, len(described) - len(structure.holders)),
+        noun=_noun(said[LW.plural], classes, labels, set(range(len(described))) - structure.holders.keys()),
     )
 
 
@@ -208,8 +208,9 @@ def _classes(types: Pairs, subclasses: Pairs, rows: Mapping[str, int]) -> dict[s
     return {kind: sorted(found) for kind, found in sorted(members.items())}
 
 
-def _noun(plurals: Pairs, classes: Mapping[str, list[int]], labels: Mapping[str, str], cases: int) -> str:
-    universal = [kind for kind, members in classes.items() if len(members) == cases]
+def _noun(plurals: Pairs, classes: Mapping[str, list[int]], labels: Mapping[str, str], wholes: set[int]) -> str:
+    """Return what to call the whole cases: by a class of just those, if there is one."""
+    universal = [kind for kind, members in classes.items() if len(members) == len(wholes) and wholes == set(members)]
     stated = [str(plural.value) for kind, plural in plurals if kind in (LW.Case, *universal)]
     if len(stated) == 1:
         return stated[0]

@@ -12,7 +12,7 @@ from likewise.reasoner.learn.scopes import Scope, Scopes
 from likewise.reasoner.learn.training import Background, TrainingSet
 from likewise.reasoner.proof.findings import Distribution
 from likewise.reasoner.similarity.partition import Landmark, Partitioner
-from likewise.reasoner.similarity.surroundings import role_columns, surroundings, telling_roles
+from likewise.reasoner.similarity.surroundings import surroundings
 
 
 class Evidence:
@@ -21,7 +21,6 @@ class Evidence:
     def __init__(self, scopes: Scopes, partitioner: Partitioner) -> None:
         self.scopes, self.library, self.partitioner = scopes, scopes.library, partitioner
         self._landmarks, self._clusters = cache(self._find_landmarks), cache(self._find_clusters)
-        self._roles = role_columns(self.library)
 
     def usable(self, table: Table, quantity: Attribute) -> Table:
         """Return what may be used of `table` to estimate a quantity, with what the ontology adds to it."""
@@ -38,9 +37,8 @@ class Evidence:
         attribute, authored, rows = quantity.attribute, library.authored, self.scopes.rows(scope)
         known = library.table[attribute.iri].take(rows)
         columns = tuple(c for c in self.usable(library.table, attribute) if c.attribute.iri not in scope.unused)
-        around = (c for c in surroundings(library, rows) if authored.may_use(c.attribute, attribute))
-        roles = telling_roles(self._roles, rows, known.values)
-        table = Table(len(rows), (*(column.take(rows) for column in columns), *around, *roles))
+        around = surroundings(library, rows, attribute, columns)
+        table = Table(len(rows), (*(column.take(rows) for column in columns), *around))
         background = Background(
             stated=authored.influences.get(key(attribute.iri), {}),
             landmarks=self._landmarks(quantity),

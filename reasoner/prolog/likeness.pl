@@ -19,6 +19,7 @@ A probe is a dict of:
   - whole: `true` if the target is a whole case, and `false` if it is a part of one
   - facts: the relations of the target's case
   - cases: Name-Facts for each candidate's case that has relations
+  - telling: the effects of structure on the quantity, which reasons.pl describes
   - vocabulary: the predicates that the matcher treats specially
   - penalty: the cost of sharing no structure; 0 for flat cases
 
@@ -95,11 +96,13 @@ verdict(Probe, Target, Case-Candidates, Verdict) :-
     Overlap = overlap(Partner, Agreements, Relations),
     licence(Quantity, Supporting, Candidates, Overlap, Licence),
     (   Licence = licensed(Id, Pinned, Support)
-    ->  memberchk(candidate(Id, _, like(_, _, OutOfLine)), Candidates),
+    ->  memberchk(candidate(Id, _, like(_, entity(Analog, _), OutOfLine)), Candidates),
         costs(Probe, Target, Facts, Mapping, Agreements, OutOfLine, Costs),
         ( Facts == [] -> Picture = _{} ; picture(Base-Description, Mapping, Picture) ),
         target_attributes(Target, Table),
-        reasons(Quantity, Table, Overlap, Reasons),
+        shared_structure(Probe.telling, Analog, Shared),
+        reasons(Quantity, Table, Agreements, Alike),
+        append(Shared, Alike, Reasons),
         Found = analog{id: Id, pinned: Pinned, support: Support, reasons: Reasons},
         Verdict = Found.put(Costs).put(Picture)
     ;   Verdict = Licence

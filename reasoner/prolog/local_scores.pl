@@ -10,7 +10,7 @@ An expression's grade is one of:
   - level(Code, Weight): a fine level of a quantity, from 0 to top_level/1
   - name(Code, Weight): a value that matches all or nothing
   - `plain`: a relation
-  - `link`: a relation that only holds a part, and so is no reason to give
+  - `link`: a relation that only holds a part, and so licenses no analog for one
 */
 
 %!  learned_local_score(+Unit, +BaseExpression, +TargetExpression, -Score) is det.

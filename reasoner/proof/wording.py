@@ -50,6 +50,11 @@ def _shared(fact: Term) -> str:
     return f"both share the structure {_cycl(fact)}"
 
 
+@_words
+def _shared_shape(shape: str) -> str:
+    return f"both have facts like {shape}"
+
+
 def _cycl(expression: Term | str) -> str:
     if not isinstance(expression, Term):
         return expression

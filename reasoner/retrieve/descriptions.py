@@ -27,6 +27,11 @@ class Descriptions:
             # Built now, so that no question waits for them.
             self._index, self._codes, self.structure.rows_by_predicate  # noqa: B018
 
+    @cached_property
+    def wholes(self) -> Ints:
+        """For each row, that of its whole case."""
+        return np.array([self.structure.whole(row) for row in range(self.library.table.size)], np.intp)
+
     def _members(self, whole: int) -> list[int]:
         return [whole, *self.structure.parts.get(whole, ())]
 

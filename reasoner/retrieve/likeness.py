@@ -1,26 +1,27 @@
 """The retrievers by likeness: of attributes, and of structure. likeness.pl judges what they find."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Self, cast
+from typing import Any, cast
 
 import numpy as np
 
 from likewise.kb.display import shown
 from likewise.kb.names import folded
 from likewise.kb.structure import Vocabulary
-from likewise.kb.table import Cell, Floats, Table
+from likewise.kb.table import Cell, Floats, Mask, Table
 from likewise.reasoner.prolog.constants import TOP_LEVEL
-from likewise.reasoner.prolog.terms import Term, vocabulary_term
+from likewise.reasoner.prolog.terms import Term, fact_terms, vocabulary_term
 from likewise.reasoner.retrieve.candidates import Candidate, Search
 from likewise.reasoner.retrieve.index import SURVIVORS, Index, survivors_for
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.probe import Probe
+from likewise.reasoner.retrieve.telling_facts import telling_facts
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
 from likewise.reasoner.similarity.levels import CoarseLevels, Levels
 from likewise.reasoner.similarity.names import Names, matched_part
-from likewise.reasoner.similarity.surroundings import is_role_count
+from likewise.reasoner.similarity.surroundings.shapes import is_shape
 from likewise.reasoner.similarity.symbols import Symbols, encoded
 
 # The cost of a case that shares no structure with the target: far more than its attributes usually cost.
@@ -35,6 +36,15 @@ _CLOSE = TOP_LEVEL // 20
 _SHARE_SAMPLE = 5_000
 # A season or an hour is not Low or High.
 _OF_FACETS = ("value", "close")
+# What a criterion says of cases that have no structure.
+_FLAT = {
+    "whole": True,
+    "facts": [],
+    "cases": [],
+    "telling": [],
+    "vocabulary": vocabulary_term(Vocabulary()),
+    "penalty": 0.0,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +83,10 @@ class Likeness:
         """Pass on the cases that are nearest in content and in their best part's attributes."""
         descriptions, names, screen = probe.descriptions, probe.library.names, probe.screen
         structure, row = probe.library.structure, cast(int, probe.row)
-        muted, own = self._with_roles_muted(), structure.whole(row)
+        own = structure.whole(row)
         codes, survivors = self.codes(known.described(probe.attributes))[0], max(SURVIVORS, wanted)
-        wholes = np.array([structure.whole(each) for each in known.rows.tolist()])
-        rough = muted.index.rough_mismatch(codes) + _STRUCTURE_PENALTY * (1 - descriptions.resemblance(own)[wholes])
+        wholes = descriptions.wholes[known.rows]
+        rough = self.index.rough_mismatch(codes) + _STRUCTURE_PENALTY * (1 - descriptions.resemblance(own)[wholes])
         depth = len(rough) if screen.admits_all else _PARTS_A_CASE * survivors
         order = np.r_[screen.pinned_among(known.rows), screen.nearest(known.rows, rough, depth)]
         admitted = np.isin(np.arange(len(rough)), order)
@@ -86,33 +96,28 @@ class Likeness:
             for whole in nearest
             for at in np.flatnonzero(admitted & (wholes == whole)).tolist()
         ]
-        weight = _PART_ATTRIBUTE_SHARE * max(1.0, float(muted.index.relevance[codes != UNKNOWN].sum()))
+        weight = _PART_ATTRIBUTE_SHARE * max(1.0, float(self.index.relevance[codes != UNKNOWN].sum()))
         facts = partial(descriptions.graded_facts, hidden=known.quantity.iri, weight=weight)
-        criterion = muted._criterion(
+        criterion = self._criterion(
             known,
             probe,
             Term("entity", names[row], codes),
             whole=own == row,
             facts=facts(own),
             cases=[Term("-", whole, facts(whole)) for whole in nearest],
+            telling=_telling(known, probe, candidates),
             vocabulary=vocabulary_term(structure.vocabulary),
             penalty=_STRUCTURE_PENALTY,
         )
         return Search(criterion, wanted, candidates)
 
-    def _with_roles_muted(self) -> Self:
-        """Where the matcher compares structure itself, counts of relations should not be compared as well."""
-        roles = np.array([is_role_count(each.attribute) for each in self.symbols], bool)
-        return replace(self, index=replace(self.index, relevance=np.where(roles, 1e-3, self.index.relevance)))
-
     def _candidate(self, known: KnownCases, probe: Probe, at: int, case: int, entity: int | str) -> Candidate:
-        # The curves cannot see structure, so what looks out of line to them may be just what the mapping shares.
+        # The curves see only a few shapes, so what looks out of line to them may be just what the mapping shares.
         row, out_of_line = int(known.rows[at]), 0.0 if probe.is_structured else float(self.out_of_line[at])
         evidence = Term("like", case, Term("entity", entity, self.index.codes[at]), out_of_line)
         return Candidate(row, float(known.values[at]), evidence, at, row in probe.screen.pinned)
 
     def _criterion(self, known: KnownCases, probe: Probe, target: Term, **structure: Any) -> Term:
-        flat = {"whole": True, "facts": [], "cases": [], "vocabulary": vocabulary_term(Vocabulary()), "penalty": 0.0}
         parts = {facet.attribute.iri: facet.part for facet in known.facets}
         columns = zip(known.described(probe.attributes), target.arguments[1].tolist(), strict=True)
         attributes = [
@@ -120,7 +125,7 @@ class Likeness:
             for at, (column, code) in enumerate(columns)
         ]
         about = {"quantity": known.quantity.label, "attributes": attributes, "target": target}
-        return Term("likeness", about | flat | structure)
+        return Term("likeness", about | _FLAT | structure)
 
     @cached_property
     def _sorted_codes(self) -> Codes:
@@ -133,7 +138,9 @@ class Likeness:
         def share(start: int, end: int) -> float:
             return float(np.searchsorted(codes, end, side="right") - np.searchsorted(codes, start)) / len(codes)
 
-        spans = list(_likenesses(symbols, value, code, noun)) if code != UNKNOWN and self.directions[at] else []
+        # A shape is given as a reason by the fact itself, not by its count.
+        is_reason = code != UNKNOWN and self.directions[at] and not is_shape(symbols.attribute)
+        spans = list(_likenesses(symbols, value, code, noun)) if is_reason else []
         if part:
             spans = [(start, end, Term(part, *like.arguments)) for start, end, like in spans if like.name in _OF_FACETS]
         ranges = [Term("range", start, end, likeness, share(start, end)) for start, end, likeness in spans]
@@ -145,6 +152,18 @@ class Likeness:
         return Term(
             "attribute", f"the {part}" if part else symbols.attribute.label, float(self.index.relevance[at]), scale, tie
         )
+
+
+def _telling(known: KnownCases, probe: Probe, candidates: list[Candidate]) -> list[list[Term]]:
+    """Return the target's facts that bear on the quantity, as reasons.pl takes them."""
+
+    def among(marked: Mask) -> list[str]:
+        return [probe.library.names[each.row] for each in candidates if marked[each.position]]
+
+    return [
+        [Term("telling", fact_terms(t.facts), t.shape, among(t.has_shape), among(t.has_facts)) for t in effect]
+        for effect in telling_facts(probe.library, cast(int, probe.row), known)
+    ]
 
 
 def _likenesses(symbols: Symbols, value: Cell, code: int, noun: str) -> Iterator[tuple[int, int, Term]]:

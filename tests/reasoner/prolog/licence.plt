@@ -6,7 +6,7 @@ houses(AreaTie, Codes, Library, search(likeness(Probe), 2, Candidates)) :-
                    attribute(town, 1.0, names([range(0, 0, ames, 0.3), range(1, 1, boone, 0.7)]), learned(varies))
                  ],
     Probe = _{ quantity: price, attributes: Attributes, target: entity(new, Codes), whole: true, facts: [], cases: [],
-               vocabulary: vocabulary([], [], []), penalty: 0
+               telling: [], vocabulary: vocabulary([], [], []), penalty: 0
              },
     findall(candidate(Name, false, like(Name, entity(Name, Own), OutOfLine)),
             ( member(Name-Own, Library), ( Name == freak -> OutOfLine = 2.5 ; OutOfLine = 0 ) ),
