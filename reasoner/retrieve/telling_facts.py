@@ -9,7 +9,7 @@ from scipy.sparse import csc_array
 from scipy.special import ndtri
 
 from likewise.kb.library import Library
-from likewise.kb.structure import Expression, nested
+from likewise.kb.structure import Expression
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.similarity.surroundings.shapes import Instance, Shapes, is_shape
@@ -52,7 +52,8 @@ def telling_facts(library: Library, row: int, known: KnownCases) -> list[list[Te
     for instance in shapes.instances(library, row):
         instances[instance.shape].append(instance)
     own = np.intersect1d(np.array(list(instances), np.intp), shapes.allowed(library, known.quantity))
-    has = csc_array(shapes.counts(known.rows, own) > 0).astype(float)
+    has = shapes.counts(known.rows, own)
+    has.data[:] = 1
     uses = has.sum(axis=0)
 
     def having(shape: int | None) -> Mask:
@@ -81,7 +82,7 @@ def telling_facts(library: Library, row: int, known: KnownCases) -> list[list[Te
             break
         effects.append(found)
         explaining.append(found[0].has_shape.astype(float))
-        given.update(inner for fact in found[0].facts for inner in nested(fact))
+        given.update(found[0].facts)
     return effects
 
 
@@ -104,8 +105,9 @@ def _normal_scores(values: Floats, features: list[Floats]) -> Floats:
     design = np.array(features).T
     residuals = (values - design @ np.linalg.lstsq(design, values, rcond=None)[0]) / (np.ptp(values) or 1)
     _, group, sizes = np.unique(residuals.round(9), return_inverse=True, return_counts=True)
-    scores: Floats = ndtri((np.cumsum(sizes) - sizes / 2) / len(values))[group]
-    return (scores - scores.mean()) / (scores.std() or 1)
+    scores = ndtri((np.cumsum(sizes) - sizes / 2) / len(values))[group]
+    standard: Floats = (scores - scores.mean()) / (scores.std() or 1)
+    return standard
 
 
 def _deviances(has: csc_array, scores: Floats) -> Floats:
@@ -113,10 +115,12 @@ def _deviances(has: csc_array, scores: Floats) -> Floats:
 
     def gain(count: Floats, total: Floats, squares: Floats) -> Floats:
         # One more case of the usual variance keeps a chance agreement of two from counting as certainty.
-        found: Floats = -(count - 1).clip(0) * np.log((squares - total**2 / count.clip(1) + 1) / count.clip(1))
+        variances = (squares - total**2 / count.clip(1) + 1) / count.clip(1)
+        found: Floats = -(count - 1).clip(0) * np.log(variances)
         return found
 
     if not scores.any():
         return np.zeros(has.shape[1])
     count, total, squares = has.sum(axis=0), has.T @ scores, has.T @ scores**2
-    return gain(count, total, squares) + gain(len(scores) - count, -total, len(scores) - squares)
+    deviances: Floats = gain(count, total, squares) + gain(len(scores) - count, -total, len(scores) - squares)
+    return deviances

@@ -259,3 +259,105 @@ def test_structure_alone_makes_analogs_where_the_attributes_are_noise(saved, rec
     recomputes(result.to_dict())
     assert result.value == pytest.approx(100, rel=0.05)
     assert result.analogs[0].reasons == ("both share the structure (cause (hot pump7) (leaks valve7))",)
+
+
+def incidents(facts, costs=(10, 80), count=40):
+    """Cases that take turns at having each of `facts`, among others that do not matter."""
+    generator, lines = random.Random(1), []
+    for case in range(count):
+        idle = f"({generator.choice(['enables', 'prevents'])} (hums a#) (implies (near a# c#) (rusts c#)))"
+        hours = costs[case % len(facts)] * generator.uniform(0.95, 1.05)
+        text = f"(in-microtheory i#) (isa a# Dog) (isa b# Man) {facts[case % len(facts)]} {idle} (hours i# {hours:.2f})"
+        lines.append(f"{text} (crew i# {generator.randint(2, 9)})".replace("#", str(case)))
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("facts", "costs"),
+    [
+        (("(cause (hot a#) (wet b#))", "(cause (wet b#) (hot a#))"), (10, 80)),
+        (("(cause (hot a#) (wet a#))", "(cause (hot a#) (wet b#))"), (10, 80)),
+        (("(bites a# b#)", "(bites b# a#)"), (10, 80)),
+        (("(cause (hot a#) (wet b#))", "(cause (wet b#) (hot a#))", "(cause (dry a#) (wet b#))"), (10, 30, 90)),
+    ],
+)
+def test_the_fact_that_bears_on_the_quantity_is_the_reason(saved, facts, costs):
+    kb = KnowledgeBase().load(saved(incidents(facts, costs), "incidents.cycl"))
+    for case, (fact, cost) in enumerate(zip(facts, costs, strict=True)):
+        result = kb.estimate("hours", case=f"i{case}")
+        assert 0.85 * cost < result.low < cost < result.high < 1.15 * cost
+        assert result.analogs[0].reasons == (f"both share the structure {fact.replace('#', str(case))}",)
+    assert kb.evaluate("hours").mae < 3
+
+
+def test_two_facts_that_share_an_entity_are_one_reason(saved):
+    facts = "(feeds p# q# oil) (drives q# r# belt)", "(feeds p# q# oil) (drives p# r# belt)"
+    result = KnowledgeBase().load(saved(incidents(facts), "incidents.cycl")).estimate("hours", case="i0")
+    assert result.analogs[0].reasons == ("both share the structure (and (drives q0 r0 belt) (feeds p0 q0 oil))",)
+
+
+def test_an_analog_with_the_other_structure_is_adjusted_for_it(saved, recomputes):
+    kb = KnowledgeBase().load(saved(incidents(("(bites a# b#)", "(bites b# a#)")), "incidents.cycl"))
+    result = kb.estimate("hours", case="i0", pin=["i1"])
+    recomputes(result.to_dict())
+    assert next(each for each in result.analogs if each.case == "i1").adjusted == pytest.approx(10, rel=0.1)
+
+
+def test_structure_that_does_not_matter_is_no_reason(saved):
+    text = incidents(("(cause (hot a#) (wet b#))", "(cause (wet b#) (hot a#))"), (10, 10))
+    result = KnowledgeBase().load(saved(text, "incidents.cycl")).estimate("hours", case="i0")
+    assert not any(analog.reasons or analog.adjustments for analog in result.analogs)
+
+
+def test_a_class_of_parts_does_not_name_the_wholes(saved):
+    text = "".join(f"(in-microtheory i{n}) (isa p{n} Pump) (crew i{n} {n}) (hours i{n} {5 * n})" for n in range(1, 20))
+    result = KnowledgeBase().load(saved(text, "incidents.cycl")).estimate("hours", case="i2")
+    assert "among all cases" in result.analogs[0].reasons[0]
+
+
+def wardrobes():
+    """Wardrobes hold copies of units, which hold boards. The price is that of the wood."""
+    generator, rates, found = random.Random(0), {"oak": 9, "pine": 3, "teak": 30}, []
+
+    def board():
+        wood, colour = generator.choice(list(rates)), generator.choice(["red", "blue"])
+        return {"wood": wood, "colour": colour, "m": generator.randint(10, 90) / 10, "n": generator.randint(1, 4)}
+
+    for case in range(50):
+        units = [{"copies": generator.randint(1, 4), "boards": [board(), board()]} for _ in range(1 + case % 3)]
+        price = sum(u["copies"] * b["m"] * b["n"] * rates[b["wood"]] for u in units for b in u["boards"])
+        found.append({"id": f"w{case}", "units": units, "price": round(price * generator.uniform(0.98, 1.02))})
+    return found
+
+
+def loaded(saved, records):
+    return KnowledgeBase().load(saved("\n".join(map(json.dumps, records)), "records.jsonl"), id="id")
+
+
+def test_parts_of_parts_count_and_are_the_reason(saved, recomputes):
+    records = wardrobes()
+    result = loaded(saved, records).estimate("price", case="w4")
+    recomputes(result.to_dict())
+    assert result.value == pytest.approx(records[4]["price"], rel=0.1)
+    lines = {f"total m × n of {wood} boards (copies carried down)" for wood in ("oak", "pine", "teak")}
+    assert set(result.analogs[0].costs) == {*lines, "structure"}
+    assert "total m × n of" in result.analogs[0].reasons[0]
+    assert loaded(saved, records[::-1]).estimate("price", case="w4").value == pytest.approx(result.value)
+
+
+@pytest.mark.parametrize(
+    ("barred", "word"), [("n", "× n"), ("wood", "teak"), ("copies", "copies"), ("boards", "boards")]
+)
+def test_no_total_is_made_from_what_is_never_used(saved, barred, word):
+    ontology = f"@prefix : <http://example.org/> . :price <https://w3id.org/likewise#neverUses> :{barred} ."
+    result = loaded(saved, wardrobes()).load(saved(ontology, "never.ttl")).estimate("price", case="w4")
+    assert not any(word in name for analog in result.analogs for name in analog.costs)
+
+
+def test_a_part_is_not_given_away_by_its_holders_total(saved):
+    def estimate(first):
+        costs = [first, *(10 + 7 * n % 23 for n in range(1, 30))]
+        records = [{"id": f"b{n}", "cost": c + 1, "items": [{"kg": n % 5, "cost": c}]} for n, c in enumerate(costs)]
+        return loaded(saved, records).estimate("cost", case="b0/items/1").value
+
+    assert estimate(12) == estimate(30)

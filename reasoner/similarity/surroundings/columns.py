@@ -16,6 +16,8 @@ from likewise.reasoner.similarity.surroundings.totals import Totals
 
 # Columns are chosen on at most this many known cases, so that thousands of candidates fit in memory.
 _CHOOSING_CASES = 2_000
+# A line fits any two cases.
+_FEWEST_CASES = 3
 # The commonest values of a case's own category that compete with the derived columns.
 _RIVAL_VALUES = 12
 
@@ -30,7 +32,7 @@ def surroundings(library: Library, rows: Ints, quantity: Attribute, own: Sequenc
         return []
     inherited = list(_inherited(library, rows, quantity))
     rivals = [*(column.take(rows) for column in own), *inherited]
-    totals = Totals(library, rows, quantity, Shapes.of(library).predicates)
+    totals = Totals(library, rows, quantity)
     stated = library.authored.influences.get(key(quantity.iri), {})
     derived = (*totals.plain(stated), *_telling(library, rows, quantity, totals, rivals))
     distinct = {column.attribute.iri: column for column in (*inherited, *derived)}
@@ -63,11 +65,11 @@ def _inherited(library: Library, rows: Ints, quantity: Attribute) -> Iterator[Co
 def _telling(library: Library, rows: Ints, quantity: Attribute, totals: Totals, rivals: list[Column]) -> list[Column]:
     values = library.table[quantity.iri].values[rows]
     sample = _spread_over(values, [library.names[row] for row in rows.tolist()])
-    if len(sample) < 3:
+    if len(sample) < _FEWEST_CASES:
         return []
     shapes = Shapes.of(library)
     allowed = shapes.allowed(library, quantity)
-    candidates = hstack([shapes.counts(rows[sample])[:, allowed], totals.candidates(sample)], format="csc")
+    candidates = hstack([shapes.counts(rows[sample], allowed), totals.candidates(sample)], format="csc")
     sizes = np.r_[shapes.sizes[allowed], totals.sizes]
 
     def chosen_beside(others: list[Column]) -> tuple[list[int], list[Column]]:

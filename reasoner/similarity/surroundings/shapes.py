@@ -8,12 +8,13 @@ from typing import ClassVar, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri
 from likewise.kb.structure import Expression, Structure, entities_in, nested
 from likewise.kb.table import Attribute, Column, Ints
+from likewise.reasoner.similarity.surroundings.holding import holding_links
 from likewise.reasoner.similarity.surroundings.kinds import kinds_of_thing
 from likewise.reasoner.similarity.surroundings.patterns import Form, Shape, numbered, shapes_of, shapes_of_pair
 
@@ -44,8 +45,6 @@ class Shapes:
     ----------
     sizes : array
         How many predicates and conditions make up each shape.
-    predicates : frozenset of str
-        Those that the shapes name.
     """
 
     # Finding them takes a pass over every fact, and hiding a value changes none.
@@ -68,24 +67,26 @@ class Shapes:
         uses = np.bincount(counts.indices, minlength=len(shapes))
         recurring = sorted(np.flatnonzero(uses > 1).tolist(), key=lambda at: (-uses[at], shapes[at].text))
         kept = sorted(recurring[:_MOST_SHAPES], key=lambda at: (shapes[at].size, shapes[at].text))
-        self._shapes, self._counts = [shapes[at] for at in kept], counts[:, np.array(kept, np.intp)]
+        self._shapes, self._counts = [shapes[at] for at in kept], csc_array(counts)[:, np.array(kept, np.intp)]
         self._positions = {shape.text: at for at, shape in enumerate(self._shapes)}
-        self.predicates = frozenset(name for shape in self._shapes for name in shape.predicates)
+        self._predicates = frozenset(name for shape in self._shapes for name in shape.predicates)
         self.sizes = np.array([shape.size for shape in self._shapes], np.intp)
 
     def allowed(self, library: Library, quantity: Attribute) -> Ints:
         """Return the positions of the shapes that name no predicate or kind that is barred for a quantity."""
         may_use = library.authored.may_use
-        predicates = {name for name in self.predicates if may_use(Attribute(name, "link", data_iri(name)), quantity)}
+        predicates = {name for name in self._predicates if may_use(Attribute(name, "link", data_iri(name)), quantity)}
         kinds = {word for word, source in self._sources.items() if may_use(source, quantity)}
-        if len(predicates) == len(self.predicates) and len(kinds) == len(self._sources):
+        if len(predicates) == len(self._predicates) and len(kinds) == len(self._sources):
             return np.arange(len(self._shapes))
         return np.flatnonzero([predicates.issuperset(s.predicates) and kinds.issuperset(s.kinds) for s in self._shapes])
 
-    def counts(self, rows: Ints, shapes: Ints | None = None) -> csr_array:
+    def counts(self, rows: Ints, shapes: Ints) -> csc_array:
         """Return row by shape. A part has the shapes that it takes part in, and those of its whole case."""
-        counts, wholes = self._counts if shapes is None else self._counts[:, shapes], self._wholes[rows]
-        return csr_array(counts[rows] + counts[wholes].multiply((wholes != rows)[:, None]))
+        parts = np.flatnonzero(self._wholes[rows] != rows)
+        cells = np.r_[np.arange(len(rows)), parts], np.r_[rows, self._wholes[rows[parts]]]
+        summing = csc_array((np.ones(len(cells[0])), cells), shape=(len(rows), len(self._wholes)))
+        return csc_array(summing @ self._counts[:, shapes])
 
     def text(self, at: int) -> str:
         return self._shapes[at].text
@@ -99,11 +100,17 @@ class Shapes:
         return Column(attribute, self.counts(rows, np.array([at])).toarray().ravel())
 
     def instances(self, library: Library, row: int) -> Iterator[Instance]:
-        """Yield the facts behind each of one row's counts."""
+        """Yield the facts behind each of one row's counts. For an inner expression, that is a fact that holds it."""
         whole = int(self._wholes[row])
-        for facts, form, entities in self._expressions(whole):
-            shapes = list(self._shapes_of(len(facts), form, self._kinds_of(entities)))
-            exact = next((self._positions.get(shape.text) for shape in shapes if shape.exact), None)
+        stated = self._relations.get(whole, ())
+        holding = {inner: fact for fact in stated for inner in nested(fact)} | {fact: fact for fact in stated}
+        found = {
+            facts: (entities, list(self._shapes_of(len(facts), form, self._kinds_of(entities))))
+            for facts, form, entities in self._expressions(whole)
+        }
+        for expressions, (entities, shapes) in found.items():
+            facts = tuple(holding[each] for each in expressions)
+            exact = next((self._positions.get(shape.text) for shape in found[facts][1] if shape.exact), None)
             for shape in shapes:
                 own = shape.focus is None or library.rows.get(entities[shape.focus]) in (row, whole)
                 if own and shape.text in self._positions:
@@ -148,19 +155,8 @@ class Shapes:
 
 def _relations(library: Library, whole: int) -> tuple[Expression, ...]:
     """Return a case's facts, without the links that only hold its parts, which totals count."""
-    holding = _holding_links(library, whole)
+    holding = holding_links(library, whole)
     return tuple(fact for fact in library.structure.facts[whole] if fact not in holding)
-
-
-def _holding_links(library: Library, whole: int) -> set[Expression]:
-    """Return the facts that only hold a case's parts.
-
-    A microtheory has none: it holds its entities without any link, so the links between them are relations.
-    """
-    structure, names = library.structure, library.names
-    held = ((*structure.holders[part], part) for part in structure.parts.get(whole, ()))
-    links: set[Expression] = {(role, names[holder], names[part]) for holder, role, part in held}
-    return links if links.issubset(structure.facts.get(whole, ())) else set()
 
 
 def _kinds_of_entities(

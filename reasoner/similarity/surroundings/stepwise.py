@@ -10,6 +10,10 @@ from likewise.kb.table import Floats, Ints
 # More would not fit among the lines of an estimate.
 _MOST_CHOSEN = 10
 _MOST_STEPS = 40
+# How often a sum of effects, and the factors that multiply it, are chosen in turn.
+_FACTOR_ROUNDS = 3
+# A value is wild if it errs this many times as much as the median one, and is among this share that err most.
+_WILD, _WILD_SHARE = 7.0, 0.05
 # What a column must gain in deviance, beyond what the best of as many noise columns would.
 _MARGIN = 7.0
 # Among so few cases even a true effect gains little, and is given the benefit of the doubt.
@@ -18,6 +22,8 @@ _FEW_CASES, _LENIENT_MARGIN = 12, 2.0
 _GIVEN_PRICE, _LOG_PRICE = 4.0, 1.0
 # A column that is zero in all but fewer cases than this only picks out their noise.
 _FEWEST_USES = 3
+# A logarithm is all but a line unless the greatest value is more than this many times the least.
+_LOGGED_SPAN = 2
 # Residual variance below this share of the whole is that of rounding: the fit is exact.
 _EXACT = 1e-6
 
@@ -27,6 +33,14 @@ class Chosen(NamedTuple):
 
     given: list[int]
     candidates: list[int]
+
+
+class _Law(NamedTuple):
+    """Some features and the errors that they leave. The lower the criterion, the likelier the law."""
+
+    criterion: float
+    chosen: list[int]
+    errors: Floats
 
 
 def best_few(given: csc_array, candidates: csc_array, sizes: Ints, values: Floats) -> Chosen:
@@ -51,7 +65,7 @@ def best_few(given: csc_array, candidates: csc_array, sizes: Ints, values: Float
     logged, logarithms = _logarithms(columns[:, sources])
     features = hstack([columns[:, sources], logarithms], format="csc")
     sources, prices = np.r_[sources, sources[logged]], np.r_[prices, prices[logged] + _LOG_PRICE]
-    chosen = sorted(set(sources[_under_likeliest_law(features, prices, values)].tolist())) if len(sources) else []
+    chosen = sorted(set(sources[_without_wild_values(features, prices, values)].tolist())) if len(sources) else []
     return Chosen([at for at in chosen if at < offset], [at - offset for at in chosen if at >= offset])
 
 
@@ -74,30 +88,52 @@ def _logarithms(columns: csc_array) -> tuple[Ints, csc_array]:
     """Return the columns that have a logarithm worth trying, and those logarithms. Zeros stay zero."""
     starts, uses = columns.indptr[:-1], np.diff(columns.indptr)
     least = np.minimum.reduceat(columns.data, starts) if len(starts) else np.zeros(0)
-    logged = np.flatnonzero((least > np.finfo(float).eps) & (least < 0.5))
+    logged = np.flatnonzero((least > np.finfo(float).eps) & (least < 1 / _LOGGED_SPAN))
     found = columns[:, logged]
     shifts = np.repeat(uses[logged] < columns.shape[0], uses[logged])
     found.data = np.log(found.data / np.repeat(least[logged], uses[logged]) + shifts)
     return logged, found
 
 
-def _under_likeliest_law(features: csc_array, prices: Floats, values: Floats) -> list[int]:
+def _without_wild_values(features: csc_array, prices: Floats, values: Floats) -> list[int]:
+    """Choose again without the few values that lie far from the law: one mistyped value would hide weaker effects."""
+    law = _likeliest_law(features, prices, values)
+    misses = np.abs(law.errors - np.median(law.errors))
+    tame = misses <= max(_WILD * np.median(misses), np.quantile(misses, 1 - _WILD_SHARE, method="higher"))
+    if tame.all() or not np.ptp(values[tame]):
+        return law.chosen
+    return _likeliest_law(features[np.flatnonzero(tame)], prices, values[tame]).chosen
+
+
+def _likeliest_law(features: csc_array, prices: Floats, values: Floats) -> _Law:
     count, values = len(values), values / np.abs(values).max()
     even = np.ones(count)
 
-    def criterion(chosen: list[int], errors: Floats, whole: Floats) -> float:
-        return float(count * np.log(np.mean(errors**2) + _EXACT * whole.var()) + prices[chosen].sum())
+    def law(chosen: list[int], errors: Floats, working: Floats) -> _Law:
+        deviance = count * np.log(np.mean(errors**2) + _EXACT * working.var())
+        # The Jacobian makes errors in logarithms comparable with errors in amounts.
+        jacobian = 0 if working is values else 2 * working.sum()
+        return _Law(float(deviance + jacobian + prices[chosen].sum()), chosen, errors)
 
     chosen, fitted = _stepwise(features, prices, values, even)
-    laws = [(criterion(chosen, values - fitted, values), chosen)]
+    laws = [law(chosen, values - fitted, values)]
     if values.min() > np.finfo(float).eps:
         logs = np.log(values)
         chosen, fitted = _stepwise(features, prices, logs, even)
-        laws.append((criterion(chosen, logs - fitted, logs) + 2 * logs.sum(), chosen))
-        chosen, fitted = _stepwise(features, prices, values, 1 / values)
-        errors = logs - np.log(fitted.clip(values.min() / 2))
-        laws.append((criterion(chosen, errors, logs) + 2 * logs.sum(), chosen))
-    return min(laws)[1]
+        laws.append(law(chosen, logs - fitted, logs))
+        # A sum of effects with relative errors, and then the same under factors, such as a plant's surcharge.
+        factors, log_factor = list[int](), np.zeros(count)
+        for _ in range(_FACTOR_ROUNDS):
+            plain = values / np.exp(log_factor)
+            chosen, fitted = _stepwise(features, prices, plain, 1 / plain)
+            left = logs - np.log(fitted.clip(plain.min() / 2))
+            laws.append(law(chosen + factors, left - log_factor, logs))
+            if len(chosen + factors) >= _MOST_CHOSEN:
+                break
+            factors, log_factor = _stepwise(features, prices, left, even)
+            if not factors:
+                break
+    return min(laws, key=lambda each: each.criterion)
 
 
 def _stepwise(features: csc_array, prices: Floats, values: Floats, weights: Floats) -> tuple[list[int], Floats]:
@@ -110,12 +146,12 @@ def _stepwise(features: csc_array, prices: Floats, values: Floats, weights: Floa
         basis = np.linalg.qr(np.c_[weights, weighted[:, used].toarray()])[0]
         return basis, target - basis @ (basis.T @ target)
 
-    floor = _EXACT * float((fit([])[1] ** 2).sum())
+    floor = _EXACT * float((fit([])[1] ** 2).sum()) + np.finfo(float).eps
 
     def profits(used: list[int]) -> Floats:
         basis, residuals = fit(used)
         new = squares - ((weighted.T @ basis) ** 2).sum(axis=1)
-        explained = (weighted.T @ residuals) ** 2 / np.where(new > 1e-9 * squares, new, np.inf)
+        explained = (weighted.T @ residuals) ** 2 / np.where(new > _EXACT * squares, new, np.inf)
         left = residuals @ residuals
         gains = (len(values) - len(used) - 2) * np.log((left + floor) / ((left - explained).clip(0) + floor))
         found: Floats = (gains - prices).round(6)

@@ -13,6 +13,7 @@ from likewise.kb.authored import key
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri, with_suffix
 from likewise.kb.table import Attribute, Column, Floats, Ints, Mask
+from likewise.reasoner.similarity.surroundings.holding import role_names
 from likewise.reasoner.similarity.surroundings.kinds import ThingKind, kinds_of_thing
 
 # Bounds on the candidates: the roles, and for each role its kinds of part and the products that are summed.
@@ -21,6 +22,7 @@ _MOST_ROLES, _MOST_KINDS, _MOST_PRODUCTS = 8, 32, 96
 _MOST_FACTORS, _MOST_CARRIED = 3, 3
 # If none of so many parts of one kind has a quantity, it does not apply to that kind.
 _FEWEST_WITHOUT = 3
+_ANY_ROLE = "parts of every role"
 
 
 class _Held(NamedTuple):
@@ -63,35 +65,31 @@ class Totals:
 
     A total is made only of what lies below its row, so never of the row's own value, its holder's or its siblings'.
 
-    Parameters
-    ----------
-    relations : container of str
-        The links whose facts are counted as shapes, so that the parts which they hold need no counting here.
-
     Attributes
     ----------
     sizes : array
         How many quantities and conditions make up each candidate.
     """
 
-    def __init__(self, library: Library, rows: Ints, quantity: Attribute, relations: Container[str]) -> None:
+    def __init__(self, library: Library, rows: Ints, quantity: Attribute) -> None:
         self._count = len(rows)
-        held, holders = _held_by(library, rows), library.structure.holders
+        held = _held_by(library, rows)
         self._roles: list[_Role] = []
         if len(held.parts):
             may_use = library.authored.may_use
-            role_of = np.array([holders.get(row, (-1, ""))[1] for row in range(library.table.size)])
+            role_of = role_names(library)
             kinds = [kind for kind in kinds_of_thing(library) if may_use(kind.source, quantity)]
             quantities = [c for c in library.table if c.attribute.kind == "quantity" and may_use(c.attribute, quantity)]
             self._inapplicable = _inapplicable(library, quantities, role_of, kinds)
             uses = Counter(role_of[held.parts].tolist())
             roles = [role for role in uses if may_use(Attribute(role, "link", data_iri(role)), quantity)]
-            groups = {role: [role] for role in sorted(roles, key=lambda role: (-uses[role], role))[:_MOST_ROLES]}
-            for noun, members in (groups | ({"parts of any kind": roles} if roles[1:] else {})).items():
-                own = held.take(np.isin(role_of[held.parts], members))
-                counted = not any(role in relations for role in members)
-                sums = [each for each in _sums(own, quantities) if counted or each.factors or each.carried]
-                self._roles.append(_Role(own, sums, _splits(own, noun, kinds, len(members) > 1)))
+            for role in sorted(roles, key=lambda role: (-uses[role], role))[:_MOST_ROLES]:
+                own = held.take(role_of[held.parts] == role)
+                self._roles.append(_Role(own, _sums(own, quantities, quantities), _splits(own, role, kinds, False)))
+            if roles[1:]:
+                own = held.take(np.isin(role_of[held.parts], roles))
+                common = [c for c in quantities if len(set(role_of[own.parts[c.known[own.parts]]])) > 1]
+                self._roles.append(_Role(own, _sums(own, common, quantities), _splits(own, _ANY_ROLE, kinds, True)))
         self._candidates = [(role, *each) for role in self._roles for each in product(role.sums, role.splits)]
         self.sizes = np.array([len(s.factors + s.carried) + split.size for _, s, split in self._candidates], np.intp)
 
@@ -186,19 +184,19 @@ def _inapplicable(
     return found
 
 
-def _sums(held: _Held, quantities: list[Column]) -> list[_Sum]:
+def _sums(held: _Held, factors: list[Column], multipliers: list[Column]) -> list[_Sum]:
     """Return what may be summed over some parts, the simplest first."""
 
-    def known_of(rows: Ints) -> list[Column]:
+    def known_of(rows: Ints, quantities: list[Column]) -> list[Column]:
         uses = {column: int(column.known[rows].sum()) for column in quantities}
         return sorted(filter(uses.get, uses), key=lambda column: (-uses[column], column.attribute.name))
 
-    own, above = known_of(held.parts), known_of(held.between[held.between >= 0])[:_MOST_CARRIED]
+    own, above = known_of(held.parts, factors), known_of(held.between[held.between >= 0], multipliers)[:_MOST_CARRIED]
     sums: list[_Sum] = []
     for size in range(_MOST_FACTORS + len(above) + 1):
         for carried in range(max(0, size - _MOST_FACTORS), size + 1):
-            for factors, multipliers in product(combinations(own, size - carried), combinations(above, carried)):
-                sums.append(_Sum(factors, multipliers))
+            for each in product(combinations(own, size - carried), combinations(above, carried)):
+                sums.append(_Sum(*each))
                 if len(sums) == _MOST_PRODUCTS:
                     return sums
     return sums
@@ -208,7 +206,7 @@ def _splits(held: _Held, noun: str, kinds: list[ThingKind], mixed: bool) -> list
     """Return all of some parts, then those of each kind, then those that lie within a part of each kind."""
     found = []
     for kind in kinds[: _MOST_ROLES * _MOST_KINDS]:
-        own, within = np.isin(held.parts, kind.rows), np.isin(held.between, kind.rows).any(axis=1)
+        own, within = np.isin(held.parts, kind.rows), np.isin(held.between, kind.rows).sum(axis=1) > 0
         found.append(_Split(f"{kind.word} {noun}", own, 1 + mixed, kind.source))
         found.append(_Split(f"{noun} within {kind.word}", within, 2 + mixed, kind.source))
     proper = [split for split in found if 1 < split.members.sum() < len(held.parts)]

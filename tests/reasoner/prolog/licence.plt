@@ -57,4 +57,11 @@ test(one_request_licenses_attributes_and_links, Ids-Refusals == [a, trusted]-[re
     license([Search, search(links(price), 1, Linked)], Analogs, Refusals),
     maplist(get_dict(id), Analogs, Ids).
 
+test(an_analog_gives_the_best_that_it_shares_of_an_effect, Reasons == [[shared(Fact)], [shared_shape(outline)]]) :-
+    Fact = e(cause, [e(hot, [pump], plain), e(leaks, [valve], plain)], plain),
+    houses(learned(rises), [-1, 1], [a-[-1, 1], b-[-1, 1]], search(likeness(Flat), Wanted, Candidates)),
+    Probe = Flat.put(telling, [[telling([Fact], whole, [a], [a]), telling([Fact], outline, [a, b], [a])]]),
+    license([search(likeness(Probe), Wanted, Candidates)], Analogs, []),
+    maplist(get_dict(reasons), Analogs, Reasons).
+
 :- end_tests(licence).
