@@ -21,6 +21,15 @@ def decimals_for(spread: float) -> int:
     return 2 - floor(log10(spread)) if spread > 0 else 6
 
 
+def visible(value: float, decimals: int) -> int:
+    """Return the decimal place at which to round a value so that at least two of its digits show.
+
+    >>> number(263.4, visible(263.4, -3))
+    '260'
+    """
+    return max(decimals, decimals_for(abs(value)) - 1) if value else decimals
+
+
 def number(value: float, decimals: int | None = None, grouped: bool = True) -> str:
     """Spell a number, rounded at `decimals` or else to about six digits.
 

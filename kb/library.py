@@ -121,9 +121,9 @@ class Library:
         notes = (f"{column.attribute.name}: {note}." for column in columns for note in column.attribute.notes)
         return list(dict.fromkeys([*self.notes, *notes]))
 
-    def hiding(self, quantity: Column, row: int) -> Self:
-        """Return the library as it would be if one value had never been known."""
-        columns = tuple(column.without(row) if column is quantity else column for column in self.table)
+    def hiding(self, quantity: Column, rows: Ints) -> Self:
+        """Return the library as it would be if some values had never been known."""
+        columns = tuple(column.without(rows) if column is quantity else column for column in self.table)
         hidden = replace(self, table=Table(self.table.size, columns))
         vars(hidden).update(names=self.names, rows=self.rows)
         return hidden

@@ -120,6 +120,14 @@ class Column:
         """The rows of which only a bound is known."""
         return np.zeros(len(self.values), bool) if self.bounds is None else ~np.isnan(self.bounds[:, 0])
 
+    @property
+    def at_bounds(self) -> Self:
+        """The column with each censored row's bound as its value."""
+        if self.bounds is None:
+            return self
+        ends = np.where(np.isinf(self.bounds[:, 0]), self.bounds[:, 1], self.bounds[:, 0])
+        return replace(self, values=np.where(self.censored, ends, self.values))
+
     def bound(self, row: int) -> str | None:
         """Spell a censored row's bound in the one way that it is stored."""
         if self.bounds is None or isnan(self.bounds[row, 0]):

@@ -40,11 +40,12 @@ def _inert(cell: Any) -> Any:
 
 
 def csv_text(frame: pd.DataFrame, decimal_comma: bool = False) -> str:
-    inert = frame.astype(object).map(_inert).rename(columns=_inert)
-    if decimal_comma:
-        inert = inert.map(
-            lambda cell: repr(cell).replace(".", ",") if isinstance(cell, float) else cell, na_action="ignore"
-        )
+    def cell(value: object) -> object:
+        return repr(value).replace(".", ",") if decimal_comma and isinstance(value, float) and value == value else value
+
+    # Cell by cell, since pandas would turn the whole numbers of a column with gaps into fractions.
+    cells = [[cell(_inert(each)) for each in row] for row in frame.astype(object).to_numpy().tolist()]
+    inert = pd.DataFrame(cells, columns=frame.columns, dtype=object).rename(columns=_inert)
     return inert.to_csv(index=False, sep=";" if decimal_comma else ",", lineterminator="\n")
 
 

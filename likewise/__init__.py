@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from likewise.reasoner.strategies.anchoring import best_bid
     from likewise.reasoner.strategies.blending import Memory
     from likewise.reasoner.structure.matching import Match, generalise, match
+    from likewise.warning import EstimateWarning
 
 __all__ = [
     "AnalogicalClassifier",
     "AnalogicalImputer",
     "AnalogicalRegressor",
     "Estimate",
+    "EstimateWarning",
     "KnowledgeBase",
     "LikewiseError",
     "Match",
@@ -33,6 +35,7 @@ _HOMES = {
     "AnalogicalImputer": "estimators",
     "AnalogicalRegressor": "estimators",
     "Estimate": "reasoner.estimate",
+    "EstimateWarning": "warning",
     "KnowledgeBase": "knowledge_base",
     "Match": "reasoner.structure.matching",
     "Memory": "reasoner.strategies.blending",

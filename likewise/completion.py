@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from likewise.kb.display import decimals_for
+from likewise.kb.display import decimals_for, visible
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import folded
@@ -14,14 +14,15 @@ from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sources import read_sheet
 from likewise.kb.read.tables import header_named, read_ids
 from likewise.kb.read.units import unit_in_header
-from likewise.kb.table import Attribute, Column
+from likewise.kb.table import Column
 from likewise.kb.terms import iso_date
+from likewise.reasoner.vet.limits import is_whole
 
 Filled = Mapping[str, pd.DataFrame]
 
 
 def completed(library: Library, source: str, options: ReadOptions, filled: Filled, typed: bool) -> pd.DataFrame:
-    """Put estimates into the gaps of a flat table, with columns of bounds and leading analogs.
+    """Put estimates into the gaps of a flat table, with columns of bounds, leading analogs and any warnings.
 
     For any other source, list the estimates. If `typed`, quantities that were read without a
     unit become numbers, for a workbook.
@@ -36,11 +37,11 @@ def completed(library: Library, source: str, options: ReadOptions, filled: Fille
     )
     if sheet is None or not all(name in library.rows for name in names):
         listed = [
-            (row["case"], name, *_cells(library.quantity(name).attribute, row))
-            for name, found in filled.items()
-            for row in found.to_dict("records")
+            _cells(library.quantity(name), found).assign(quantity=name).reset_index() for name, found in filled.items()
         ]
-        return pd.DataFrame(listed, columns=["case", "quantity", "value", "low", "high", "analogs"], dtype=object)
+        columns = ["case", "quantity", "value", "low", "high", "analogs"]
+        columns += ["warnings"] * any("warnings" in each for each in listed)
+        return pd.concat([pd.DataFrame(columns=columns, dtype=object), *listed], ignore_index=True)[columns]
     frame, rows = (
         sheet.frame.reset_index(drop=True).astype(object),
         np.array([library.rows[name] for name in names], np.intp),
@@ -51,27 +52,33 @@ def completed(library: Library, source: str, options: ReadOptions, filled: Fille
         if typed and header and column.attribute.kind == "quantity" and not column.attribute.unit:
             frame[header] = frame[header].where(~column.known[rows], column.values[rows])
     for name, found in filled.items():
-        attribute, header = library.quantity(name).attribute, headers[folded(name)]
-        estimates = {row["case"]: _cells(attribute, row) for row in found.to_dict("records")}
-        cells = [
-            estimates.get(case, (known, None, None, None)) for case, known in zip(names, frame[header], strict=True)
-        ]
-        frame[header], *extras = (pd.Series(each, dtype=object) for each in zip(*cells, strict=True))
-        for suffix, extra in zip(("low", "high", "analogs"), extras, strict=True):
+        header, cells = headers[folded(name)], _cells(library.quantity(name), found).reindex(names)
+        cells = cells.reset_index(drop=True)
+        frame[header] = cells.pop("value").where(cells.low.notna(), frame[header])
+        for suffix, extra in cells.items():
             added = f"{header}_{suffix}"
             while added in frame:
                 added += "_estimated"
-            frame[added] = extra
+            frame[added] = extra.where(extra.notna(), None)
     return frame
 
 
-def _cells(attribute: Attribute, row: Mapping[Any, Any]) -> tuple[Any, ...]:
-    decimals = decimals_for(row["high"] - row["low"]) + 2
+def _cells(quantity: Column, found: pd.DataFrame) -> pd.DataFrame:
+    """Return estimates as they are written, by case. A warning that all of them share is left to the command."""
+    whole, dated = is_whole(quantity), quantity.attribute.kind == "date"
 
-    def cell(value: float) -> str | float:
-        return iso_date(value) if attribute.kind == "date" else round(value, decimals) if decimals > 0 else round(value)
+    def cell(value: float, spread: float) -> str | float:
+        decimals = 0 if whole else visible(value, decimals_for(spread) + 2)
+        return iso_date(value) if dated else round(value, decimals) if decimals > 0 else round(value)
 
-    return *(cell(row[part]) for part in ("value", "low", "high")), ", ".join(row["analogs"])
+    spreads = (found.high - found.low).tolist()
+    cells: dict[str, Any] = {part: list(map(cell, found[part], spreads)) for part in ("value", "low", "high")}
+    cells["analogs"] = [", ".join(each) for each in found.analogs]
+    if len(found):
+        shared = set.intersection(*map(set, found.warnings))
+        if any(own := [" ".join(each for each in its if each not in shared) for its in found.warnings]):
+            cells["warnings"] = own
+    return pd.DataFrame(cells, index=pd.Index(found.case, name="case"), dtype=object)
 
 
 def as_frame(library: Library) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """scikit-learn estimators. They take DataFrames with text columns and gaps as they are."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -16,7 +15,14 @@ from sklearn.base import (
     is_regressor,
 )
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import (
+    _check_sample_weight,
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
 from likewise.kb.authored import Authored
 from likewise.kb.errors import LikewiseError, checked, unknown_name
@@ -35,15 +41,19 @@ from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.strategy import Learner
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
+from likewise.reasoner.learn.vetting import set_aside_cautions, vetted
 from likewise.reasoner.model.model import Model
 from likewise.reasoner.pipeline import estimate
+from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
 from likewise.reasoner.proof.findings import Distribution
-from likewise.reasoner.proof.wording import worded
+from likewise.reasoner.proof.wording import KEEP, worded
 from likewise.reasoner.question import Question, Target
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.similarity.partition import Partition
 from likewise.reasoner.strategies import strategy_named
+from likewise.reasoner.vet.limits import is_count
+from likewise.warning import issue
 
 
 class _ReadsTables(BaseEstimator):  # type: ignore[misc]
@@ -96,9 +106,10 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
 class _Fitted(CaseBase):
     """A case base with no library behind it: only one model, and the names of its rows."""
 
-    def __init__(self, model: Model, names: Any) -> None:
+    def __init__(self, model: Model, names: Any, cautions: tuple[Term, ...]) -> None:
         super().__init__(Library(), k_means)
         self._model, self._names, values = model, names, model.known.values
+        self._cautions = cautions
         self._distribution = Distribution(values, Partition.of(values, k_means))
 
     def name(self, row: int) -> CaseName:
@@ -108,7 +119,7 @@ class _Fitted(CaseBase):
         return self._model
 
     def probe(self, question: Question, model: Model) -> Probe:
-        return Probe(question.target.values, question.level, self.name, self._distribution)
+        return Probe(question.target.values, question.level, self.name, self._distribution, cautions=self._cautions)
 
 
 class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
@@ -123,6 +134,8 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         The address of a Dask scheduler on which to predict.
     settings : dict, optional
         The settings of the strategy.
+    keep_all : bool, default=False
+        Whether to learn even from values that look nominal or absurd.
 
     Examples
     --------
@@ -138,23 +151,35 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         strategy: str = "default",
         scheduler: str | None = None,
         settings: Mapping[str, Any] | None = None,
+        keep_all: bool = False,
     ) -> None:
         self.analogs = analogs
         self.strategy = strategy
         self.scheduler = scheduler
         self.settings = settings
+        self.keep_all = keep_all
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from the rows. One of weight 2 counts as if it were there twice, and one of weight 0 not at all."""
         table, name = self._learn_columns(X), str(getattr(y, "name", None) or "y")
         quantity = Column(Attribute(name, "quantity", data_iri(name)), self._outcomes(table, y, float, "finite number"))
         self.strategy_ = strategy_named(self.strategy, self.settings or {})
-        self.model_ = Learner(TrainingSet.of(table, quantity), self.analogs).model(self.strategy_)
+        weights = _check_sample_weight(sample_weight, quantity.values, dtype=np.float64, ensure_non_negative=True)
+        if len(np.unique(weights[weights > 0])) > 1 and self.strategy_.name == "proportions":
+            raise LikewiseError("In a proportion all cases count alike. Give no sample_weight, or only 0 and 1.")
         labelled = (
             isinstance(X, pd.DataFrame)
             and X.index.is_unique
             and (X.index.name or not pd.api.types.is_numeric_dtype(X.index))
         )
         self.case_names_ = X.index.map(str).to_numpy() if labelled else np.arange(1, table.size + 1)
+        training = vetted(TrainingSet.of(table, quantity, weights).take(np.flatnonzero(weights)), trusted=self.keep_all)
+        self.model_ = Learner(training.take(np.flatnonzero(training.quantity.known)), self.analogs).model(
+            self.strategy_
+        )
+        aside = {**training.set_aside, **dict.fromkeys(self.model_.known.strays, "stray")}
+        self.cautions_ = tuple(set_aside_cautions(quantity, aside, lambda row: str(self.case_names_[row])))
+        issue([worded(each).replace(KEEP, "give keep_all=True") for each in self.cautions_])
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -165,13 +190,12 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         """Return the low and high end for each row, shape (n, 2)."""
         batch = Batch.of_new(self.read(X), level, self.scheduler)
         found = self.model_.predict(batch)
-        if caution := self.model_.record.calibration.caution(level):
-            warnings.warn(worded(caution), stacklevel=2)
+        issue(list(map(worded, self.model_.record.calibration.cautions(level))))
         return np.column_stack([found.low, found.high])
 
     def explain(self, X: Any, level: float = 0.9) -> list[Estimate]:
         """Return one Estimate for each row, through Prolog. Its value is that of `predict`."""
-        targets, cases = self.read(X), _Fitted(self.model_, self.case_names_)
+        targets, cases = self.read(X), _Fitted(self.model_, self.case_names_, self.cautions_)
         rows = (Target(targets.take(np.array([row]))) for row in range(targets.size))
         quantity = self.model_.known.quantity
         return [estimate(cases, Question(quantity, row, level, self.analogs, self.strategy_)) for row in rows]
@@ -271,14 +295,15 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
         if column.known.sum() < FEWEST_CASES:
             return np.full(targets.size, np.nanmedian(column.values))
         if iri not in self.models_:  # Learned on first need, since most columns never have a gap.
-            self.models_[iri] = Learner(TrainingSet.of(others, column), self.analogs).model(DEFAULT)
-        return self.models_[iri].predict(Batch.of_new(targets)).value
+            self.models_[iri] = Learner(vetted(TrainingSet.of(others, column)), self.analogs).model(DEFAULT)
+        values = self.models_[iri].predict(Batch.of_new(targets)).value
+        return values.round() if is_count(column) else values
 
     def transform(self, X: Any) -> Any:
         targets = self.read(X)
         result = X.copy() if isinstance(X, pd.DataFrame) else self._sheet(X, fitting=False).frame.copy()
         for at, column in enumerate(targets):
-            gaps, series = np.flatnonzero(~column.known), result.iloc[:, at]
+            gaps, series = np.flatnonzero(~column.at_bounds.known), result.iloc[:, at]
             if not len(gaps) or not self.cases_[column.attribute.iri].known.any():
                 continue
             values = self._filled(column.attribute.iri, targets.take(gaps))

@@ -30,12 +30,16 @@ from likewise.reasoner.carve.carving import Carving
 from likewise.reasoner.carve.clusters import enriched
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.explain import rdf
+from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.parallel.workers import Progress, unreported
+from likewise.reasoner.prolog.rule_names import check_names
 from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.question import Question, Target
 from likewise.reasoner.retrieve.index import SURVIVORS
 from likewise.reasoner.similarity.partition import Partitioner
+from likewise.reasoner.vet.limits import is_count
+from likewise.warning import issue, summarised
 
 
 class KnowledgeBase(CaseStore):
@@ -96,14 +100,31 @@ class KnowledgeBase(CaseStore):
         level: float,
         analogs: int | None,
         strategy: Strategy,
-        pin: Iterable[str] = (),
-        drop: Iterable[str] = (),
+        pin: Names = (),
+        drop: Names = (),
+        keep: Names = (),
     ) -> Question:
         """Return a question about a target of which nothing is known yet."""
-        attribute, iris = opened.case_base.quantity(str(quantity), self.rules), opened.library.iris
-        pinned, dropped = (tuple(iris[opened.row(case, quantity)] for case in cases) for cases in (pin, drop))
+        attribute, library = opened.case_base.quantity(str(quantity), self.rules), opened.library
+
+        def iris(cases: Names) -> tuple[str, ...]:
+            return tuple(library.iris[opened.row(case, quantity)] for case in several(cases))
+
+        def attributes() -> Iterator[str]:
+            return (column.attribute.name for each in self.open_libraries() for column in each.library.table)
+
         return Question(
-            attribute, Target(Table(1)), level, analogs, strategy, self.rules, pinned, dropped, library=opened.name
+            attribute,
+            Target(Table(1)),
+            level,
+            analogs,
+            strategy,
+            self.rules,
+            pin=iris(pin),
+            drop=iris(drop),
+            keep="all" if "all" in several(keep) else iris(keep),
+            library=opened.name,
+            cautions=tuple(check_names(self.rules, library, attribute, attributes)) if self.rules else (),
         )
 
     def estimate(
@@ -118,19 +139,21 @@ class KnowledgeBase(CaseStore):
         library: str | None = None,
         pin: Names = (),
         drop: Names = (),
+        keep: Names = (),
         **settings: Any,
     ) -> Estimate:
         """Estimate a quantity for a new case described by `given`, or for a loaded `case`.
 
         A loaded case's own value is hidden, along with all that could be learned from it.
         The cases in `pin` count as much as the best analog, and those in `drop` are not used.
+        The values of those in `keep`, or with "all" of every case, are not set aside as nominal or absurd.
         Other keywords are settings of the strategy, such as `anchor`.
         """
         if (given is None) == (case is None):
             raise LikewiseError("Say what to estimate: either a known case, or what is given of a new one.")
         opened = self.open_library(library, quantity, [] if case is None else [case], names_in(given))
         chosen = opened.strategy(quantity, strategy, settings)
-        question = self._question(opened, quantity, level, analogs, chosen, several(pin), several(drop))
+        question = self._question(opened, quantity, level, analogs, chosen, pin, drop, keep)
         if given is None:
             target = opened.case_base.target(opened.row(case, quantity), question.quantity)
         else:
@@ -148,13 +171,14 @@ class KnowledgeBase(CaseStore):
         library: str | None = None,
         pin: Names = (),
         drop: Names = (),
+        keep: Names = (),
         progress: Progress = unreported,
         **settings: Any,
     ) -> list[Estimate]:
         """Estimate a quantity for each row of a table of new cases."""
         opened = self.open_library(library, quantity, attributes=_headers(queries))
         chosen = opened.strategy(quantity, strategy, settings)
-        question = self._question(opened, quantity, level, analogs, chosen, several(pin), several(drop))
+        question = self._question(opened, quantity, level, analogs, chosen, pin, drop, keep)
         listed = targets.listed_targets(queries, opened.library, question.quantity, opened.read_options)
         return [
             pipeline.estimate(opened.case_base, replace(question, target=each))
@@ -181,7 +205,9 @@ class KnowledgeBase(CaseStore):
         strategy: str = "default",
         *,
         library: str | None = None,
+        keep: Names = (),
         leading: bool = False,
+        warnings: bool = False,
         save: bool = False,
         scheduler: str | None = None,
         progress: Progress = unreported,
@@ -189,6 +215,8 @@ class KnowledgeBase(CaseStore):
     ) -> pd.DataFrame:
         """Return case, value, low and high for `cases`, or for all that lack the quantity.
 
+        Flags, counts and years are whole. With `warnings`, a last column holds each estimate's; otherwise they are
+        issued as `EstimateWarning`s.
         With `leading`, a further column lists each estimate's leading analogs. With `save`, the
         estimates also go to the graph of saved estimates, where none is taken for a known value.
         """
@@ -200,14 +228,20 @@ class KnowledgeBase(CaseStore):
             if cases is None
             else np.array([opened.row(case, quantity) for case in named], np.intp)
         )
-        question = self._question(opened, quantity, level, analogs, opened.strategy(quantity, strategy, settings))
+        chosen = opened.strategy(quantity, strategy, settings)
+        question = self._question(opened, quantity, level, analogs, chosen, keep=keep)
         found = filling.fill(opened.case_base, question, rows, scheduler, progress)
         frame = pd.DataFrame(
-            [(names[row], *rest) for row, *rest in found], columns=["case", "value", "low", "high", "analogs"]
+            [(names[row], *rest) for row, *rest in found],
+            columns=["case", "value", "low", "high", "analogs", "warnings"],
         )
+        if is_count(column):
+            frame = frame.round()
         if save:
             self._keep(opened, saving.filled_records(opened.dataset, {quantity: frame}, level))
-        return frame if leading else frame.drop(columns="analogs")
+        if not warnings:
+            issue(summarised(list(zip(frame.case, frame.warnings, strict=True))))
+        return frame.drop(columns=["analogs"] * (not leading) + ["warnings"] * (not warnings))
 
     def export_filled(
         self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float, path: str | os.PathLike[str]
@@ -262,44 +296,44 @@ class KnowledgeBase(CaseStore):
         folds: int = 5,
         group: str | None = None,
         time: str | None = None,
+        keep: Names = (),
         scheduler: str | None = None,
         progress: Progress = unreported,
         **settings: Any,
     ) -> evaluation.Evaluation:
         """Cross-validate: at random, with each `group` held out whole, or in `time` order."""
         opened = self.open_library(library, quantity, attributes=filter(None, (group, time)))
-        trainings = opened.case_base.training_sets(opened.library.quantity(quantity))
         grouping, timing = (None if name is None else opened.library.column(name) for name in (group, time))
-        result = evaluation.evaluate(
-            trainings,
-            opened.strategy(quantity, strategy, settings),
-            analogs=analogs,
-            level=level,
-            folds=folds,
-            group=grouping,
-            time=timing,
-            scheduler=scheduler,
-            progress=progress,
+        chosen = opened.strategy(quantity, strategy, settings)
+        question = self._question(opened, quantity, level, analogs, chosen, keep=keep)
+        return evaluation.evaluate(
+            opened.case_base, question, folds=folds, group=grouping, time=timing, scheduler=scheduler, progress=progress
         )
-        unruled = ("Rules are not applied in an evaluation.",) if self.rules else ()
-        return replace(result, warnings=(*result.warnings, *unruled, *opened.library.notes_on(opened.library.table)))
 
     def audit(
-        self, quantity: str, explain: int = 0, progress: Progress = unreported, *, library: str | None = None
+        self,
+        quantity: str,
+        explain: int = 0,
+        progress: Progress = unreported,
+        *,
+        library: str | None = None,
+        keep: Names = (),
     ) -> pd.DataFrame:
         """Rank known values by how far they lie from an estimate made without them.
 
         A `surprise` of 1 is the end of the 90% range. The first `explain` rows also get an `estimate`
-        made with that one value hidden.
+        made with that one value hidden. The frame's `attrs["warnings"]` are those that all estimates came with.
         """
         opened = self.open_library(library, quantity)
-        found = auditing.audit(opened.case_base.training_sets(opened.library.quantity(quantity)), progress)
+        question = self._question(opened, quantity, auditing.LEVEL, None, DEFAULT, keep=keep)
+        found, warnings = auditing.audit(opened.case_base, question, progress)
         surprise = auditing.surprise(*found[1:])
         frame = pd.DataFrame(found._asdict() | {"surprise": surprise, "suspect": surprise >= auditing.SUSPECT})
         frame.insert(0, "case", [opened.library.names[row] for row in frame.pop("rows")])
         frame = frame.sort_values(["surprise", "case"], ascending=[False, True], ignore_index=True)
+        frame.attrs["warnings"] = warnings
         leading = [
-            self.estimate(quantity, case=case, library=opened.name)
+            self.estimate(quantity, case=case, library=opened.name, keep=keep)
             for case in progress(frame.case[:explain], min(explain, len(frame)))
         ]
         return frame.assign(estimate=pd.Series(leading, dtype=object)) if explain else frame

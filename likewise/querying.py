@@ -1,7 +1,8 @@
 """Running SPARQL on a knowledge base: which libraries it sees, what it can call, and what its parameters name."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from likewise.kb.extent import Extent
 from likewise.kb.names import meanings, public_name, resolve
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
 from likewise.reasoner.estimate import Estimate
+from likewise.warning import issue, summarised
 
 if TYPE_CHECKING:
     from likewise.knowledge_base import KnowledgeBase
@@ -46,7 +48,8 @@ def query(
     for dataset in extent.datasets:
         kb.opened(dataset).carve_if_stale()
     iris = {name: _iri_for(extent.datasets[0], name, value) for name, value in bindings.items()}
-    return sparql.query(extent, text, iris, _functions(kb, extent.datasets), consume, graphs)
+    with _functions(kb, extent.datasets) as functions:
+        return sparql.query(extent, text, iris, functions, consume, graphs)
 
 
 def by_library(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -65,11 +68,17 @@ def changes(kb: "KnowledgeBase", text: str, library: str | None) -> Changes:
     extent = Extent.of_update(catalogue, text) if library is None else Extent.of_library(catalogue, catalogue[library])
     if "where" in text.lower():
         kb.opened(extent.datasets[0]).carve_if_stale()
-    return sparql.changes(extent, text, _functions(kb, extent.datasets))
+    with _functions(kb, extent.datasets) as functions:
+        return sparql.changes(extent, text, functions)
 
 
-def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> sparql.Functions:
-    """Return the lw: functions for one query. What is not a case of the library gives an unbound result."""
+@contextmanager
+def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> Iterator[sparql.Functions]:
+    """Give the lw: functions for one query, and then issue their estimates' warnings.
+
+    What is not a case of the library gives an unbound result.
+    """
+    made: list[tuple[str, tuple[str, ...]]] = []
 
     @cache
     def row_in(dataset: Dataset, case: str) -> int | None:
@@ -88,7 +97,9 @@ def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> sparql.Funct
         if not rows:
             return None
         dataset = choose(list(rows), quantity)
-        return kb.estimate(quantity, case=dataset.library.names[rows[dataset]], level=level, library=dataset.name)
+        found = kb.estimate(quantity, case=dataset.library.names[rows[dataset]], level=level, library=dataset.name)
+        made.append((found.label or case, found.reservations))
+        return found
 
     def part(name: str) -> Callable[..., float | None]:
         return lambda case, quantity, level=0.9: getattr(estimate(case, quantity, float(level)), name, None)
@@ -101,12 +112,13 @@ def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> sparql.Funct
         dataset = choose(list(pairs), cases=[public_name(one)])
         return kb.opened(dataset).case_base.descriptions.similarity(*pairs[dataset])
 
-    return {
+    yield {
         LW.estimate: part("value"),
         LW.estimateLow: part("low"),
         LW.estimateHigh: part("high"),
         LW.similarity: similarity,
     }
+    issue(summarised(made))
 
 
 def _bound_library(kb: "KnowledgeBase", bindings: Mapping[str, str]) -> Dataset:

@@ -25,7 +25,7 @@ def filled_records(dataset: Dataset, filled: Mapping[str, pd.DataFrame], level: 
     library = dataset.library
     for quantity, frame in filled.items():
         attribute = library.quantity(quantity).attribute
-        for case, *rest in frame.itertuples(index=False):
+        for case, *rest in frame[["case", "value", "low", "high", "analogs"]].itertuples(index=False):
             yield rdf.filled_record(Filled(library.rows[case], *rest), attribute, level, library, dataset.state)
 
 

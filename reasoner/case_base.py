@@ -1,21 +1,28 @@
 """A library, with the models that questions about it need."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri, public_name
-from likewise.kb.table import Attribute, Column, Ints, Table
+from likewise.kb.table import Attribute, Column, Floats, Ints, Table
+from likewise.reasoner.batch.batch import Batch
 from likewise.reasoner.learn.evidence import Evidence
 from likewise.reasoner.learn.scopes import Scope, Scopes
 from likewise.reasoner.learn.strategy import Learner
-from likewise.reasoner.learn.training import TrainingSet
+from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
+from likewise.reasoner.learn.vetting import set_aside_cautions
 from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.model import Model
-from likewise.reasoner.prolog.rules import Rules, Ruling
+from likewise.reasoner.model.zeros import ZeroModel
+from likewise.reasoner.prolog.rules import Rules
+from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
 from likewise.reasoner.proof.wording import worded
@@ -23,6 +30,7 @@ from likewise.reasoner.question import Question, Target
 from likewise.reasoner.retrieve.descriptions import Descriptions
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.retrieve.screen import Screen
+from likewise.reasoner.reuse.cautions import given_away
 from likewise.reasoner.similarity.partition import Partitioner
 
 # Models and training sets are large, so only the latest few are kept.
@@ -30,15 +38,29 @@ _TRAINING_SETS_KEPT, _LEARNERS_KEPT = 4, 8
 
 
 class CaseBase:
-    """A library ready to be asked. It learns each model when that is first needed."""
+    """A library ready to be asked. It learns each model when that is first needed.
+
+    Attributes
+    ----------
+    rehearsals : mapping
+        For each model that is still kept, what its rehearsals found.
+    """
 
     def __init__(self, library: Library, partitioner: Partitioner) -> None:
         self.library, self.descriptions = library, Descriptions(library)
         self.scopes = Scopes(library)
         self.evidence = Evidence(self.scopes, partitioner)
-        self.training_set = lru_cache(_TRAINING_SETS_KEPT)(self.evidence.training_set)
+        self.described = lru_cache(_TRAINING_SETS_KEPT)(self.evidence.described)
+        self.training_set = lru_cache(_TRAINING_SETS_KEPT)(self._training_set)
         self.distribution = lru_cache(_TRAINING_SETS_KEPT)(self.evidence.distribution)
+        self._deletions = lru_cache(_TRAINING_SETS_KEPT)(self._find_deletions)
+        self._copies = lru_cache(_TRAINING_SETS_KEPT)(self._find_copies)
         self.learner = lru_cache(_LEARNERS_KEPT)(Learner)
+        self.rehearsals: WeakKeyDictionary[Model, dict[object, Floats | None]] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process learns its own models."""
+        return CaseBase, (self.library, self.evidence.partitioner)
 
     def quantity(self, name: str, rules: Rules | None = None) -> Attribute:
         """Return the quantity that a user names. Under rules, a formula may derive one that no case has."""
@@ -63,39 +85,78 @@ class CaseBase:
     def row(self, target: Target) -> int | None:
         return None if target.iri is None else self.library.rows[public_name(target.iri)]
 
+    def _rows(self, iris: tuple[str, ...]) -> tuple[int, ...]:
+        """A case that has since been removed needs no dropping."""
+        return tuple(self.library.rows[name] for name in map(public_name, iris) if name in self.library.rows)
+
     def name(self, row: int) -> CaseName:
         library = self.library
         within = library.names[library.structure.whole(row)] if self.scopes.is_part[row] else None
         return CaseName(library.names[row], library.label(library.iris[row]), within)
 
     def ruling(self, question: Question) -> Ruling | None:
-        if question.rules is None:
-            return None
-        attributes = tuple(column.attribute for column in self.library.table)
-        return Ruling(question.rules, question.quantity, attributes, question.target.cells)
+        rules = question.rules
+        return None if rules is None else Ruling(rules, question.quantity, self.library, question.target.cells)
+
+    def _find_deletions(self, rules: Rules | None, quantity: Attribute) -> tuple[Mapping[int, str], frozenset[int]]:
+        found = Ruling(rules, quantity, self.library).deletions(range(self.library.table.size)) if rules else {}
+        return found, frozenset(found)
 
     def screen(self, question: Question) -> Screen:
-        library, ruling = self.library, self.ruling(question)
-        # A case that has since been removed needs no dropping.
-        pinned, dropped = (
-            tuple(library.rows[name] for name in map(public_name, iris) if name in library.rows)
-            for iris in (question.pin, question.drop)
-        )
-        if ruling is None:
-            return Screen(pinned, dropped)
-        return Screen(
-            pinned, dropped, lambda rows: ruling.exclusions({library.names[r]: library.cells(r) for r in rows})
-        )
+        ruling, deleted = self.ruling(question), self._deletions(question.rules, question.quantity)[0]
+        exclusions = ruling.exclusions if ruling and ruling.has("exclude") else None
+        return Screen(self._rows(question.pin), self._rows(question.drop), exclusions, deleted)
 
-    def _scope(self, question: Question) -> tuple[Column, Scope]:
-        quantity, row = self.library.quantity(question.quantity.name), self.row(question.target)
-        return quantity, Scope(self.scopes.of_parts(quantity)) if row is None else self.scopes.of(quantity, row)
+    def _training_set(self, quantity: Column, scope: Scope) -> TrainingSet:
+        training = self.evidence.training_set(self.described(quantity, scope), scope)
+        if scope.deleted and (left := training.quantity.known.sum()) < FEWEST_CASES <= quantity.known.sum():
+            raise LikewiseError(
+                f'Too few cases: the rules leave {left} that have "{quantity.attribute.name}", '
+                f"and an estimate needs at least {FEWEST_CASES} to draw on. Exclude fewer."
+            )
+        return training
+
+    def ruled(self, question: Question, scope: Scope) -> Scope:
+        """Return a scope without what the rules delete, and with what the user keeps."""
+        deleted, trusted = self._deletions(question.rules, question.quantity)[1], question.keep == "all"
+        kept = frozenset() if question.keep == "all" else frozenset(self._rows(question.keep))
+        return scope._replace(deleted=deleted, kept=kept, trusted=trusted)
+
+    def scope(self, question: Question, row: int | None) -> tuple[Column, Scope]:
+        """Return the quantity, and what to learn it from for one row or for a new case."""
+        quantity = self.library.quantity(question.quantity.name)
+        plain = (
+            Scope(self.scopes.of_parts(quantity)) if row is None else self.scopes.of(quantity, row, question.held_out)
+        )
+        scope = self.ruled(question, plain)
+        if row is not None and scope.hidden and not question.held_out:
+            # Its own value must not decide whether it counts among the cases.
+            scope = scope._replace(hidden=frozenset(), deleted=scope.deleted - {row})
+            scope = scope._replace(hidden=self._copies(quantity, scope, row))
+        if pinned := frozenset(self._rows(question.pin)):
+            # A pin overrides both the rules and the vetting.
+            aside = self.training_set(quantity, scope).set_aside
+            restored = {each for each in pinned if each in aside or each in scope.deleted or quantity.values[each] <= 0}
+            scope = scope._replace(deleted=scope.deleted - restored, kept=scope.kept | restored)
+        return quantity, scope
+
+    def _find_copies(self, quantity: Column, scope: Scope, row: int) -> frozenset[int]:
+        """Return a row with all others that record the same case."""
+        training = self.training_set(quantity, scope)
+        own = training.case_of[training.rows == row]
+        return frozenset([row, *training.rows[np.isin(training.case_of, own)].tolist()])
+
+    def _asked(self, question: Question) -> tuple[Column, Scope]:
+        return self.scope(question, self.row(question.target))
+
+    def batch(self, quantity: Column, scope: Scope, rows: Ints, level: float) -> Batch:
+        described = self.described(quantity, scope)
+        return Batch(described.table.take(described.position(rows)), rows, level)
 
     def _attributes(self, question: Question) -> Table:
         if (row := self.row(question.target)) is None:
             return self.evidence.usable(question.target.values, question.quantity)
-        training = self.training_set(*self._scope(question))
-        return training.table.take(training.position(row))
+        return self.batch(*self._asked(question), np.array([row]), question.level).targets
 
     def model(self, question: Question) -> Model:
         """Return the model for a question. That for a new case knows only the attributes that it was given."""
@@ -104,37 +165,77 @@ class CaseBase:
             listed = {column.attribute.iri for column in question.target.values}
             given = (c.attribute for c in self._attributes(question) if c.known.any() or _source(c) in listed)
             using = frozenset(attribute.iri for attribute in given) | {iri for iri, _ in question.target.links}
-        return self.learner(self.training_set(*self._scope(question)), question.analogs, using).model(question.strategy)
+        return self.learner(self.training_set(*self._asked(question)), question.analogs, using).model(question.strategy)
 
     def probe(self, question: Question, model: Model) -> Probe:
-        library, screen, (quantity, scope) = self.library, self.screen(question), self._scope(question)
-        for row in screen.pinned:
-            if why := self.unusable(question, model, row) or (row in screen.dropped and Term("dropped")):
-                raise LikewiseError(f'"{library.names[row]}" cannot be pinned: {worded(why)}.')
-        attributes = self._attributes(question)
-        read = [quantity, *model.known.cases, *(column for column in attributes if column.attribute.order)]
-        notes = (Term("reading_note", note) for note in (*library.notes_on(read), *question.target.notes))
+        library, screen, (quantity, scope) = self.library, self.screen(question), self._asked(question)
+        for pin in screen.pinned:
+            if why := self.unusable(question, model, pin) or (pin in screen.dropped and Term("dropped")):
+                raise LikewiseError(f'"{library.names[pin]}" cannot be pinned: {worded(why)}.')
+        attributes, row, training = (
+            self._attributes(question),
+            self.row(question.target),
+            self.training_set(quantity, scope),
+        )
+        copies = sorted(scope.hidden - {row}) if not question.held_out else []
+        hidden = [Term("copies_hidden", [self.name(each).label for each in copies])] * bool(copies)
+        given = [*library.notes_on(c for c in attributes if c.attribute.order), *question.target.notes]
         return Probe(
             attributes=attributes,
             level=question.level,
             name_of=self.name,
-            distribution=self.distribution(quantity, self.training_set(quantity, scope)),
+            distribution=self.distribution(quantity, training, scope.deleted),
             noun=f"{library.label(scope.sort)} cases" if scope.sort else library.noun,
             screen=screen,
             ruling=self.ruling(question),
-            row=self.row(question.target),
+            row=row,
             links=question.target.links,
             descriptions=self.descriptions,
-            cautions=(*self._unused(question, model), *notes),
+            cautions=(
+                *self._unused(question, model),
+                *hidden,
+                *given_away(attributes, model.known, training.giveaways)[0],
+                *self.cautions(training, model),
+                *(Term("reading_note", note) for note in given),
+            ),
         )
+
+    def rehearsal(
+        self, question: Question, probe: Probe, row: int, fellows: tuple[int, ...], readable: frozenset[str]
+    ) -> Probe:
+        """Return a probe in which a known case plays the target. Rules see only its `readable` attributes."""
+        cells = {name: cell for name, cell in self.library.cells(row).items() if name in readable and cell is not None}
+        ruling = probe.ruling and replace(probe.ruling, target=cells)
+        quantity, scope = self._asked(question)
+        return replace(
+            probe,
+            attributes=self.batch(quantity, scope, np.array([row]), question.level).targets,
+            screen=Screen(
+                dropped=fellows, exclusions=ruling.exclusions if ruling and probe.screen.exclusions else None
+            ),
+            ruling=ruling,
+            row=row if probe.row is not None or probe.links else None,
+            links=(),
+            rehearsed=row,
+        )
+
+    def cautions(self, training: TrainingSet, model: Model) -> list[Term]:
+        """Return what to know of the cases that a model was learned from, whatever the target."""
+        quantity = self.library.table[training.quantity.attribute.iri]
+        aside = {**training.set_aside, **dict.fromkeys(model.known.strays, "stray")}
+        notes = (Term("reading_note", note) for note in self.library.notes_on([quantity, *model.known.cases]))
+        return [*set_aside_cautions(quantity, aside, lambda row: self.name(row).label), *notes]
 
     def _unused(self, question: Question, model: Model) -> Iterator[Term]:
         """Yield a caution for each value that was given for a new case, and that the model has no use for."""
         used = {column.attribute.iri for column in model.known.cases}
         if isinstance(model, LinkModel):
             used |= {relation for relation, _ in question.target.links}
+        if isinstance(model, ZeroModel):
+            used |= {each.attribute.iri for each in model.classes}
         for column in question.target.values if question.target.iri is None else ():
-            if not {column.attribute.iri, column.attribute.predicate} & used and column.known.any():
+            ruled = question.rules and question.rules.may_read(column.attribute.name)
+            if not {column.attribute.iri, column.attribute.predicate} & used and column.known.any() and not ruled:
                 allowed = self.library.authored.may_use(column.attribute, question.quantity)
                 yield (
                     Term("uninformative", column.attribute, question.quantity)
@@ -144,19 +245,30 @@ class CaseBase:
 
     def unusable(self, question: Question, model: Model, row: int) -> Term | None:
         """Return why a case is not among the model's known cases, if it is not."""
-        quantity, scope = self._scope(question)
+        quantity, scope = self._asked(question)
+        training = self.training_set(quantity, scope)
         if row == self.row(question.target):
             return Term("is_target")
-        if not quantity.known[row]:
+        if row in model.known.positions:
+            return None
+        if not quantity.at_bounds.known[row]:
             return Term("lacks_value", quantity.attribute)
-        if row not in self.training_set(quantity, scope).rows:
+        if row in scope.deleted:
+            return Term("excluded", self.screen(question).deleted[row])
+        if row in scope.hidden:
+            return Term("is_a_copy")
+        if row in training.set_aside or row in model.known.strays:
+            return Term("was_set_aside", training.set_aside.get(row, "stray"))
+        if row not in training.rows:
             return Term("other_sort")
-        return None if row in model.known.rows else Term("not_positive")
+        kind = model.class_of(self._attributes(question)) if isinstance(model, ZeroModel) else None
+        return None if kind and row in kind.rows else Term("of_a_zero_class", quantity.attribute)
 
-    def training_sets(self, quantity: Column) -> list[tuple[TrainingSet, Ints]]:
-        """Return each training set that a quantity's known values belong to, with their positions in it."""
-        found = ((self.training_set(quantity, scope), rows) for scope, rows in self.scopes.of_known(quantity).items())
-        return [(training, training.position(np.array(rows))) for training, rows in found]
+    def training_sets(self, question: Question) -> list[tuple[TrainingSet, Ints]]:
+        """Return each training set that the quantity's known values belong to, with their rows."""
+        quantity = self.library.quantity(question.quantity.name)
+        scopes = self.scopes.of_known(quantity).items()
+        return [(self.training_set(quantity, self.ruled(question, scope)), np.array(rows)) for scope, rows in scopes]
 
 
 def _source(column: Column) -> str:

@@ -4,6 +4,7 @@ The steps have the names of case-based reasoning. Tables, structured cases and l
 model retrieves candidates.
 """
 
+from likewise.reasoner.calibrate.rehearsal import rehearsed_scores
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.decompose.determinations import determine
 from likewise.reasoner.decompose.formulas import combine, decompose
@@ -27,5 +28,6 @@ def estimate(cases: CaseBase, question: Question) -> Estimate:
         probe = cases.probe(question, model)  # The target as the model sees it, with the user's pins, drops and rules.
         candidates = model.retrieve(probe)  # MAC: by attributes, structure and links.
         analogs, refused = license(probe, candidates)  # FAC, in Prolog: map each candidate, and keep the best.
-        proof = reuse(probe, model.adapt(probe, analogs), refused)  # Adjust, weigh, blend, and set the range.
+        scores = rehearsed_scores(cases, question, model, probe)  # How known cases fare under that mapping and rules.
+        proof = reuse(probe, model.adapt(probe, analogs), refused, scores)  # Adjust, weigh, blend, and set the range.
     return Estimate.of(question, revise(cases, question, proof))  # Bounds and anchoring: further steps of the proof.

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from likewise.kb.table import Attribute, Cell, Table
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.prolog.rules import Rules
+from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.reuse.calibration import require_level
 
 
@@ -52,10 +54,16 @@ class Question:
         How many analogs to use, if not the strategy's own number.
     pin, drop : tuple of str
         The IRIs of the cases that must be analogs, and of those that must not.
+    keep : tuple of str, or "all"
+        The IRIs of the cases whose values are real, however nominal or absurd they look.
+    held_out : frozenset of int
+        In a cross-validation, the rows whose values are hidden. The target is among them.
     deriving : tuple of str
         The quantities whose formulas led to this question.
     library : str, optional
         The name of the library that it is put to, where a knowledge base holds that.
+    cautions : tuple of Term
+        What the user should know of the names in its rules.
     """
 
     quantity: Attribute
@@ -66,8 +74,11 @@ class Question:
     rules: Rules | None = None
     pin: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] | Literal["all"] = ()
+    held_out: frozenset[int] = frozenset()
     deriving: tuple[str, ...] = ()
     library: str | None = None
+    cautions: tuple[Term, ...] = ()
 
     def __post_init__(self) -> None:
         require_level(self.level)

@@ -1,26 +1,26 @@
 """The `estimate` command."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from likewise.cli.options import Analogs, Level, Quantity, RulesFile, Save
+from likewise.cli.options import Analogs, Keep, Level, Quantity, RulesFile, Save
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
 from likewise.cli.sources import Source, pairs, refuse_overwriting, with_source
 from likewise.cli.strategies import Anchor, Budget, Settings, Strategy, chosen
-from likewise.kb.display import decimals_for, shown
+from likewise.kb.display import decimals_for, shown, visible
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.write import write_text
 from likewise.reasoner.estimate import Estimate
-from likewise.reasoner.explain.figures import FAR
+from likewise.reasoner.explain.figures import Figures
 from likewise.reasoner.explain.text import wrapped
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.strategies.anchoring.bidding import with_bid
 from likewise.reasoner.strategies.anchoring.sampling import SAMPLES
+from likewise.warning import summarised
 
 Cost = Annotated[
     float | None, typer.Option(metavar="COST", help="Give the best bid, if each unit off in this way costs this.")
@@ -51,6 +51,7 @@ def estimate(
     rules: RulesFile = None,
     pin: Annotated[list[str] | None, typer.Option(metavar="ID", help="Use this case as an analog.")] = None,
     drop: Annotated[list[str] | None, typer.Option(metavar="ID", help="Do not use this case.")] = None,
+    keep: Keep = None,
     why_not: Annotated[list[str] | None, typer.Option(metavar="ID", help="Say why this case was not used.")] = None,
     save: Save = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report to hand on.")] = None,
@@ -71,6 +72,7 @@ def estimate(
             "analogs": analogs,
             "pin": pin or (),
             "drop": drop or (),
+            "keep": keep or (),
             **chosen([strategy], settings, anchor=anchor, budget=budget)[0],
         }
         if queries is None:
@@ -113,14 +115,11 @@ def _say_estimates(estimates: Sequence[Estimate]) -> None:
     extras = [title for title, (topic, _) in _EXTRAS.items() if any(topic in each.figures for each in estimates)]
     rows = [["Case", first.attribute.label, f"{100 * first.level:g}% low", "high", *extras, "Leading analogs"]]
     for each in estimates:
-        decimals = decimals_for(each.high - each.low)
-        amounts = (shown(each.attribute, value, decimals) for value in (each.value, each.low, each.high))
+        decimals, reservation = decimals_for(each.high - each.low), Figures(each).reservation
+        amounts = (shown(each.attribute, end, visible(end, decimals)) for end in (each.value, each.low, each.high))
         leading = ", ".join(f"{analog.label} ({analog.weight:.0%})" for analog in each.analogs[:3] if analog.case)
-        leading += f"; {FAR}" * each.far
+        leading += f"; {reservation}" if reservation else ""
         figures = (each.figures.get(topic, {}).get(name, "") for topic, name in map(_EXTRAS.__getitem__, extras))
         rows.append([each.label or "", *amounts, *(shown(each.attribute, cell, decimals) for cell in figures), leading])
     say_table(rows, right=range(1, len(rows[0]) - 1))
-    counts = Counter(warning for each in estimates for warning in each.warnings)
-    general = [warning for warning, count in counts.items() if count == len(estimates)]
-    own = (f"case {each.label}: {warning}" for each in estimates for warning in each.warnings if warning not in general)
-    say_notes([*general, *own], "Warning")
+    say_notes(summarised([(each.label or "", each.warnings) for each in estimates]), "Warning")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from likewise.cli.options import Analogs, Level, Quantity, Scheduler
+from likewise.cli.options import Analogs, Keep, Level, Quantity, RulesFile, Scheduler
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
 from likewise.cli.sources import Source, with_source
 from likewise.cli.strategies import NAMES, Anchor, Budget, Settings, chosen
@@ -32,6 +32,8 @@ def evaluate(
     settings: Settings = None,
     anchor: Anchor = None,
     budget: Budget = None,
+    rules: RulesFile = None,
+    keep: Keep = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
@@ -39,7 +41,8 @@ def evaluate(
     names = list(STRATEGIES) if "all" in (strategy or ()) else strategy or ["default"]
     asked = chosen(names, settings, anchor=anchor, budget=budget)
     held_out: dict[str, Any] = {"folds": folds, "group": group, "time": time, "scheduler": scheduler}
-    with source.open() as kb:
+    held_out["keep"] = keep or ()
+    with source.open().use_rules(rules) as kb:
         results = [
             kb.evaluate(quantity, level, analogs, **each, **held_out, library=source.library, progress=progress)
             for each in asked
@@ -61,11 +64,13 @@ def audit(
     source: Source,
     quantity: Quantity,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many values to show and explain.")] = 5,
+    rules: RulesFile = None,
+    keep: Keep = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank known values by how far they lie outside an estimate made without them."""
-    with source.open() as kb:
-        found = kb.audit(quantity, top, progress, library=source.library)
+    with source.open().use_rules(rules) as kb:
+        found = kb.audit(quantity, top, progress, library=source.library, keep=keep or ())
     if as_json:
         return say_json(
             [
@@ -74,6 +79,7 @@ def audit(
             ]
         )
     say(f"{found.suspect.sum():,} of {len(found):,} values lie over {SUSPECT:g} times as far out as their 90% range.")
+    say_notes(found.attrs["warnings"], "Warning")
     for rank, row in enumerate(found[:top].to_dict("records"), 1):
         known = shown(row["estimate"].attribute, row["known"])
         say(

@@ -9,8 +9,8 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from likewise.cli.options import Analogs, Level, RulesFile, Save, Scheduler
-from likewise.cli.output import progress, say
+from likewise.cli.options import Analogs, Keep, Level, RulesFile, Save, Scheduler
+from likewise.cli.output import progress, say, warn
 from likewise.cli.sources import Source, refuse_overwriting, with_source
 from likewise.cli.strategies import Settings, Strategy, chosen
 from likewise.completion import Filled, completed
@@ -21,6 +21,7 @@ from likewise.knowledge_base import KnowledgeBase
 from likewise.querying import by_library
 from likewise.reasoner.learn.training import FEWEST_CASES
 from likewise.reasoner.parallel.workers import unreported
+from likewise.warning import summarised
 
 
 @with_source
@@ -44,6 +45,7 @@ def fill(
     strategy: Strategy = "default",
     settings: Settings = None,
     rules: RulesFile = None,
+    keep: Keep = None,
     save: Save = False,
     scheduler: Scheduler = None,
 ) -> None:
@@ -57,7 +59,7 @@ def fill(
     with source.open(to_change=save).use_rules(rules) as kb:
         gaps = _gaps(kb, source.library, quantity or ())
         # One bar at a time: over the quantities if there are several, or else within the one.
-        asked |= {"leading": True, "save": save, "scheduler": scheduler}
+        asked |= {"leading": True, "warnings": True, "save": save, "scheduler": scheduler, "keep": keep or ()}
         asked["progress"] = progress if len(gaps) == 1 else unreported
         filled: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
         for library, name in progress(gaps, len(gaps)):
@@ -72,6 +74,9 @@ def fill(
         for name, found in frames.items()
         if len(found)
     )
+    for frames in filled.values():
+        for found in frames.values():
+            warn(summarised(list(zip(found.case, found.warnings, strict=True))))
     print(printable(f"Filled {counts}." if counts else "There were no gaps to fill."), file=sys.stderr)
 
 

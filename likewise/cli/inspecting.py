@@ -2,8 +2,10 @@
 
 import json
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -11,7 +13,8 @@ from typing import Annotated, Any, TypeVar
 import pandas as pd
 import typer
 
-from likewise.cli.output import AsJson, say, say_json, say_notes, say_table
+from likewise.cli.options import RulesFile
+from likewise.cli.output import AsJson, say, say_json, say_notes, say_table, warn
 from likewise.cli.sources import Source, pairs, with_source
 from likewise.describing import description
 from likewise.kb.answers import as_turtle
@@ -29,6 +32,7 @@ from likewise.kb.write import csv_text
 from likewise.queries import named_queries, question_of
 from likewise.reasoner.carve.carving import Carved, Carving
 from likewise.reasoner.explain.text import wrapped
+from likewise.warning import EstimateWarning
 
 _FORMATS = ("table", "csv", "json", "turtle")
 _CONTEXTS_SHOWN = 6
@@ -184,6 +188,14 @@ def _carving_dict(carving: Carving, library: Library) -> dict[str, Any]:
     }
 
 
+@contextmanager
+def _telling_warnings() -> Iterator[None]:
+    """Tell of the warnings that a query's estimates come with, apart from its answer."""
+    with warnings.catch_warnings(record=True, action="always", category=EstimateWarning) as caught:
+        yield
+    warn([str(each.message) for each in caught if each.category is EstimateWarning])
+
+
 @with_source
 def query(
     source: Source,
@@ -194,6 +206,7 @@ def query(
         list[str] | None, typer.Option(metavar="VARIABLE=NAME", help="Fix a parameter, such as case.")
     ] = None,
     format: Annotated[str, typer.Option(help="table, csv, json or turtle.")] = "table",
+    rules: RulesFile = None,
 ) -> None:
     """Query or update cases, learned assertions and saved estimates in SPARQL."""
     if format not in _FORMATS:
@@ -209,12 +222,12 @@ def query(
     elif re.fullmatch(r"[\w-]+", sparql) and sparql not in named_queries():
         raise unknown_name("named query", sparql, named_queries())
     if is_update(sparql):
-        with source.open(to_change=True) as kb:
+        with source.open(to_change=True).use_rules(rules) as kb, _telling_warnings():
             say("Removed {:,} statements and added {:,}.".format(*kb.update(sparql, library=source.library)))
         return
     if "library" in (bindings := pairs(bind, "--bind")):
         raise LikewiseError("?library cannot be bound. To choose a library, give --library.")
-    with source.open() as kb:
+    with source.open().use_rules(rules) as kb, _telling_warnings():
         answer, prefixes = kb.query(sparql, library=source.library, **bindings), kb.prefixes
     if format == "turtle" and isinstance(answer, pd.DataFrame | bool):
         raise LikewiseError("Only CONSTRUCT and DESCRIBE give Turtle. Choose another --format.")

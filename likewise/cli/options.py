@@ -10,5 +10,9 @@ Analogs = Annotated[
     int | None, typer.Option(metavar="N", help="How many analogs to use; by default 6, or 12 in a graph.")
 ]
 RulesFile = Annotated[str | None, typer.Option("--rules", metavar="FILE", help="Your rules, in Prolog.")]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ID", help="Learn from this case's value, however nominal or absurd it looks; or from all."),
+]
 Save = Annotated[bool, typer.Option("--save", help="Keep the result in the knowledge base, with its provenance.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]

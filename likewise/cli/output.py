@@ -45,3 +45,9 @@ def progress(steps: Iterable[Any], total: int) -> Iterable[Any]:
     from rich.progress import track
 
     return track(steps, "Estimating", total, console=Console(stderr=True), transient=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    """Print warnings to standard error, for a command whose output is data."""
+    for warning in warnings:
+        print(wrapped(f"Warning: {warning}"), file=sys.stderr)

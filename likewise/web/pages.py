@@ -15,7 +15,7 @@ from likewise.kb.library import Library
 from likewise.kb.names import shortened
 from likewise.kb.read.examples import EXAMPLES
 from likewise.kb.sparql import is_update
-from likewise.kb.table import Column
+from likewise.kb.table import Column, Table
 from likewise.knowledge_base import KnowledgeBase
 from likewise.open_library import OpenLibrary
 from likewise.queries import named_queries, question_of
@@ -24,6 +24,8 @@ from likewise.reasoner.explain.page import report_body, templates
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.model.links import LinkModel
+from likewise.reasoner.model.zeros import ZeroModel
+from likewise.reasoner.question import Question, Target
 from likewise.reasoner.strategies import STRATEGIES, strategy_class
 from likewise.reasoner.strategies.settings import settings_of
 from likewise.web import queries, views
@@ -205,15 +207,16 @@ def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse
     with bench.reading() as kb:
         opened = _opened(bench, kb, request.query_params)
         column, carving, cases = _chosen(opened.library, quantity), opened.carving, opened.case_base
-        training = max(cases.training_sets(column), key=lambda pair: len(pair[1]))[0]
+        question = Question(column.attribute, Target(Table(1)), rules=kb.rules)
+        training = max(cases.training_sets(question), key=lambda pair: len(pair[1]))[0]
         found = cases.learner(training, None, None).model(DEFAULT)
-        model = found.by_attributes if isinstance(found, LinkModel) else cast(AttributeModel, found)
+        model = found.by_attributes if isinstance(found, LinkModel | ZeroModel) else cast(AttributeModel, found)
         attribute = column.attribute
         values: dict[str, Any] = {
             "opened": opened,
             "quantities": _quantities(opened.library),
             "quantity": column,
-            "known": cases.distribution(column, training),
+            "known": cases.distribution(column, training, frozenset()),
         }
     qprops = sorted((each for each in carving.qprops if each.quantity == attribute), key=lambda each: -each.strength)
     partitions = [each for each in carving.partitions if each.quantity == attribute]

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from likewise.kb.authored import key
 from likewise.kb.library import Library
 from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Column, Table
@@ -53,7 +52,8 @@ def form_fields(library: Library, quantity: Column) -> list[dict[str, Any]]:
         if counts is not None and counts.max() == 1 and attribute.kind != "text":
             continue
         usual = float(np.quantile(known, 0.5, method="lower")) if counts is None else column.labels[counts.argmax()]
-        choices = library.authored.orders.get(key(attribute.iri)) or column.labels
+        ranked = library.authored.enriched(Table(len(column.values), (column,))).columns[0]
+        choices = ranked.attribute.order or column.labels
         listed = choices if attribute.kind != "text" and len(choices) <= _MOST_CHOICES else ()
         fields.append(
             {

@@ -1,16 +1,20 @@
 """Finding known values that their analogs contradict."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Ints
-from likewise.reasoner.learn.default import DEFAULT
-from likewise.reasoner.learn.strategy import Learner
-from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet, known_rows
+from likewise.reasoner.assess.filling import fill, needs_prolog
+from likewise.reasoner.assess.folds import at_random
+from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
 from likewise.reasoner.parallel.workers import Progress
+from likewise.reasoner.proof.findings import Filled
+from likewise.reasoner.question import Question
 
 LEVEL = 0.9
 # A value this many half-ranges from its estimate is suspect.
@@ -41,26 +45,32 @@ def surprise(known: Floats, value: Floats, low: Floats, high: Floats) -> Floats:
     return scores
 
 
-def audit(trainings: Sequence[tuple[TrainingSet, Ints]], progress: Progress) -> Audit:
-    """Audit the given positions of each training."""
-    parts = [_audit(training, positions, progress) for training, positions in trainings]
-    return Audit(*(np.concatenate(each) for each in zip(*parts, strict=True)))
+def audit(cases: CaseBase, question: Question, progress: Progress) -> tuple[Audit, list[str]]:
+    """Estimate each known value without it. Also returns the warnings that all those estimates came with."""
+    quantity = cases.library.quantity(question.quantity.name)
+    found = [each for pair in cases.training_sets(question) for each in _audit(cases, question, *pair, progress)]
+    rows, value, low, high = map(np.array, zip(*(each[:4] for each in found), strict=True))
+    shared = [each for each in found[0].warnings if all(each in other.warnings for other in found)]
+    return Audit(rows, quantity.values[rows], value, low, high), shared
 
 
-def _audit(training: TrainingSet, positions: Ints, progress: Progress) -> Audit:
-    """Estimate each known value without it: twice, so that the first round's suspects mislead no others."""
-    rows = known_rows(training.table, training.quantity)
-    if len(rows) <= FEWEST_CASES:
+def _audit(cases: CaseBase, question: Question, training: TrainingSet, rows: Ints, progress: Progress) -> list[Filled]:
+    """Go through the folds twice, so that the first round's suspects mislead no others."""
+    if (known := training.quantity.known.sum()) <= FEWEST_CASES:
         raise LikewiseError(f"Too few cases to audit: each value needs {FEWEST_CASES} others to be judged by.")
-    known, count = training.quantity.values[rows], len(rows) if len(rows) <= _ONE_AT_A_TIME else _FOLDS
-    folds, found, trusted = np.arange(len(rows)) % count, np.zeros((3, len(rows))), np.ones(len(rows), bool)
-    for step in progress(range(2 * count), 2 * count):
-        if step == count:
-            trusted = surprise(known, *found) < SUSPECT
-            if trusted.all() or trusted.sum() <= FEWEST_CASES:
+    count = known if known <= _ONE_AT_A_TIME and not needs_prolog(cases, question) else _FOLDS
+    hidden = [fold.hidden(training) for fold in at_random(training, count) if len(fold.test)]
+    values, asked = cases.library.quantity(question.quantity.name).values, frozenset(rows.tolist())
+    # What was set aside is judged too, along with any one fold.
+    hidden[0] |= training.set_aside.keys() - frozenset[int]().union(*hidden)
+    found: dict[int, Filled] = {}
+    suspects = frozenset[int]()
+    for step, fold in enumerate(progress(2 * hidden, 2 * len(hidden))):
+        if step == len(hidden):
+            ranges = np.array([(values[each.row], *each[1:4]) for each in found.values()])
+            suspects = frozenset(compress(found, surprise(*ranges.T) >= SUSPECT))
+            if suspects <= training.set_aside.keys() or known - len(suspects) <= 2 * FEWEST_CASES:
                 break
-        tested = folds == step % count
-        model = Learner(training.knowing_only(rows[trusted & ~tested])).model(DEFAULT)
-        found[:, tested] = model.predict(training.batch(rows[tested], LEVEL))[:3]
-    asked = np.isin(rows, positions)
-    return Audit(training.rows[rows[asked]], known[asked], *found[:, asked])
+        tested = np.array(sorted(fold & asked), np.intp)
+        found |= {each.row: each for each in fill(cases, replace(question, held_out=fold | suspects), tested)}
+    return list(found.values())

@@ -1,8 +1,9 @@
 """Cross-validating analogy on a library, beside the median and a regression."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,25 @@ import numpy as np
 from likewise.kb.display import decimals_for, shown_error
 from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
-from likewise.reasoner.assess.suspects import suspect_columns
-from likewise.reasoner.learn.strategy import Learner, Strategy
-from likewise.reasoner.learn.training import FEWEST_CASES, MOST_ATTRIBUTES, TrainingSet, known_rows
+from likewise.reasoner.assess.filling import fill, needs_prolog
+from likewise.reasoner.assess.folds import Fold, at_random, in_time
+from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.learn.training import FEWEST_CASES, MOST_ATTRIBUTES, TrainingSet
+from likewise.reasoner.learn.vetting import set_aside_cautions
 from likewise.reasoner.parallel.workers import Progress, run
-from likewise.reasoner.reuse.calibration import require_level
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.findings import Filled
+from likewise.reasoner.proof.wording import worded
+from likewise.reasoner.question import Question
 from likewise.reasoner.similarity.selection import informative, strongest
 from likewise.reasoner.similarity.warp import SKEWED, Warp, skewness
 
 # Analogy must beat a baseline by more than this share to be said to help.
 _MARGIN = 0.02
+# Where each estimate goes through Prolog, about so many cases are held out.
+MOST_EXPLAINED = 1_000
+# Among so many errors, one that outweighs all others is named.
+_FEWEST_TO_BLAME = 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,28 +114,6 @@ def compared(results: Sequence[Evaluation]) -> list[list[str]]:
     return rows + [[f"(the {name})", first.error(error), "", "", ""] for name, error in first.baselines.items()]
 
 
-def _splits(
-    training: TrainingSet, rows: Ints, count: int, group: Column | None, time: Column | None
-) -> list[tuple[Ints, Ints]]:
-    """Return the rows to learn from and to test on, for each fold."""
-    if time is not None:
-        rows = rows[time.known[rows]]
-        edges = np.unique(np.quantile(time.values[rows], np.arange(1, count + 1) / (count + 1), method="lower"))
-        period = np.searchsorted(edges, time.values[rows])
-        return [(rows[period < at], rows[period == at]) for at in range(1, len(edges) + 1)]
-    keys = training.background.groups if group is None else group.values
-    if keys is None:
-        folds = np.arange(len(rows)) % count
-    else:
-        _, first, member, sizes = np.unique(keys[rows], return_index=True, return_inverse=True, return_counts=True)
-        loads, fold_of = np.zeros(count), np.zeros(len(sizes), np.intp)
-        for at in np.lexsort((first, -sizes)):
-            fold_of[at] = loads.argmin()
-            loads[fold_of[at]] += sizes[at]
-        folds = fold_of[member]
-    return [(rows[folds != at], rows[folds == at]) for at in range(count)]
-
-
 def regression(table: Table, values: Floats, train: Ints, test: Ints) -> Floats:
     """Ridge regression on standardised columns; log-linear where the quantity is positive and skewed."""
     from sklearn.linear_model import RidgeCV
@@ -147,52 +135,83 @@ def regression(table: Table, values: Floats, train: Ints, test: Ints) -> Floats:
     return np.exp(bounded) if log else bounded
 
 
-def _fold(shared: tuple[list[TrainingSet], Strategy, int | None, float], job: tuple[int, Ints, Ints]) -> Floats:
-    (trainings, strategy, analogs, level), (at, train, test) = shared, job
-    training = trainings[at]
-    blind, values = training.knowing_only(train), training.quantity.values
-    ours = Learner(blind, analogs).model(strategy).predict(blind.batch(test, level))
+def _baselines(training: TrainingSet, fold: Fold) -> Floats:
+    """Return the truths, the median's guesses and the regression's."""
+    values, (train, test) = training.quantity.values, fold
     median = np.full(len(test), np.median(values[train]))
-    return np.array([values[test], *ours[:4], median, regression(training.table, values, train, test)])
+    return np.array([values[test], median, regression(training.table, values, train, test)])
+
+
+def _filled(shared: tuple[CaseBase, Question], job: tuple[frozenset[int], Ints]) -> list[Filled]:
+    (cases, question), (hidden, rows) = shared, job
+    return fill(cases, replace(question, held_out=hidden), rows)
+
+
+def _trials(
+    cases: CaseBase, question: Question, count: int, group: Column | None, time: Column | None
+) -> Iterator[tuple[TrainingSet, Fold]]:
+    """Yield the folds of each training set. Of a case's copies one is tested, and of censored values none."""
+    for training, rows in cases.training_sets(question):
+        grouping, timing = (column and column.take(training.rows) for column in (group, time))
+        asked = np.isin(training.rows, rows) & (training.case_of == training.rows) & ~training.quantity.censored
+        for train, test in in_time(training, count, timing) if timing else at_random(training, count, grouping):
+            if len(train) >= FEWEST_CASES and asked[test].any():
+                yield training, Fold(train, test[asked[test]])
+
+
+def _warnings(cases: CaseBase, training: TrainingSet, found: Sequence[Filled], errors: Floats) -> Iterator[str]:
+    """Yield what to know of the cases as a whole, and the warnings that every estimate came with."""
+    quantity = cases.library.table[training.quantity.attribute.iri]
+    cautions = [
+        *training.giveaways,
+        *set_aside_cautions(quantity, training.set_aside, lambda row: cases.name(row).label),
+    ]
+    originals, sizes = np.unique(training.case_of, return_counts=True)
+    if (sizes > 1).any():
+        first = [cases.name(row).label for row in training.rows[training.case_of == originals[sizes > 1][0]][:2]]
+        cautions.append(Term("copies_together", int(sizes[sizes > 1].sum()), int((sizes > 1).sum()), first))
+    if len(errors) >= _FEWEST_TO_BLAME and errors.max() > errors.sum() / 2:
+        cautions.append(
+            Term("one_error", cases.name(found[int(errors.argmax())].row).label, errors.max() / errors.sum())
+        )
+    yield from map(worded, cautions)
+    yield from (
+        each for each, count in Counter(w for each in found for w in each.warnings).items() if count == len(found)
+    )
+    yield from cases.library.notes_on(cases.library.table)
 
 
 def evaluate(
-    trainings: Sequence[tuple[TrainingSet, Ints]],
-    strategy: Strategy,
+    cases: CaseBase,
+    question: Question,
     *,
-    analogs: int | None,
-    level: float,
     folds: int,
     group: Column | None,
     time: Column | None,
     scheduler: str | None,
     progress: Progress,
 ) -> Evaluation:
-    require_level(level)
-    folds = checked("number of folds", folds, 2, 1000, whole=True)
+    """Ask `question` of known cases, each with the values of its fold hidden."""
+    folds, level = checked("number of folds", folds, 2, 1000, whole=True), question.level
     if group is not None and time is not None:
         raise LikewiseError("Folds are either grouped or in time order. Give --group or --time, not both.")
     if time is not None and not time.attribute.numeric:
         raise LikewiseError(f'"{time.attribute.name}" is not a date or a number, so it gives no time order.')
-    jobs = []
-    for at, (training, positions) in enumerate(trainings):
-        rows = known_rows(training.table, training.quantity)
-        grouping, timing = (column and column.take(training.rows) for column in (group, time))
-        if timing is None or timing.known[rows].any():
-            asked = (
-                (train, test[np.isin(test, positions)])
-                for train, test in _splits(training, rows, folds, grouping, timing)
-            )
-            jobs += [(at, train, test) for train, test in asked if len(train) >= FEWEST_CASES and len(test)]
-    if not jobs:
+    if not (trials := list(_trials(cases, question, folds, group, time))):
         raise LikewiseError(
             f"Too few cases or groups to evaluate: each fold needs {FEWEST_CASES} others to learn from."
         )
-    results = progress(
-        run(_fold, ([each for each, _ in trainings], strategy, analogs, level), jobs, scheduler), len(jobs)
-    )
-    truth, value, low, high, named, median, line = np.hstack(list(results))
-    training = max(trainings, key=lambda pair: len(pair[1]))[0]
+    everyone, sampled = sum(len(fold.test) for _, fold in trials), []
+    if everyone > MOST_EXPLAINED and needs_prolog(cases, question):
+        trials = [
+            (each, Fold(train, test[: ceil(len(test) * MOST_EXPLAINED / everyone)])) for each, (train, test) in trials
+        ]
+        sampled = [f"Each estimate went through Prolog, so only a sample of the {everyone:,} cases was held out."]
+    jobs = [(fold.hidden(training), training.rows[fold.test]) for training, fold in trials]
+    found = [each for fold in progress(run(_filled, (cases, question), jobs, scheduler), len(jobs)) for each in fold]
+    value, low, high, named = np.array([(each.value, each.low, each.high, bool(each.leading)) for each in found]).T
+    truth, median, line = np.hstack([_baselines(training, fold) for training, fold in trials])
+    training = max((each for each, _ in trials), key=lambda each: each.quantity.known.sum())
     mae, ordered = float(np.abs(value - truth).mean()), np.sort(truth)
     # The mean error of guessing another case's value at random.
     guessing = 2 * ordered @ (2 * np.arange(len(truth)) - len(truth) + 1) / max(1, len(truth) * (len(truth) - 1))
@@ -202,9 +221,9 @@ def evaluate(
     )
     return Evaluation(
         attribute=training.quantity.attribute,
-        strategy=strategy.name,
+        strategy=question.strategy.name,
         cases=len(truth),
-        folds=f"{max(Counter(at for at, *_ in jobs).values())} folds {way}",
+        folds=f"{max(Counter(each for each, _ in trials).values())} folds {way}",
         mae=mae,
         baselines={"median": float(np.abs(median - truth).mean()), "regression": float(np.abs(line - truth).mean())},
         standardised_accuracy=float(1 - mae / guessing) if np.ptp(truth) else None,
@@ -218,7 +237,5 @@ def evaluate(
         median_ratio=None if ratios is None else float(np.median(ratios)),
         cod=None if ratios is None else float(100 * np.abs(ratios - np.median(ratios)).mean() / np.median(ratios)),
         prd=None if ratios is None else float(ratios.mean() / (value.sum() / truth.sum())),
-        warnings=tuple(
-            suspect_columns(training.table, training.quantity, known_rows(training.table, training.quantity)[:20_000])
-        ),
+        warnings=tuple(dict.fromkeys([*_warnings(cases, training, found, np.abs(value - truth)), *sampled])),
     )

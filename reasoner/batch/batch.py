@@ -1,13 +1,15 @@
 """Estimating many flat cases at once, without Prolog. The result is what Prolog's ranking gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from likewise.kb.table import Floats, Ints, Table
+from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.parallel.workers import Progress, run, unreported
+from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.retrieve.index import Ranking
 from likewise.reasoner.reuse.blending import Blended
 from likewise.reasoner.reuse.calibration import require_level
@@ -20,11 +22,17 @@ LEADING = 3
 
 
 class Weighed(NamedTuple):
-    """Each target's analogs, their blend, and the error to expect of it."""
+    """Each target's analogs, their blend, the error to expect of it, whether they are far, and what to beware of."""
 
     ranking: Ranking
     blended: Blended
     expected_errors: Floats
+    far: Mask
+    cautions: Sequence[tuple[Term, ...]]
+
+
+def as_array(cautions: Sequence[tuple[Term, ...]]) -> NDArray[np.object_]:
+    return np.fromiter(cautions, object, len(cautions))
 
 
 class Predictions(NamedTuple):
@@ -39,6 +47,8 @@ class Predictions(NamedTuple):
     named_weight: Floats
     leading: Ints
     nearest: Floats
+    far: Mask
+    cautions: NDArray[np.object_]
 
     @classmethod
     def joined(cls, parts: "list[Predictions]") -> "Predictions":
@@ -46,13 +56,13 @@ class Predictions(NamedTuple):
 
     @classmethod
     def of(cls, record: TrackRecord, weighed: Weighed, level: float) -> "Predictions":
-        (ranking, blended, expected_errors), known = weighed, record.known
+        (ranking, blended, expected_errors, far, cautions), known = weighed, record.known
         low, high = record.ranges(blended.value, expected_errors, ranking.alone, level)
         leading = np.full((len(low), LEADING), -1)
         best = np.where(np.isfinite(ranking.costs), known.rows[ranking.rows], -1)[:, :LEADING]
         leading[:, : best.shape[1]] = best
-        nearest = ranking.nearest(known.values)
-        return cls(known.scale.back(blended.value), low, high, blended.weights.sum(axis=1), leading, nearest)
+        value, named = known.scale.back(blended.value), blended.weights.sum(axis=1)
+        return cls(value, low, high, named, leading, ranking.nearest(known.values), far, as_array(cautions))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -111,10 +111,14 @@ def enriched(
     return [facts[whole] for whole in sample], levels
 
 
-def find_clusters(library: Library, table: Table, partitioner: Partitioner) -> list[Cluster]:
+def find_clusters(
+    library: Library, table: Table, partitioner: Partitioner, without: frozenset[int] = frozenset()
+) -> list[Cluster]:
     """Cluster the library's whole cases on their structure and on the attributes in `table`."""
     structure, table = library.structure, informative(table)
-    wholes = np.array([row for row in range(library.described) if row not in structure.holders], np.intp)
+    wholes = np.array(
+        [row for row in range(library.described) if row not in structure.holders and row not in without], np.intp
+    )
     sizes = np.array([len(structure.facts.get(row, ())) for row in range(table.size)], float)
     usual_size = len(table.columns) + (sizes[wholes].mean() if len(wholes) else 0)
     sample = content_order(table, sizes, wholes)[

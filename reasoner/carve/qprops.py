@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from likewise.kb.table import Attribute, Column, Floats, Table
 from likewise.reasoner.curves.fitting import Design
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.names import Names
 from likewise.reasoner.similarity.partition import Partition
-from likewise.reasoner.similarity.selection import content_order, informative, strongest
+from likewise.reasoner.similarity.selection import content_order, informative, rank_correlation, strongest
 from likewise.reasoner.similarity.warp import Warp
 
 Direction: TypeAlias = Literal["rises", "falls", "varies"]
@@ -27,13 +26,6 @@ class Qprop(NamedTuple):
     influence: Attribute
     rises: bool
     strength: float
-
-
-def rank_correlation(one: Floats, other: Floats) -> float:
-    known = ~np.isnan(one) & ~np.isnan(other)
-    if known.sum() < 3 or not np.ptp(one[known]) or not np.ptp(other[known]):
-        return 0.0
-    return float(np.corrcoef(pd.Series(one[known]).rank(), pd.Series(other[known]).rank())[0, 1])
 
 
 def direction(influence: Column, effects: Floats, values: Floats) -> Direction:

@@ -18,13 +18,14 @@ from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.names import per_label
 
 # A trend goes on for this share of the known range beyond either end, and then stays level.
-_REACH = 0.25
+REACH = 0.25
 # Bends are alike over about this share of the range (a Matérn kernel's length).
 _BEND_LENGTH = 0.3
 # How many features an attribute brings to a pair.
 _PAIR_RANK = 4
 # Rarer categories and words than these get no effect of their own.
 _MOST_CATEGORIES = 200
+_FEW_NAMES = 30
 _MOST_WORDS = 150
 _WORDS_A_CASE = 16
 
@@ -69,7 +70,7 @@ class Knots:
     @property
     def points(self) -> Floats:
         knots = self.levels.knots
-        reach = _REACH * (knots[-1] - knots[0])
+        reach = REACH * (knots[-1] - knots[0])
         return np.concatenate([[knots[0] - reach], knots, [knots[-1] + reach]])
 
     def slots(self, column: Column, expected: Floats) -> Slots:
@@ -127,19 +128,25 @@ class Words:
         counts = np.bincount(column.values[column.known].astype(int), minlength=len(column.labels))
         for at in np.flatnonzero(counts):
             uses.update(dict.fromkeys(_words(column.labels[at], split), int(counts[at])))
-        common = sorted((word for word in uses if uses[word] > 1), key=lambda word: (-uses[word], word))
+        # Among a few names, even one that only one case has says something of the next.
+        fewest = 1 if not split and len(uses) <= _FEW_NAMES else 2
+        common = sorted((word for word in uses if uses[word] >= fewest), key=lambda word: (-uses[word], word))
         return cls(
             {word: at for at, word in enumerate(common[: _MOST_WORDS if split else _MOST_CATEGORIES])},
             split,
             len(common) < len(uses),
         )
 
+    def words_in(self, label: str) -> list[str]:
+        """Return the words of a label that have an effect of their own."""
+        return [word for word in _words(label, self.split) if word in self.numbering][:_WORDS_A_CASE]
+
     def slots(self, column: Column, expected: Floats) -> Slots:
         # A known case also fills the slot that centres the offsets; an unknown one is average.
         size, width = len(self.numbering), _WORDS_A_CASE if self.split else 1
 
         def filled(label: str) -> list[int]:
-            found = [self.numbering[word] for word in _words(label, self.split) if word in self.numbering]
+            found = [self.numbering[word] for word in self.words_in(label)]
             # A new name is like the rare ones, if there are any, and otherwise average.
             if not (found or self.has_rare):
                 return [-1] * (width + 1)

@@ -9,6 +9,7 @@ import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.curves.bases import Knots, Slots, Words
+from likewise.reasoner.curves.laws import Law
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.symbols import Symbols
 
@@ -80,14 +81,20 @@ class Profile(NamedTuple):
         What the curves give for each case.
     own : array, by attribute
         The effect of each attribute's own curve.
+    by_law : array, by law
+        What each law would give for the case's value, or NaN if that is unknown.
+    reliance : array, by law
+        How far the case lies beyond the known range, from 0 to 1 where the law has taken over.
     deviations : array, by attribute and fold
-        How that effect varies between folds; the squares sum to its variance.
+        How the effect varies between folds; the squares sum to its variance.
     features, slopes : arrays, by feature
         The features of the attributes that are in pairs, and what the pairs add for one unit of each.
     """
 
     fitted: Floats
     own: Floats
+    by_law: Floats
+    reliance: Floats
     deviations: Floats
     features: Floats
     slopes: Floats
@@ -111,6 +118,8 @@ class Curves:
         For two attributes, the matrix that joins their `paired` features.
     deviations : tuple of arrays, optional
         For each attribute, slot by fold: the jackknife's deviations from `tables`.
+    laws : tuple of Law
+        How curves go on beyond the known range, where they do.
     """
 
     typical: float
@@ -120,6 +129,12 @@ class Curves:
     pairs: dict[tuple[int, int], Floats] = field(default_factory=dict)
     centres: Floats = field(default_factory=lambda: np.zeros(0))
     deviations: tuple[Floats, ...] = ()
+    laws: tuple[Law, ...] = ()
+
+    @cached_property
+    def plain(self) -> "Curves":
+        """The curves without their deviations, which take time to read."""
+        return replace(self, deviations=())
 
     def effects(self, table: Table) -> Floats:
         """Return a case-by-term matrix. A case of which nothing is known has no effects."""
@@ -152,20 +167,38 @@ class Curves:
         folds = self.deviations[0].shape[1] if self.deviations else 0
         own, deviations = np.empty((table.size, len(self.tables))), np.empty((table.size, len(self.tables), folds))
         features = np.empty((table.size, len(self.joints)))
-        for at, slots in enumerate(self.layout.slots(table) if self.layout else ()):
+        for at, slots in enumerate(self.layout.slots(self._up_to_edges(table)) if self.layout else ()):
             own[:, at] = slots.read(self.tables[at])
             if folds:
                 deviations[:, at] = slots.read(self.deviations[at])
             start, stop = np.searchsorted(self.attribute_of_feature, [at, at + 1])
             if start < stop:
                 features[:, start:stop] = slots.read(self.paired[at])
-        slopes = features @ self.joints
-        effects = own.sum(axis=1) + np.einsum("nf,nf->n", features, slopes) / 2 - self.centres.sum()
+        by_law, reliance = np.empty((2, table.size, len(self.laws)))
+        for at, law in enumerate(self.laws):
+            values = table.columns[law.attribute].values
+            own[:, law.attribute] += law.effects(values)
+            by_law[:, at], reliance[:, at] = law.along(values), law.reliance(values)
+        return self.completed(Profile(np.zeros(0), own, by_law, reliance, deviations, features, features), table)
+
+    def _up_to_edges(self, table: Table) -> Table:
+        """Return the cases with each value that a law takes over moved back to the edge of the known range."""
+        columns = list(table)
+        for law in self.laws:
+            values = columns[law.attribute].values
+            columns[law.attribute] = replace(
+                columns[law.attribute], values=np.where(law.is_beyond(values), law.edge, values)
+            )
+        return Table(table.size, tuple(columns))
+
+    def completed(self, profile: Profile, table: Table) -> Profile:
+        """Return the profile of some cases, with the slopes and fitted values that follow from its other parts."""
+        slopes = profile.features @ self.joints
+        effects = profile.own.sum(axis=1) + np.einsum("nf,nf->n", profile.features, slopes) / 2 - self.centres.sum()
         anything = np.any([column.known for column in table], axis=0)
-        return Profile(self.typical + effects * anything, own, deviations, features, slopes)
+        return profile._replace(fitted=self.typical + effects * anything, slopes=slopes)
 
     def fitted(self, table: Table) -> Floats:
         starts = range(0, max(1, table.size), _CHUNK)
         chunks = (table.take(np.arange(start, min(start + _CHUNK, table.size))) for start in starts)
-        plain = replace(self, deviations=())
-        return np.concatenate([plain.profile(chunk).fitted for chunk in chunks], dtype=float)
+        return np.concatenate([self.plain.profile(chunk).fitted for chunk in chunks], dtype=float)

@@ -38,13 +38,18 @@ _BEND_FEATURES = 300
 _WORTH_KEEPING = 0.02
 # A map needs more detail than other pairs do.
 _PLACE_RANK = 8
+# With fewer cases than this, no fit can spare any, and the curves are those of one fit to them all.
+_FEWEST_AVERAGED = 12
 # Below this many cells, threads cost more than they save.
 _WORTH_THREADS = 100_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Design:
-    """The known cases as features: `own` for all attributes side by side, and `paired` for each."""
+    """The known cases as features: `own` for all attributes side by side, and `paired` for each.
+
+    `shares` say how much each case counts.
+    """
 
     table: Table
     layout: Layout
@@ -55,10 +60,16 @@ class Design:
     paired: list[Floats]
     place: tuple[int, int] | None
     occupancy: list[Floats]
+    shares: Floats
 
     @classmethod
     def of(
-        cls, table: Table, symbols: Sequence[Symbols], emphasis: Floats, bends: Mapping[str, int] | None = None
+        cls,
+        table: Table,
+        symbols: Sequence[Symbols],
+        emphasis: Floats,
+        bends: Mapping[str, int] | None = None,
+        shares: Floats | None = None,
     ) -> Self:
         """`emphasis` widens each attribute's prior, and `bends` limits how many bends some curves have, by IRI."""
         layout = Layout.of(table, symbols)
@@ -81,7 +92,8 @@ class Design:
         owners = np.array([at for at, _, _ in blocks])[terms.of_feature]
         paired = [each.read(shape.paired) for each, shape in zip(slots, shapes, strict=True)]
         occupancy = [each.occupancy(len(shape.paired)) for each, shape in zip(slots, shapes, strict=True)]
-        return cls(table, layout, shapes, own, terms, owners, paired, place, occupancy)
+        shares = np.ones(table.size) if shares is None else shares
+        return cls(table, layout, shapes, own, terms, owners, paired, place, occupancy, shares)
 
     def keeping(self, kept: Mask) -> "Design":
         """Return the design of the `kept` attributes alone."""
@@ -98,13 +110,14 @@ class Design:
             list(compress(self.paired, kept)),
             place_in(table),
             list(compress(self.occupancy, kept)),
+            self.shares,
         )
 
     def fit_alone(self, values: Floats, rows: Ints | slice = slice(None), held_out: bool = False) -> Ridge:
         """Fit one curve for each attribute, and no pairs."""
         count = len(values[rows])
         rounds = (2, 2) if held_out or count < _MANY_CASES else (3,)
-        return fit_ridge(self.own[rows], values[rows], self.terms, np.ones(count), rounds, held_out)
+        return fit_ridge(self.own[rows], values[rows], self.terms, self.shares[rows], rounds, held_out)
 
     def effects(self, coefficients: Floats) -> Floats:
         """Return the case-by-attribute effects of the attributes' own curves."""
@@ -148,7 +161,9 @@ def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitt
     fit_fold = partial(_fit_fold, design, standard, signs)
     fits = in_threads(fit_fold, others) if design.own.size > _WORTH_THREADS else list(map(fit_fold, others))
     spreads = size * np.mean([fit.spreads for fit in fits], axis=0)
-    average = _curves(design, fits, centre, size, signs)
+    average = _curves(
+        design, fits if len(values) >= _FEWEST_AVERAGED else [fit_fold(np.arange(len(values)))], centre, size, signs
+    )
     centres = average.effects(design.table).mean(axis=0)
     by_fold = [_curves(design, [fit], centre, size, signs) for fit in fits]
     deviations = tuple(
@@ -182,9 +197,8 @@ def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Coeff
     singles = design.own[np.ix_(rows, kept)]
     consensus = _consensus(singles, values[rows], alone.terms.shapes[alone.terms.of_feature[kept]] != Shape.BEND)
     terms += Terms(np.zeros(1, np.intp), np.array([Shape.TREND]), np.array([_CONSENSUS_VARIANCE]))
-    joint = fit_ridge(
-        np.column_stack([singles, *products, singles @ consensus]), values[rows], terms, alone.weights, (3, 2)
-    )
+    features = np.column_stack([singles, *products, singles @ consensus])
+    joint = fit_ridge(features, values[rows], terms, design.shares[rows], (3, 2), robust=alone.weights)
     own = np.zeros(design.own.shape[1])
     own[kept], *joins, shared = np.split(joint.coefficients, np.cumsum([len(kept), *(p.shape[1] for p in products)]))
     own[kept] += shared * consensus

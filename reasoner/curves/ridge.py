@@ -57,13 +57,22 @@ class Ridge:
 
 
 def fit_ridge(
-    features: Floats, values: Floats, terms: Terms, weights: Floats, rounds: tuple[int, ...], held_out: bool = False
+    features: Floats,
+    values: Floats,
+    terms: Terms,
+    shares: Floats,
+    rounds: tuple[int, ...],
+    held_out: bool = False,
+    robust: Floats | None = None,
 ) -> Ridge:
     """Fit once for each of `rounds`, with that many updates of the priors, reweighting outliers after each.
 
-    If `held_out`, the residuals are those of leaving each case out.
+    `shares` say how much each case counts, and `robust` how far each is weighed down at first. If `held_out`, the
+    residuals are those of leaving each case out.
     """
+    count, robust = float(shares.sum()), np.ones(len(values)) if robust is None else robust
     for updates in rounds:
+        weights = shares * robust
         root, centre, mean = np.sqrt(weights), weights @ features / weights.sum(), weights @ values / weights.sum()
         design = features - centre
         design *= root[:, None]
@@ -75,7 +84,7 @@ def fit_ridge(
             inverse = lapack.dtrtri(factor, lower=1, overwrite_c=1)[0]
             coefficients = inverse.T @ (inverse @ moment)
             determined = np.maximum(0, 1 - np.einsum("ij,ij->j", inverse, inverse) / variances)
-            noise = max(target @ target - moment @ coefficients, 1e-9 * len(values)) / max(1, len(values) - 1)
+            noise = max(target @ target - moment @ coefficients, 1e-9 * count) / max(1, count - 1)
             terms = _updated(terms, coefficients**2 / noise, determined)
         intercept = float(mean - centre @ coefficients)
         residuals = values - intercept - features @ coefficients
@@ -83,11 +92,16 @@ def fit_ridge(
             leverage = ((design @ inverse.T) ** 2).sum(axis=1) + weights / weights.sum()
             residuals /= np.maximum(1 - leverage, 0.05)
         # Huber's sandwich: cases that were weighed down still add to the uncertainty.
-        scatter = ((weights * residuals) ** 2).sum() * weights.mean() / max(np.mean(weights == 1), 0.5) ** 2
+        scatter = shares @ (robust * residuals) ** 2 * robust.mean() / max(np.mean(robust == 1), 0.5) ** 2
         sizes = np.abs(residuals)
-        weights = np.minimum(1, max(_HUBER * np.median(sizes), sizes.mean() / 2, 1e-9) / np.maximum(sizes, 1e-12))
-    noise = float(scatter / max(1, len(values) - 1 - determined.sum()))
-    return Ridge(coefficients, intercept, terms, determined, residuals, weights, variances, inverse, noise)
+        usual = (
+            np.median(sizes)
+            if shares.min() == shares.max()
+            else np.quantile(sizes, 0.5, weights=shares, method="inverted_cdf")
+        )
+        robust = np.minimum(1, max(_HUBER * usual, shares @ sizes / count / 2, 1e-9) / np.maximum(sizes, 1e-12))
+    noise = float(scatter / max(1, count - 1 - determined.sum()))
+    return Ridge(coefficients, intercept, terms, determined, residuals, robust, variances, inverse, noise)
 
 
 def _updated(terms: Terms, energy: Floats, determined: Floats) -> Terms:

@@ -19,23 +19,37 @@ _LOG_PREFERENCE, _LOG_HANDICAP = 0.95, 1.25
 
 @dataclass(frozen=True, slots=True)
 class Scale:
-    """The working scale. `floor` keeps a quantity that is never negative from going so."""
+    """The working scale of a quantity.
+
+    Parameters
+    ----------
+    limits : tuple of float
+        The least and greatest value that the quantity can have, in its own unit.
+    floor : float
+        How low an adjustment may take a value, on the working scale.
+    """
 
     log: bool
+    limits: tuple[float, float] = (-np.inf, np.inf)
     floor: float = -np.inf
 
     @classmethod
-    def linear(cls, values: Floats) -> Self:
-        return cls(False, float(values.min()) / 2 if values.min() >= 0 else -np.inf)
+    def of(cls, log: bool, values: Floats, limits: tuple[float, float]) -> Self:
+        least, most = limits
+        if log:
+            return cls(True, (max(0.0, least), most), float(np.log(least)) if least > 0 else -np.inf)
+        return cls(False, limits, max(least, float(values.min()) / 2) if least >= 0 else least)
+
+    @property
+    def ceiling(self) -> float:
+        return float(self.forward(np.array(self.limits[1])))
+
+    def within(self, working: Floats) -> Floats:
+        return working.clip(self.floor, self.ceiling)
 
     @property
     def name(self) -> str:
         return "log" if self.log else "linear"
-
-    @property
-    def least(self) -> float:
-        """The least value that the quantity can have."""
-        return 0.0 if self.log or np.isfinite(self.floor) else -np.inf
 
     def holds(self, values: Floats) -> Mask:
         return values > 0 if self.log else np.ones(len(values), bool)
@@ -44,20 +58,22 @@ class Scale:
         return np.log(values) if self.log else values
 
     def back(self, values: Floats) -> Floats:
-        return np.exp(np.minimum(values, 700)) if self.log else values
+        return np.exp(np.minimum(values, 700)).clip(*self.limits) if self.log else values
 
 
-def choose_scale(values: Floats, design: Design | None, dated: bool) -> Scale:
-    """Choose by the leave-one-out error of the curves, or by skew where there are none."""
+def multiplies(values: Floats, design: Design | None, keeping_zeros: bool) -> bool:
+    """Whether the log scale is better: by the curves' leave-one-out error, or by skew where there are none."""
     positive = np.flatnonzero(values > 0)
     strays = len(values) - len(positive)
-    if dated or strays > max(len(values) >= 20, _STRAY_SHARE * len(values)) or not np.ptp(values[positive]):
-        return Scale(False) if dated else Scale.linear(values)
+    if strays > (not keeping_zeros) * max(len(values) >= 20, _STRAY_SHARE * len(values)) or not np.ptp(
+        values[positive]
+    ):
+        return False
     # Within a narrow range, such as of years, the scales fit alike and amounts are easier to read.
     if values.max() < _NARROW * values.min():
-        return Scale.linear(values)
+        return False
     if design is None:
-        return Scale(True) if skewness(values) > SKEWED else Scale.linear(values)
+        return skewness(values) > SKEWED
 
     def error(scale: Scale) -> float:
         working = scale.forward(np.where(scale.holds(values), values, 1))
@@ -68,4 +84,4 @@ def choose_scale(values: Floats, design: Design | None, dated: bool) -> Scale:
 
     # Without a long tail, it takes a clear gain to justify setting cases aside.
     preference = _LOG_PREFERENCE if not strays or skewness(values) > SKEWED else _LOG_HANDICAP
-    return Scale(True) if preference * error(Scale(True)) < error(Scale(False)) else Scale.linear(values)
+    return preference * error(Scale(True)) < error(Scale(False))

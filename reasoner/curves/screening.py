@@ -144,7 +144,7 @@ def fewer(design: Design, values: Floats, line_of: Ints, needed: Mask, most: int
 
     The line that the others can best stand in for goes first. Those of `needed` attributes go last.
     """
-    fit = fit_ridge(design.own, values, design.terms, np.ones(len(values)), _SETTLING_ROUNDS)
+    fit = fit_ridge(design.own, values, design.terms, design.shares, _SETTLING_ROUNDS)
     coefficients, covariance = fit.coefficients.copy(), fit.root.T @ fit.root
     lines = {int(line): np.flatnonzero(line_of[design.attribute_of_feature] == line) for line in np.unique(line_of)}
     last = set(line_of[needed].tolist())

@@ -3,40 +3,69 @@
 import numpy as np
 
 from likewise.kb.authored import key
+from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded
+from likewise.kb.table import Attribute, Column, Ints
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.learn.default import ANALOGS
+from likewise.reasoner.learn.vetting import REPEAT, set_aside_cautions
 from likewise.reasoner.prolog.terms import Term
-from likewise.reasoner.proof.analogs import Analog, weighted_mean
+from likewise.reasoner.proof.analogs import weighted_mean
 from likewise.reasoner.proof.tree import Determined
+from likewise.reasoner.proof.wording import worded
 from likewise.reasoner.question import Question
+from likewise.reasoner.reuse.fellows import fellows
+
+
+def determinants(cases: CaseBase, quantity: Attribute) -> list[Column]:
+    stated = cases.library.authored.determinants.get(key(quantity.iri), ())
+    return [column for column in cases.library.table if key(column.attribute.iri) in stated]
 
 
 def determine(cases: CaseBase, question: Question) -> Determined | None:
     """Return the value of the cases that share one of the target's determinants, if there are any."""
-    library, quantity = cases.library, question.quantity
-    determinants = library.authored.determinants.get(key(quantity.iri), ())
-    for column in library.table:
-        cell = question.target.cells.get(column.attribute.name)
-        if cell is None or key(column.attribute.iri) not in determinants:
-            continue
-        values, screen, own = library.quantity(quantity.name), cases.screen(question), cases.row(question.target)
-        codes = [at for at, label in enumerate(column.labels) if folded(label) == folded(str(cell))]
-        same = np.isin(column.values, [cell] if column.attribute.numeric else codes) & values.known
-        sharing = np.array([row for row in np.flatnonzero(same).tolist() if row != own], np.intp)
-        if rows := sharing[screen.admitted(sharing, question.analogs or ANALOGS)].tolist():
-            reason = Term("determines", column.attribute, cell, quantity)
-            analogs = tuple(
-                Analog(name.case, 1 / len(rows), value, value, (), name.label, (reason,), 1.0)
-                for name, value in zip(map(cases.name, rows), values.values[rows].tolist(), strict=True)
-            )
-            low, high = (end(analog.value for analog in analogs) for end in (min, max))
-            return Determined(
-                value=weighted_mean(analogs, multiplying=False),
-                low=low,
-                high=high,
-                analogs=analogs,
-                rules=screen.fired,
-                cautions=(Term("determinants_disagree", column.attribute, quantity),) if low < high else (),
-            )
+    for column in determinants(cases, question.quantity):
+        if (cell := question.target.cells.get(column.attribute.name)) is not None:
+            codes = [at for at, label in enumerate(column.labels) if folded(label) == folded(str(cell))]
+            sharing = np.flatnonzero(np.isin(column.values, [cell] if column.attribute.numeric else codes))
+            if found := _by_sharing(
+                cases, question, sharing, Term("determines", column.attribute, cell, question.quantity)
+            ):
+                return found
     return None
+
+
+def _by_sharing(cases: CaseBase, question: Question, sharing: Ints, reason: Term) -> Determined | None:
+    # Cases that agree are just what a determination predicts, so none is hidden or set aside for being a copy.
+    own, screen = cases.row(question.target), cases.screen(question)
+    quantity, scope = cases.scope(question, own)
+    aside = cases.training_set(quantity, scope).set_aside
+    aside = {row: aside[row] for row in sharing.tolist() if aside.get(row, REPEAT) != REPEAT}
+    barred = {own, *question.held_out, *aside, *screen.deleted}
+    rows = np.array([row for row in sharing[quantity.known[sharing]].tolist() if row not in barred], np.intp)
+    if not len(rows := rows[screen.allows(rows)]):
+        return None
+    for row in screen.pinned:
+        why = "is_target" if row == own else "dropped" if row in screen.dropped else None
+        if why or not quantity.known[row]:
+            refusal = Term(why) if why else Term("lacks_value", quantity.attribute)
+            raise LikewiseError(f'"{cases.library.names[row]}" cannot be pinned: {worded(refusal)}.')
+    values, wanted = quantity.values, question.analogs or ANALOGS
+    rows = np.array(sorted(rows.tolist(), key=lambda row: (values[row], cases.library.names[row])), np.intp)
+    # Where they disagree, the analogs are spread evenly over their values.
+    spread = rows[np.unique(((np.arange(wanted) + 0.5) * len(rows) / wanted).astype(np.intp))]
+    spread = np.r_[spread, np.intersect1d(rows, screen.pinned)].astype(np.intp)
+    known = {row: float(values[row]) for row in (*spread.tolist(), *screen.pinned)}
+    analogs = fellows(spread, known, reason, wanted, screen, cases.name)
+    # The ends that hold one more such case with the chance asked for, if there are enough cases for that.
+    outside = int((len(rows) + 1) * (1 - question.level) / 2 + 1e-9)
+    ends = [*values[rows[[max(0, outside - 1), -max(1, outside)]]].tolist(), *(each.value for each in analogs)]
+    disagree = [Term("determinants_disagree", reason.arguments[0], quantity.attribute)] * bool(np.ptp(values[rows]))
+    return Determined(
+        value=weighted_mean(analogs, multiplying=False),
+        low=min(ends),
+        high=max(ends),
+        analogs=tuple(analogs),
+        rules=screen.fired,
+        cautions=(*disagree, *set_aside_cautions(quantity, aside, lambda row: cases.name(row).label)),
+    )

@@ -8,7 +8,7 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded
 from likewise.kb.table import Table
 from likewise.reasoner.case_base import CaseBase
-from likewise.reasoner.prolog.rules import Ruling
+from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.proof.tree import Conclusion, Formula
 from likewise.reasoner.question import Question, Target
 
@@ -47,7 +47,7 @@ def _part(cases: CaseBase, question: Question, name: str) -> float | Question:
         # Asked as a new case that lacks the value being derived, so that no part is read off that.
         target = Target(Table(1, tuple(column for column in target.values if column.known[0])))
     quantity = cases.quantity(name, question.rules)
-    return replace(question, quantity=quantity, target=target, pin=(), deriving=deriving)
+    return replace(question, quantity=quantity, target=target, pin=(), keep=(), held_out=frozenset(), deriving=deriving)
 
 
 def combine(plan: Plan, answers: Sequence[Conclusion]) -> Formula:

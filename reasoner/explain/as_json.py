@@ -23,6 +23,7 @@ def as_dict(conclusion: Conclusion) -> dict[str, Any]:
         **{finding.topic: {**finding.figures, "explanation": finding.text} for finding in conclusion.findings},
         "support": conclusion.support,
         "far": conclusion.far,
+        "answerable": conclusion.answerable,
         "warnings": list(conclusion.warnings),
         "target": dict(conclusion.target),
         "rules": list(conclusion.rules),
@@ -43,6 +44,7 @@ def _analog(analog: Analog) -> dict[str, Any]:
         "support": analog.support,
         "reasons": list(analog.reasons),
         **_present(
+            censored=analog.censored,
             similarity=analog.similarity,
             mapping=dict(analog.mapping) or None,
             within=analog.within,

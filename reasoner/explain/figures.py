@@ -7,17 +7,17 @@ from functools import cached_property
 from math import fsum
 from typing import NamedTuple
 
-from likewise.kb.display import decimals_for, number, shown
+from likewise.kb.display import decimals_for, number, shown, visible
 from likewise.kb.table import Attribute, Cell
-from likewise.reasoner.proof.analogs import Adjustment, Analog, weighted_mean
+from likewise.reasoner.proof.analogs import BEYOND_ITS_BOUND, Adjustment, Analog, weighted_mean
 from likewise.reasoner.proof.tree import Bounded, Conclusion
+from likewise.reasoner.proof.wording import FAR
 
 # The customary limits in residential appraisal, beyond which an adjustment needs a comment.
 LARGE_LINE, LARGE_NET, LARGE_GROSS = 0.10, 0.15, 0.25
 SIDE_BY_SIDE = 6
 # Beyond this, a factor is easier to read than a percentage.
 _LARGE_FACTOR = 3
-FAR = "even the best analogs are far"
 
 
 class Bracket(NamedTuple):
@@ -91,13 +91,18 @@ class Figures:
         value, low, high = (before.amount(each) for each in (step.premise.value, step.premise.low, step.premise.high))
         return f'Without "{step.rule}" the estimate would be {value} ({low} to {high}).'
 
+    @property
+    def reservation(self) -> str | None:
+        """What the headline must say beside the value."""
+        return "the library cannot answer" if not self.estimate.answerable else FAR if self.estimate.far else None
+
     def amount(self, value: float, unit: bool = False) -> str:
-        return shown(self.estimate.attribute, value, self.decimals, unit)
+        return shown(self.estimate.attribute, value, visible(value, self.decimals), unit)
 
     def known(self, analog: Analog) -> str:
-        return shown(
-            analog.quantity or self.estimate.attribute, analog.value, None if analog.case else self.decimals, unit=False
-        )
+        if analog.case is None:
+            return self.amount(analog.value)
+        return (analog.censored or "") + shown(analog.quantity or self.estimate.attribute, analog.value, unit=False)
 
     def adjusted(self, analog: Analog) -> str:
         return self.amount(analog.adjusted) if analog.adjustments or analog.quantity else self.known(analog)
@@ -111,7 +116,8 @@ class Figures:
         if self.multiplies:
             return f"{100 * (effect - 1):+.1f}%"
         years = " y" if self.estimate.attribute.kind == "date" else ""
-        return f"{'-' if effect < 0 else '+'}{number(abs(effect), self.decimals)}{years}"
+        decimals = max(self.decimals, decimals_for(abs(effect)) - 2) if effect else 0
+        return f"{'-' if effect < 0 else '+'}{number(abs(effect), decimals)}{years}"
 
     def blended(self, analogs: Sequence[Analog]) -> tuple[float, str]:
         """Return the weight of some analogs, and their blend."""
@@ -141,7 +147,15 @@ class Figures:
             lines.setdefault(each.attributes, each)
             sizes[each.attributes] += each.size(self.multiplies)
         # In the order in which they act: a rule's amount is added to the product, and a bound or formula comes last.
-        return sorted(lines.values(), key=lambda line: (not line.target, bool(line.amount), -sizes[line.attributes]))
+        return sorted(
+            lines.values(),
+            key=lambda line: (
+                line.attribute != BEYOND_ITS_BOUND,
+                not line.target,
+                bool(line.amount),
+                -sizes[line.attributes],
+            ),
+        )
 
     def reasons(self, names: Sequence[str] | None = None) -> dict[str, str]:
         """Return each reason with the listed analogs of which it holds; the one that carries most weight first."""
@@ -173,10 +187,6 @@ class Figures:
                 cells = (cell for analog in analogs for cell in cells_of(analog, line))
                 if values := [cell for cell in cells if isinstance(cell, float)]:
                     yield bracket(line.attributes[0], line.label, target, values, None)
-
-
-def name_of(label: str) -> str:
-    return f"case {label}" if label.isdecimal() else label
 
 
 def cell_text(attribute: Attribute, cell: float | str | None) -> str:

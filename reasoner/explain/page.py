@@ -11,6 +11,7 @@ from markupsafe import Markup
 from likewise.kb.display import decimals_for, number, shown, shown_error
 from likewise.reasoner.explain import figures, plots
 from likewise.reasoner.proof.tree import Conclusion
+from likewise.reasoner.proof.wording import name_of
 from likewise.reasoner.similarity.dates import day_named
 
 
@@ -23,6 +24,7 @@ def templates(*folders: Path) -> Environment:
     )
     environment.globals |= {
         "g": figures,
+        "name_of": name_of,
         "day_named": day_named,
         "shown": shown,
         "shown_error": shown_error,

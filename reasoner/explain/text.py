@@ -9,8 +9,9 @@ from string import ascii_uppercase
 from rich.cells import cell_len, set_cell_size
 
 from likewise.kb.display import decimals_for, number, printable, shown
-from likewise.reasoner.explain.figures import FAR, SIDE_BY_SIDE, Figures, adjustment_for, cells_of, cells_text, name_of
+from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures, adjustment_for, cells_of, cells_text
 from likewise.reasoner.proof.tree import Conclusion
+from likewise.reasoner.proof.wording import name_of
 from likewise.reasoner.similarity.dates import day_named
 
 WIDTH = 80
@@ -61,11 +62,14 @@ def wrapped(text: str, indent: str = "  ") -> str:
 def _headline(figures: Figures) -> list[str]:
     estimate, amount = figures.estimate, figures.amount
     subject = f" of {name_of(estimate.label)}" if estimate.label else ""
-    far = f" ({FAR})" if estimate.far else ""
+    reservation = f" ({figures.reservation})" if figures.reservation else ""
     span = f"{100 * estimate.level:g}% range: {amount(estimate.low)} to {amount(estimate.high, unit=True)}"
     if estimate.known is not None:
         span += f"  (recorded, and not used: {shown(estimate.attribute, estimate.known, unit=False)})"
-    return [wrapped(f"Estimated {estimate.attribute.label}{subject}: {amount(estimate.value, unit=True)}{far}"), span]
+    return [
+        wrapped(f"Estimated {estimate.attribute.label}{subject}: {amount(estimate.value, unit=True)}{reservation}"),
+        span,
+    ]
 
 
 def _names(figures: Figures) -> list[str]:

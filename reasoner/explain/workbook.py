@@ -9,9 +9,10 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from likewise.kb.table import Cell
 from likewise.kb.write import workbook
-from likewise.reasoner.explain.figures import Figures, adjustment_for, cells_of, cells_text, cost_names, name_of
+from likewise.reasoner.explain.figures import Figures, adjustment_for, cells_of, cells_text, cost_names
 from likewise.reasoner.proof.analogs import Adjustment, Analog
 from likewise.reasoner.proof.tree import Conclusion
+from likewise.reasoner.proof.wording import name_of
 
 _HEADER = 6
 

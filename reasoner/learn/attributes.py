@@ -1,11 +1,14 @@
 """Learning a model of one quantity from the cases that have it."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from likewise.kb.table import Floats, Ints
+from likewise.kb.table import Floats, Mask
 from likewise.reasoner.carve.qprops import direction
 from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.curves.fitting import Fitted, fit_curves
+from likewise.reasoner.curves.laws import Law, find_laws
 from likewise.reasoner.learn.held_out import TRIALS, HeldOut
 from likewise.reasoner.learn.sample import CURVE_CASES, Sample
 from likewise.reasoner.learn.training import STATED_EMPHASIS, TrainingSet
@@ -19,6 +22,7 @@ from likewise.reasoner.reuse.adjustment import MOST_LINES, Adjuster, lines_of
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.dates import SeasonalDates
 from likewise.reasoner.similarity.levels import Levels
+from likewise.reasoner.similarity.place import place_in
 from likewise.reasoner.similarity.symbols import Symbols, encoded
 
 # Each fit of the curves leaves out one of so many folds.
@@ -27,6 +31,8 @@ _FOLDS = 5
 _RUINOUS = 1.1
 # The most lines that a model keeps. Effects spread over more are lost when an estimate shows only some.
 _WIDEST = 5 * MOST_LINES
+# A law needs so many cases for each other attribute, of which no more than so many count.
+_CASES_A_RIVAL, _MOST_RIVALS = 8, 6
 
 
 @one_blas_thread()
@@ -34,12 +40,12 @@ def learn_attributes(training: TrainingSet, analogs: int) -> AttributeModel:
     """Learn to estimate a quantity from the attributes of a training set."""
     sample = Sample.of(training).with_telling_facets().without_noise().narrowed(_WIDEST)
     held_out = _fitted(sample, analogs)
-    tuned = held_out.tuned()
-    model, blended = tuned.model, held_out.blended(tuned)
+    tuned, unaware = held_out.tuned()
+    model, blended = tuned.model, held_out.blended(unaware)
     if tuned.loss_to_brevity > _RUINOUS:
         its_held_out = _fitted(sample.narrowed(MOST_LINES), analogs)
-        narrow = its_held_out.tuned()
-        if held_out.error(its_blend := its_held_out.blended(narrow)) < held_out.error(blended):
+        narrow, unaware = its_held_out.tuned()
+        if held_out.error(its_blend := its_held_out.blended(unaware)) < held_out.error(blended):
             model, blended = narrow.model, its_blend
     return held_out.calibrated(model, blended)
 
@@ -47,14 +53,12 @@ def learn_attributes(training: TrainingSet, analogs: int) -> AttributeModel:
 def _fitted(sample: Sample, analogs: int) -> HeldOut:
     """Fit the curves, and return a model that is ready to be tuned."""
     known, symbols, background = sample.known_cases(), sample.symbols, sample.training.background
-    cases, working, count = known.cases, known.working, len(known.rows)
-    groups = np.arange(count) if background.groups is None else _renumbered(background.groups[sample.rows])
-    folds = groups % _FOLDS if groups.max() else np.arange(count) % _FOLDS
+    cases, working, count, folds = known.cases, known.working, len(known.rows), known.folds(_FOLDS)
     if sample.design is None:
         by_fold = [Curves(float(np.median(working[folds != fold]))) for fold in range(folds.max() + 1)]
         fit = Fitted(Curves(float(np.median(working))), by_fold, np.zeros(0))
     else:
-        fit = fit_curves(sample.design, working[:CURVE_CASES], folds[:CURVE_CASES], background.signs(cases))
+        fit = fit_curves(sample.design, working[:CURVE_CASES], folds[:CURVE_CASES], sample.signs())
 
     head = cases.take(np.arange(min(count, TRIALS)))
     effects = fit.curves.effects(head)[:, : len(symbols)]
@@ -62,17 +66,36 @@ def _fitted(sample: Sample, analogs: int) -> HeldOut:
     symbols = _with_seasonal_dates(symbols, known, effects.var(axis=0))
     ordered, supported = np.array([isinstance(each, Levels) for each in symbols], bool), background.supported(cases)
     relevance = first_relevance(fit.spreads, count, ordered, np.where(supported, STATED_EMPHASIS, 1))
-    index = Index(encoded(symbols, cases), ordered, supported, relevance, groups)
+    index = Index(encoded(symbols, cases), ordered, supported, relevance, known.groups)
     sure = np.array([column.attribute.iri in sample.sure for column in cases], bool)
     directions = tuple(way if sure[at] else None for at, way in enumerate(background.directions(cases, learned)))
     model = AttributeModel(
         record=TrackRecord(known),
-        likeness=Likeness(symbols, index, directions, np.zeros(count)),
-        adjuster=Adjuster.of(fit.curves, lines_of(cases, known.facets)),
+        likeness=Likeness(symbols, index, directions, known.discounts),
+        adjuster=Adjuster.of(replace(fit.curves, laws=_laws(known, fit.curves, sure)), lines_of(cases, known.facets)),
         covariance=effects.T @ effects / head.size,
         analogs=analogs,
+        by_fold=tuple(fit.by_fold),
     )
-    return HeldOut(model, fit.by_fold, folds)
+    return HeldOut(model, sample.training.shares(sample.rows))
+
+
+def _laws(known: KnownCases, curves: Curves, sure: Mask) -> tuple[Law, ...]:
+    """Find the laws of the quantities and dates that surely matter. Places, seasons and grades have none."""
+    rows = np.flatnonzero(~known.is_copy)[:CURVE_CASES]
+    # Among few cases, a regular curve may only be standing in for the other attributes.
+    if len(rows) < _CASES_A_RIVAL * min(len(sure) - 1, _MOST_RIVALS):
+        return ()
+    cases, facets = known.cases.take(rows), {facet.attribute.iri for facet in known.facets}
+    profile, place = curves.plain.profile(cases), place_in(cases) or ()
+    residuals = known.working[rows] - profile.fitted
+    return tuple(
+        law
+        for at, column in enumerate(cases)
+        if sure[at] and column.attribute.numeric and not column.attribute.order
+        if at not in place and column.attribute.iri not in facets
+        for law in find_laws(at, column, profile.own[:, at], residuals, known.scale.log)
+    )
 
 
 def _with_seasonal_dates(symbols: tuple[Symbols, ...], known: KnownCases, variances: Floats) -> tuple[Symbols, ...]:
@@ -84,9 +107,3 @@ def _with_seasonal_dates(symbols: tuple[Symbols, ...], known: KnownCases, varian
         SeasonalDates.like(each, column) if isinstance(each, Levels) and each.attribute.iri in seasonal else each
         for each, column in zip(symbols, known.cases, strict=True)
     )
-
-
-def _renumbered(groups: Ints) -> Ints:
-    """Number groups in order of first appearance, which does not depend on their names."""
-    _, firsts, inverse = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts))[inverse]

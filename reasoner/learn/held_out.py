@@ -1,4 +1,4 @@
-"""Trying known cases as targets, with curves that have not seen them."""
+"""Trying known cases as targets, with curves and costs that have not seen them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
-from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.curves.fitting import Design, fit_plain
 from likewise.reasoner.learn.tuning import Trials, Tuning, atypicality, likeness_first, prior_for, tune
 from likewise.reasoner.model.attributes import AttributeModel
@@ -22,8 +21,8 @@ TRIALS = 2_000
 _ROUGH_TRIALS = 600
 # The error of fewer analogs than this is too ragged to tune by.
 _FEWEST_TUNED = 6
-# Screening and tuning flatter the errors of the cases that they saw, by about this many cases for each attribute.
-_OPTIMISM = 0.5
+# Where the same cases tune and calibrate, each of so many parts is estimated with costs tuned on the others.
+_TUNING_FOLDS = 3
 # Curves for the size of errors need this many cases, and may bend in this many ways. An error counts as at least
 # this share of the usual one, so that a lucky hit does not steer them.
 _FEWEST_FOR_SCATTER, _SCATTER_DETAIL, _LEAST_ERROR = 100, 4, 0.5
@@ -44,77 +43,87 @@ class Tuned(NamedTuple):
     out_of_line: float = 0.0
     loss_to_brevity: float = 1.0
 
-    def out_of_line_costs(self, rows: Ints | slice, fitted: Floats) -> Floats:
-        """Return what it costs that the values of some known cases lie away from what the curves give for them."""
-        residuals = (self.model.known.working[rows] - fitted) / self.model.adjuster.usual_error
-        return self.out_of_line * atypicality(residuals)
+    def own_costs(self, rows: Ints | slice, fitted: Floats) -> Floats:
+        """Return what some known cases cost, whatever the target: for their weight, and for lying off the curves."""
+        known = self.model.known
+        residuals = (known.working[rows] - fitted) / self.model.adjuster.usual_error
+        costs: Floats = self.out_of_line * atypicality(residuals) + known.discounts[rows]
+        return costs
 
 
 class HeldOut:
-    """A model with its held-out cases.
+    """A model with its held-out cases, by which it is tuned and calibrated. `shares` say how much each counts."""
 
-    Tunes and calibrates a model. `by_fold[f]` are curves fitted without the cases of fold f.
-    """
-
-    def __init__(self, model: AttributeModel, by_fold: Sequence[Curves], folds: Ints) -> None:
-        self.model, self.known, self.by_fold, self.folds = model, model.known, by_fold, folds
-        # Among parts the mapping has the last word, so finer tuning would be wasted.
-        most = TRIALS if len(np.unique(model.likeness.index.groups)) == len(folds) else TRIALS // 2
+    def __init__(self, model: AttributeModel, shares: Floats) -> None:
+        self.model, self.known, self.shares = model, model.known, shares
         # The first cases tune and the last calibrate, so the two differ where there are enough.
-        self.first, self.last = np.arange(len(folds))[:most], np.arange(len(folds))[-most:]
+        self.first, self.last = np.arange(len(shares))[:TRIALS], np.arange(len(shares))[-TRIALS:]
 
-    def _folds(self, targets: Ints) -> Iterator[tuple[Curves, Mask]]:
-        return ((curves, own) for fold, curves in enumerate(self.by_fold) if (own := self.folds[targets] == fold).any())
+    def _folds(self, targets: Ints) -> Iterator[tuple[int, Mask]]:
+        folds = self.model.folds[targets]
+        return ((fold, folds == fold) for fold in np.unique(folds).tolist())
 
     def _trials(self, model: AttributeModel, targets: Ints) -> Trials:
         (rows, differences, licensed), cases, working = _survivors(model, targets), self.known.cases, self.known.working
         own, theirs = np.empty(len(targets)), np.empty(rows.shape)
         effects = np.empty((*rows.shape, len(model.adjuster.strength)), np.float32)
-        for curves, fold in self._folds(targets):
-            unseen = replace(model.adjuster, curves=curves)
-            ends = unseen.profiles(cases.take(targets[fold]), cases, rows[fold])
-            own[fold], theirs[fold], effects[fold] = ends[0].fitted[:, 0], ends[1].fitted, unseen.steps(*ends)
-        usual = float(np.abs(working[targets] - own).mean()) or 1.0
+        for fold, tried in self._folds(targets):
+            unseen = replace(model.adjuster, curves=model.by_fold[fold])
+            ends = unseen.profile_of(cases, targets[tried, None]), unseen.profile_of(cases, rows[tried])
+            own[tried], theirs[tried], effects[tried] = ends[0].fitted[:, 0], ends[1].fitted, unseen.steps(*ends)
+        usual = float(np.average(np.abs(working[targets] - own), weights=self.shares[targets])) or 1.0
         # Errors are judged in the quantity's own unit, where those on large values count for more.
         importance = np.exp((own - own.max()) / 2) if self.known.scale.log else np.ones(len(targets))
         return Trials(
             usual_error=usual,
             differences=differences,
-            licensed=licensed,
+            discounts=np.where(licensed, self.known.discounts[rows], np.inf),
             atypical=atypicality((working[rows] - theirs) / usual),
             misses=(working[rows] - working[targets, None]) / usual,
             effects=effects / usual,
-            importance=importance / importance.sum(),
+            importance=importance * self.shares[targets],
         )
 
-    def tuned(self) -> Tuned:
-        """Tune over the cases that retrieval passes on, and again over those that it passes on after that."""
+    def tuned(self) -> tuple[Tuned, list[Tuned]]:
+        """Tune over the cases that retrieval passes on, and again over those that it passes on after that.
+
+        Also returns, for each part of the cases that will calibrate, a model whose costs have not seen it.
+        """
         model, analogs = self.model, max(self.model.analogs, _FEWEST_TUNED)
         if not model.likeness.symbols:
-            return Tuned(model)
+            return Tuned(model), [Tuned(model)]
         trials = self._trials(model, self.first[:_ROUGH_TRIALS])
         prior = prior_for(model.likeness.index.relevance, trials)
-        tuning = tune(trials, analogs, prior, prior)
-        trials = self._trials(_with_relevance(model, tuning.relevance), self.first)
-        tuning = likeness_first(trials, analogs, tune(trials, analogs, tuning, prior))
-        adjuster = replace(model.adjuster, strength=tuning.strength, usual_error=trials.usual_error)
-        model = replace(_with_relevance(model, tuning.relevance), adjuster=adjuster)
-        tuned = Tuned(model, tuning.out_of_line, _loss_to_brevity(trials, tuning, analogs))
-        costs = tuned.out_of_line_costs(slice(None), adjuster.curves.fitted(self.known.cases))
-        return tuned._replace(model=replace(model, likeness=replace(model.likeness, out_of_line=costs)))
+        rough = tune(trials, analogs, prior, prior)
+        trials = self._trials(_with_relevance(model, rough.relevance), self.first)
 
-    def blended(self, tuned: Tuned) -> Blended:
-        """Estimate the last cases as a batch would, but each with the curves that have not seen it."""
-        model, cases = tuned.model, self.known.cases
-        survivors, blends, places = _survivors(model, self.last), [], []
-        for curves, fold in self._folds(self.last):
-            own, unseen = survivors.take(fold), replace(curves, deviations=model.adjuster.curves.deviations)
-            needed, at = np.unique(own.rows, return_inverse=True)
-            costs = tuned.out_of_line_costs(needed, curves.fitted(cases.take(needed)))[at.reshape(own.rows.shape)]
-            ranking = own.best(model.likeness.index.relevance, costs, model.analogs)
-            blind = replace(model, adjuster=replace(model.adjuster, curves=unseen))
-            blends.append(blind.reused(cases.take(self.last[fold]), ranking).blended)
-            places.append(np.flatnonzero(fold))
+        def tuned_on(some: Trials, start: Tuning) -> Tuned:
+            tuning = likeness_first(some, analogs, tune(some, analogs, start, prior))
+            adjuster = replace(model.adjuster, strength=tuning.strength, usual_error=trials.usual_error)
+            retuned = replace(_with_relevance(model, tuning.relevance), adjuster=adjuster)
+            return Tuned(retuned, tuning.out_of_line, _loss_to_brevity(some, tuning, analogs))
+
+        tuned, parts = tuned_on(trials, rough), self.known.folds(_TUNING_FOLDS)[self.first]
+        costs = tuned.own_costs(slice(None), model.adjuster.curves.fitted(self.known.cases))
+        tuned = tuned._replace(model=replace(tuned.model, likeness=replace(tuned.model.likeness, out_of_line=costs)))
+        if self.last[0] > self.first[-1]:
+            return tuned, [tuned]
+        return tuned, [tuned_on(trials.take(parts != part), prior) for part in range(parts.max() + 1)]
+
+    def blended(self, unaware: Sequence[Tuned]) -> Blended:
+        """Estimate the last cases as a batch would, but each with the curves and the costs that have not seen it."""
+        cases, parts, blends, places = self.known.cases, self.known.folds(len(unaware))[self.last], [], []
+        for part in np.unique(parts).tolist():
+            tuned, place = unaware[part], np.flatnonzero(parts == part)
+            model, targets, index = tuned.model, self.last[place], tuned.model.likeness.index
+            survivors = _survivors(model, targets)
+            for fold, tried in self._folds(targets):
+                own, blind = survivors.take(tried), model.unaware_of(fold)
+                needed, at = np.unique(own.rows, return_inverse=True)
+                costs = tuned.own_costs(needed, model.by_fold[fold].fitted(cases.take(needed)))
+                ranking = own.best(index.relevance, costs[at.reshape(own.rows.shape)], model.analogs)
+                blends.append(blind.reused(cases.take(targets[tried]), index.codes[targets[tried]], ranking).blended)
+                places.append(place[tried])
         return Blended.joined(blends, places)
 
     def error(self, blended: Blended) -> float:
@@ -123,19 +132,17 @@ class HeldOut:
 
     def calibrated(self, model: AttributeModel, blended: Blended) -> AttributeModel:
         """Set the ranges by the errors of what `blended` returned."""
-        cases, errors = model.known.cases.take(self.last), np.abs(blended.value - self.known.working[self.last])
+        counted = TrackRecord(model.known, estimates=blended.value).counted
+        cases = model.known.cases.take(self.last[counted])
+        errors = np.abs(blended.value - self.known.working[self.last])[counted]
         varied = [at for at, column in enumerate(cases) if len(np.unique(column.values[column.known])) > 1]
         if len(model.adjuster.line_of) == len(varied) > 0 and len(errors) >= _FEWEST_FOR_SCATTER:
             design = Design.of(
                 cases, model.likeness.symbols, np.ones(len(varied)), {c.attribute.iri: _SCATTER_DETAIL for c in cases}
             )
-            curves, unseen = fit_plain(design, np.log(errors / (errors.mean() or 1) + _LEAST_ERROR))
-            model, blended = replace(model, scatter=curves), blended._replace(scatter=unseen)
-        variances = model.variances(cases, model.likeness.index.codes[self.last])
-        record = TrackRecord.of(model.known, blended, variances)
-        stretch = 1 + _OPTIMISM * len(model.adjuster.line_of) / len(self.folds)
-        calibration = replace(record.calibration, scores=stretch * record.calibration.scores)
-        return replace(model, record=replace(record, calibration=calibration))
+            curves, blended.scatter[counted] = fit_plain(design, np.log(errors / (errors.mean() or 1) + _LEAST_ERROR))
+            model = replace(model, scatter=curves)
+        return replace(model, record=TrackRecord.of(model.known, blended))
 
 
 def _survivors(model: AttributeModel, targets: Ints) -> Survivors:

@@ -38,7 +38,10 @@ def learn_links(by_attributes: AttributeModel, training: TrainingSet, analogs: i
     guessing = float(np.abs(known.working - np.median(known.working)).mean()) or 1.0
     # A path may carry a value a little beyond the known ones.
     reach = 0.1 if known.scale.log else float(np.ptp(known.working)) / 4
-    bounds = max(float(known.working.min()) - reach, known.scale.floor), float(known.working.max()) + reach
+    bounds = (
+        max(float(known.working.min()) - reach, known.scale.floor),
+        min(float(known.working.max()) + reach, known.scale.ceiling),
+    )
 
     # The held-out estimates by attributes are of the last known cases.
     ends, truths = neighbourhoods.ends(known.rows[-_PATH_CASES:]), known.working[-_PATH_CASES:]
@@ -61,9 +64,9 @@ def learn_links(by_attributes: AttributeModel, training: TrainingSet, analogs: i
     blends = []
     for rows in parts:
         unseen_links, weights = trials.fitted(np.setdiff1d(everyone, rows))
-        blends.append(weights.blend(trials.rivals(unseen_links, analogs).take(rows), guessing, known.scale.floor))
+        blends.append(weights.blend(trials.rivals(unseen_links, analogs).take(rows), guessing, known.scale))
     links, weights = trials.fitted(everyone)
-    whole_record = TrackRecord.of(known, Blended.joined(blends, parts), np.zeros(len(everyone)))
+    whole_record = TrackRecord.of(known, Blended.joined(blends, parts))
     return LinkModel(by_attributes=by_attributes, links=links, weights=weights, record=whole_record, analogs=analogs)
 
 

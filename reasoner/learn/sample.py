@@ -11,7 +11,7 @@ import numpy as np
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves import screening
 from likewise.reasoner.curves.fitting import Design
-from likewise.reasoner.curves.scale import Scale, choose_scale
+from likewise.reasoner.curves.scale import Scale, multiplies
 from likewise.reasoner.learn.training import MOST_ATTRIBUTES, STATED_EMPHASIS, TrainingSet, known_rows
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.reuse.adjustment import lines_of
@@ -24,6 +24,8 @@ from likewise.reasoner.similarity.symbols import Symbols
 
 # Curves, and the choice of scale, gain little from more cases than these.
 CURVE_CASES, _SCALE_CASES = 20_000, 4_000
+# With fewer cases than this, a dip in the curve of a grade is more likely chance than fact.
+_SHOWING_A_SHAPE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +57,17 @@ class Sample:
     def of(cls, training: TrainingSet) -> "Sample":
         quantity, everyone = training.quantity, known_rows(training.table, training.quantity)
         first = cls(training, everyone[:_SCALE_CASES], cache(training.background.partition))._designed()
-        scale = choose_scale(quantity.values[first.rows], first.design, quantity.attribute.kind == "date")
+        dated = quantity.attribute.kind == "date"
+        log = not dated and multiplies(quantity.values[first.rows], first.design, training.keeps_zeros)
+        scale = Scale.of(log, training.known_values, training.limits)
         rows = everyone[scale.holds(quantity.values[everyone])]
-        if not scale.log and np.isfinite(scale.floor):
-            scale = Scale.linear(quantity.values[rows])
         sample = replace(first, rows=rows, scale=scale)
         return sample if np.array_equal(rows, first.rows) else sample._designed()
+
+    def of_table(self, table: Table) -> "Sample":
+        """Return the same cases, on the same scale, as another table describes them."""
+        background = replace(self.training.background, landmarks={})
+        return replace(self, training=replace(self.training, table=table, background=background))._designed()
 
     def _designed(self, bends: Mapping[str, int] | None = None) -> "Sample":
         table, quantity, background = self.training.table, self.training.quantity, self.training.background
@@ -75,9 +82,8 @@ class Sample:
             else:
                 symbols.append(Names.of(table[iri].without(~quantity.known)))
         emphasis = np.where(background.supported(cases), STATED_EMPHASIS, 1.0)
-        return replace(
-            self, symbols=tuple(symbols), design=Design.of(cases, symbols, emphasis, bends) if symbols else None
-        )
+        design = Design.of(cases, symbols, emphasis, bends, self.training.shares(rows)) if symbols else None
+        return replace(self, symbols=tuple(symbols), design=design)
 
     @property
     def _standard(self) -> Floats:
@@ -132,19 +138,25 @@ class Sample:
             sample = sample._keeping(screening.fewer(design, self._standard, line_of, stated, most))
         return sample
 
+    def signs(self) -> Ints:
+        """Return which way each curve must run: as an author states, or for a grade as the cases mostly show."""
+        design = cast(Design, self.design)
+        signs = self.training.background.signs(design.table)
+        grades = [at for at, column in enumerate(design.table) if column.attribute.order and not signs[at]]
+        if grades and len(self.rows) < _SHOWING_A_SHAPE:
+            effects = design.effects(design.fit_alone(self._standard).coefficients)
+            for at in grades:
+                ranks = design.table.columns[at].values
+                signs[at] = 1 if np.nansum((ranks - np.nanmean(ranks)) * effects[:, at]) >= 0 else -1
+        return signs
+
     def known_cases(self) -> KnownCases:
         training, quantity = self.training, self.training.quantity
         cases = training.table.like(self.design.table if self.design else Table(0)).take(self.rows)
         used = {column.attribute.iri for column in cases}
-        return KnownCases(
-            quantity=quantity.attribute,
-            scale=self.scale,
-            rows=training.rows[self.rows],
-            cases=cases,
-            values=quantity.values[self.rows],
-            facets=tuple(facet for facet in self.facets if facet.attribute.iri in used),
-            set_aside=int(quantity.known.sum()) - len(self.rows),
-        )
+        facets = tuple(facet for facet in self.facets if facet.attribute.iri in used)
+        strays = tuple(training.rows[quantity.known & ~self.scale.holds(quantity.values)].tolist())
+        return training.known_cases(KnownCases, self.rows, cases, self.scale, facets=facets, strays=strays)
 
 
 def _left_by(column: Column, residuals: Floats) -> Floats:

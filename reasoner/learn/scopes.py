@@ -16,12 +16,31 @@ _FEWEST_IN_CLASS = 15
 
 
 class Scope(NamedTuple):
-    """What to learn from: parts or whole cases, without one row's value, within a class, without some attributes."""
+    """What to learn from.
+
+    Parameters
+    ----------
+    parts : bool
+        Whether from parts, or from whole cases.
+    hidden : frozenset of int
+        The rows whose values are unknown to it.
+    sort : str, optional
+        The class that it keeps to.
+    unused : frozenset of str
+        The IRIs of the attributes that it leaves out.
+    deleted : frozenset of int
+        The rows that rules keep out of it.
+    kept : frozenset of int
+        The rows whose values may not be set aside; or all, if the quantity is `trusted`.
+    """
 
     parts: bool
-    hidden: int | None = None
+    hidden: frozenset[int] = frozenset()
     sort: str | None = None
     unused: frozenset[str] = frozenset()
+    deleted: frozenset[int] = frozenset()
+    kept: frozenset[int] = frozenset()
+    trusted: bool = False
 
 
 class Scopes:
@@ -30,7 +49,7 @@ class Scopes:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.is_linked, self._class_counts = cache(self._is_linked), cache(self._count_classes)
-        self._copies = lru_cache(16)(self._find_copies)
+        self._echoes = lru_cache(16)(self._find_echoes)
 
     @cached_property
     def is_part(self) -> Mask:
@@ -57,23 +76,23 @@ class Scopes:
         own = np.isin(graph.starts, np.flatnonzero(quantity.known))
         return bool((~tabled[graph.steps[own]] | (graph.ends[own] < library.described)).any())
 
-    def _find_copies(self, quantity: Column, hidden: int | None) -> list[Column]:
+    def _find_echoes(self, quantity: Column, hidden: frozenset[int]) -> list[Column]:
         """Return the columns of a graph that mostly repeat the quantity, as a latest census does a population."""
-        known = (quantity if hidden is None else quantity.without(hidden)).known
+        known = quantity.without(np.fromiter(hidden, np.intp)).known
         shared = ((c, known & c.known) for c in self.library.table if c.attribute.numeric and c is not quantity)
         return [c for c, both in shared if both.sum() >= 5 and (c.values == quantity.values)[both].mean() > 0.5]
 
-    def of(self, quantity: Column, row: int) -> Scope:
-        """Return what to learn from, to estimate one row.
+    def of(self, quantity: Column, row: int, held_out: frozenset[int] = frozenset()) -> Scope:
+        """Return what to learn from, to estimate one row; its own value is hidden, or all that are `held_out`.
 
         In a graph, a case is compared with those of its own class if there are enough: a mountain
-        with mountains. A copy of the quantity is used only if the case has it, and lacks the original.
+        with mountains. A column that repeats the quantity is used only if the case has it, and lacks the original.
         """
-        hidden = None if quantity.cell(row) is None else row
+        hidden = held_out or frozenset([row] * int(quantity.known[row] or quantity.censored[row]))
         if not self.is_linked(quantity):
             return Scope(bool(self.is_part[row]), hidden)
-        copies = (c.attribute.iri for c in self._copies(quantity, hidden) if hidden is not None or c.cell(row) is None)
-        return Scope(False, hidden, self._sort(quantity, row), frozenset(copies))
+        echoes = (c.attribute.iri for c in self._echoes(quantity, hidden) if hidden or c.cell(row) is None)
+        return Scope(False, hidden, self._sort(quantity, row), frozenset(echoes))
 
     def _sort(self, quantity: Column, row: int) -> str | None:
         counts = self._class_counts(quantity) if self.is_linked(quantity) else {}
@@ -83,13 +102,10 @@ class Scopes:
     def of_known(self, quantity: Column) -> dict[Scope, list[int]]:
         """Group the rows that know a quantity by how they would be estimated, were no value of theirs hidden."""
         groups, parts = defaultdict(list), self.of_parts(quantity)
-        copies = (
-            frozenset(c.attribute.iri for c in self._copies(quantity, None))
-            if self.is_linked(quantity)
-            else frozenset()
-        )
+        echoes = self._echoes(quantity, frozenset()) if self.is_linked(quantity) else ()
+        unused = frozenset(column.attribute.iri for column in echoes)
         for row in np.flatnonzero(quantity.known & (self.is_part == parts)).tolist():
-            groups[Scope(parts, None, self._sort(quantity, row), copies)].append(row)
+            groups[Scope(parts, frozenset(), self._sort(quantity, row), unused)].append(row)
         return dict(groups) or {Scope(parts): []}
 
     @cached_property
@@ -138,4 +154,4 @@ class Scopes:
             np.isin(graph.steps, ways) & (graph.starts >= library.described) & (graph.starts < library.table.size)
         ]
         fitting[bare[~sorted_rows[bare]]] = True
-        return np.flatnonzero(fitting & ~quantity.known)
+        return np.flatnonzero(fitting & ~quantity.known & ~quantity.censored)

@@ -2,20 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import cached_property
+from math import inf
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from likewise.kb.authored import key
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
-from likewise.kb.table import Column, Ints, Mask, Table
-from likewise.reasoner.batch.batch import Batch
+from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.carve.partitions import k_means
 from likewise.reasoner.carve.qprops import Direction
+from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.prolog.constants import TRICKLE_DOWN
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.similarity.partition import Landmark, Partition, Partitioner
 from likewise.reasoner.similarity.selection import content_order, informative
+from likewise.reasoner.vet.copies import linked
+from likewise.reasoner.vet.giveaways import giveaways
+from likewise.reasoner.vet.limits import natural_limits
+
+Known = TypeVar("Known", bound=KnownCases)
 
 FEWEST_CASES = 3
 MOST_ATTRIBUTES = 100
@@ -36,15 +45,18 @@ class Background:
         Landmarks by the IRI of their attribute.
     levels : mapping
         Stated names and cuts, by the folded name of their attribute.
-    groups : array, optional
-        For each row, the case that it is part of. Parts of one case are never analogs of each other.
+    limits : tuple of float
+        The least and greatest value that an author allows the quantity.
+    structured : bool
+        Whether cases have parts or relations.
     """
 
     stated: Mapping[str, bool | None] = field(default_factory=dict)
     landmarks: Mapping[str, Sequence[Landmark]] = field(default_factory=dict)
-    groups: Ints | None = None
     partitioner: Partitioner = k_means
     levels: Mapping[str, str] = field(default_factory=dict)
+    limits: tuple[float, float] = (-inf, inf)
+    structured: bool = False
 
     def partition(self, column: Column) -> Partition:
         return Partition.of(column.values, self.partitioner, self.levels.get(key(column.attribute.iri)))
@@ -63,7 +75,7 @@ class Background:
         )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class TrainingSet:
     """The cases to learn a quantity from.
 
@@ -77,6 +89,16 @@ class TrainingSet:
         With a graph, the quantities that may come along a link, for all the library's rows. The estimated one is first.
     first_steps : tuple of int, optional
         The steps of the graph with which a path may begin, if not all.
+    wholes : array, optional
+        For parts, the row of the case that each is part of.
+    copies : array, optional
+        Where some rows record one case, the row that stands for each.
+    weights : array, optional
+        How much each row counts, if not all alike.
+    set_aside : mapping
+        The rows whose values were made unknown, each with the kind of value that it had.
+    keeps_zeros : bool
+        Whether stray zeros must be learned from, though that rules out the log scale.
     """
 
     rows: Ints
@@ -86,19 +108,24 @@ class TrainingSet:
     graph: Graph | None = None
     sources: tuple[Column, ...] = ()
     first_steps: tuple[int, ...] | None = None
+    wholes: Ints | None = None
+    copies: Ints | None = None
+    weights: Floats | None = None
+    set_aside: Mapping[int, str] = field(default_factory=dict)
+    keeps_zeros: bool = False
 
     @classmethod
-    def of(cls, table: Table, quantity: Column) -> Self:
-        return cls(np.arange(table.size), table, quantity)
+    def of(cls, table: Table, quantity: Column, weights: Floats | None = None) -> Self:
+        return cls(np.arange(table.size), table, quantity, weights=weights)
 
     def position(self, rows: Ints | int) -> Ints:
         return np.searchsorted(self.rows, np.atleast_1d(rows))
 
-    def batch(self, positions: Ints, level: float) -> Batch:
-        return Batch(self.table.take(positions), self.rows[positions], level)
-
-    def knowing_only(self, positions: Ints) -> Self:
-        return replace(self, quantity=self.quantity.without(~np.isin(np.arange(self.table.size), positions)))
+    def take(self, positions: Ints) -> Self:
+        """Return the set without its other rows."""
+        arrays = {name: getattr(self, name) for name in ("rows", "wholes", "copies", "weights")}
+        taken: dict[str, Any] = {name: each[positions] for name, each in arrays.items() if each is not None}
+        return replace(self, table=self.table.take(positions), quantity=self.quantity.take(positions), **taken)
 
     def using(self, iris: frozenset[str]) -> Self:
         """Return the set as it bears on a new case, of which only these attributes and relations are known."""
@@ -106,6 +133,58 @@ class TrainingSet:
         steps = tuple(2 * at for at, iri in enumerate(self.graph.relations if self.graph else ()) if iri in iris)
         return replace(
             self, table=Table(self.table.size, columns), graph=self.graph if steps else None, first_steps=steps
+        )
+
+    @property
+    def case_of(self) -> Ints:
+        """For each row, the one that stands for its case: itself, unless it is a copy."""
+        return self.rows if self.copies is None else self.copies
+
+    @cached_property
+    def groups(self) -> Ints:
+        """A number for each row. Copies share one, as do the parts of a case, and are never analogs of each other."""
+        if self.wholes is None:
+            return self.case_of
+        _, firsts, wholes = np.unique(self.wholes, return_index=True, return_inverse=True)
+        everyone = np.arange(self.table.size)
+        return linked(np.hstack([[everyone, firsts[wholes]], [everyone, self.position(self.case_of)]]), len(everyone))
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """The least and greatest possible value: as an author states, or else as the values show."""
+        stated, natural = self.background.limits, natural_limits(self.quantity.attribute, self.known_values)
+        return natural[0] if stated[0] == -inf else stated[0], natural[1] if stated[1] == inf else stated[1]
+
+    @property
+    def known_values(self) -> Floats:
+        return self.quantity.values[self.quantity.known]
+
+    @cached_property
+    def giveaways(self) -> list[Term]:
+        """A caution for each column that is only an id, and for those that may give the quantity away."""
+        return list(giveaways(self.table, self.quantity, known_rows(self.table, self.quantity)))
+
+    def shares(self, positions: Ints) -> Floats:
+        """Return how much each of some rows counts in learning. The copies of a case count for one together."""
+        _, case, copies = np.unique(self.case_of[positions], return_inverse=True, return_counts=True)
+        weights = np.ones(len(positions)) if self.weights is None else self.weights[positions]
+        shares: Floats = weights / weights.mean() / copies[case]
+        return shares
+
+    def known_cases(self, kind: type[Known], positions: Ints, cases: Table, scale: Scale, **more: Any) -> Known:
+        """Return some rows as the cases that a model draws on."""
+        # Numbered in order of first appearance, which does not depend on the order of rows.
+        _, firsts, inverse = np.unique(self.groups[positions], return_index=True, return_inverse=True)
+        weights = np.ones(len(positions)) if self.weights is None else self.weights[positions]
+        return kind(
+            column=self.quantity.take(positions),
+            scale=scale,
+            rows=self.rows[positions],
+            cases=cases,
+            groups=np.argsort(np.argsort(firsts))[inverse],
+            is_copy=self.case_of[positions] != self.rows[positions],
+            discounts=np.log(weights.max() / weights),
+            **more,
         )
 
 

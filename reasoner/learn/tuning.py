@@ -1,6 +1,6 @@
 """Learning the costs by which analogs are chosen and weighed, and how fully they are adjusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +61,8 @@ class Trials:
     usual_error : float
         The curves' mean absolute error on these targets, on the working scale.
     differences : array, target by candidate by attribute
+    discounts : array, target by candidate
+        What each candidate costs for its weight; infinite where it is not licensed.
     atypical : array, target by candidate
         How far out of line each candidate is.
     misses : array, target by candidate
@@ -71,14 +73,18 @@ class Trials:
 
     usual_error: float
     differences: Floats
-    licensed: Mask
+    discounts: Floats
     atypical: Floats
     misses: Floats
     effects: NDArray[np.floating]
     importance: Floats
 
+    def take(self, targets: Mask) -> "Trials":
+        return Trials(self.usual_error, *(getattr(self, each.name)[targets] for each in fields(self)[1:]))
+
     def mismatch(self, tuning: Tuning) -> Floats:
-        return np.where(self.licensed, self.differences @ tuning.relevance, np.inf)
+        mismatch: Floats = self.differences @ tuning.relevance + self.discounts
+        return mismatch
 
     def weights(self, tuning: Tuning, analogs: int) -> Floats:
         """Return each candidate's weight, which is zero for all but the best `analogs`."""
@@ -120,8 +126,8 @@ def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
     by_cost = np.dstack([trials.differences.astype(np.float32), trials.atypical.astype(np.float32)])
     by_cost = by_cost.reshape(count * pool, -1)
     effects = trials.effects.reshape(count * pool, -1).astype(np.float32)
-    anchor, barred = _packed(prior), np.where(trials.licensed, 0, _BARRED)
-    pulls = _pulls(width, effects.shape[1]) / count
+    anchor, barred = _packed(prior), np.minimum(trials.discounts, _BARRED)
+    pulls, importance = _pulls(width, effects.shape[1]) / count, trials.importance / trials.importance.sum()
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
         factors, strength = np.exp(parameters[: width + 1]), parameters[width + 1 :]
@@ -130,13 +136,13 @@ def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
         proposals = trials.misses + (effects @ strength.astype(np.float32)).reshape(count, pool)
         misses = (cut.weights * proposals).sum(axis=1)
         errors = np.hypot(misses, _SMOOTH)
-        by_proposal = (trials.importance * misses / errors)[:, None] * cut.weights
+        by_proposal = (importance * misses / errors)[:, None] * cut.weights
         by_costs = cut.gradient(by_proposal * (proposals - misses[:, None]))
         gradient = np.r_[
             by_costs.astype(np.float32).ravel() @ by_cost * factors, by_proposal.astype(np.float32).ravel() @ effects
         ]
         pulled = pulls @ (parameters - anchor)
-        return float(trials.importance @ errors + pulled @ (parameters - anchor)), gradient + 2 * pulled
+        return float(importance @ errors + pulled @ (parameters - anchor)), gradient + 2 * pulled
 
     bounds = [(-10.0, 8.0)] * (width + 1) + [(_LEAST_STRENGTH, 1.0)] * effects.shape[1]
     found = minimize(loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}).x

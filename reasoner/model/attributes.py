@@ -1,16 +1,19 @@
 """The model of cases that are compared by their attributes, and by their structure where they have any."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 from math import fsum
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.table import Floats, Table
+from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.batch.batch import Batch, Predictions, Weighed
 from likewise.reasoner.curves.curves import Curves, Profile
+from likewise.reasoner.model.extremes import extremes
+from likewise.reasoner.model.gaps import hidden_by
 from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
@@ -21,25 +24,23 @@ from likewise.reasoner.retrieve.likeness import Likeness
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.reuse.adjustment import Adjuster
 from likewise.reasoner.reuse.blending import Blended, blend, boltzmann
-from likewise.reasoner.reuse.costs import OUT_OF_LINE, PINNED, STRUCTURE, summed, weighed_by_cost
+from likewise.reasoner.reuse.costs import OUT_OF_LINE, SAMPLE_WEIGHT, STRUCTURE, summed, weighed_by_cost
 from likewise.reasoner.reuse.itemising import Itemiser
 from likewise.reasoner.reuse.solution import Adaptation
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
 from likewise.reasoner.similarity.dates import SeasonalDates
-from likewise.reasoner.similarity.levels import Levels
 
 # A batch is estimated in chunks of about this many comparisons, to bound its memory.
 _CHUNK_CELLS = 3_200_000
 # Targets are adjusted this many at a time, so that their arrays stay in the processor's cache.
 _ADJUSTED_AT_ONCE = 1_000
-# A value counts as at most this many known ranges beyond the known one, and each adds this many sds of its effect.
-_FURTHEST_BEYOND, _SDS_A_RANGE = 3, 3
-# A target is far if it lies this many ranges beyond the known one, or its lying beyond adds this share of the usual
-# error,
-_FAR_RANGES, _FAR_BEYOND = 0.5, 0.5
-# or if its case shares less than this much of its structure with any analog's.
+# A structured target is far if its case shares less than this much of its structure with any analog's.
 _FAR_SIMILARITY = 0.5
+# A gap or a new name that this share of the known cases would have too is one that the range was calibrated on.
+_USUAL_GAPS, _USUAL_NEW_NAMES = 0.1, 0.01
+# What is expected of a censored value beyond its bound is unsure by this share.
+_CENSORED_DOUBT = 0.4
 
 
 class Reused(NamedTuple):
@@ -61,6 +62,8 @@ class AttributeModel:
         Of the attributes' effects: what is lost when they are unknown.
     analogs : int
         How many are used.
+    by_fold : tuple of Curves
+        For each fold of the known cases, the curves that were fitted without it.
     scatter : Curves
         The logarithm of the error that a target's own attributes lead one to expect.
     """
@@ -70,53 +73,51 @@ class AttributeModel:
     adjuster: Adjuster
     covariance: Floats
     analogs: int
+    by_fold: tuple[Curves, ...]
     scatter: Curves = field(default_factory=lambda: Curves(0.0))
 
     @property
     def known(self) -> KnownCases:
         return self.record.known
 
+    @cached_property
+    def folds(self) -> Ints:
+        return self.known.folds(len(self.by_fold))
+
+    def unaware_of(self, fold: int) -> "AttributeModel":
+        """Return the model with curves that have not seen one fold."""
+        curves = replace(self.by_fold[fold], deviations=self.adjuster.curves.deviations)
+        return replace(self, adjuster=replace(self.adjuster, curves=curves))
+
     def retrieve(self, probe: Probe) -> list[Search]:
         retriever = self.likeness.by_structure if probe.is_structured else self.likeness.by_attributes
         return [retriever(self.known, probe, self.analogs)]
 
     def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
-        known, calibration, target = self.known, self.record.calibration, self.known.described(probe.attributes)
+        if probe.rehearsed is not None:
+            unaware = self.unaware_of(int(self.folds[self.known.positions[probe.rehearsed]]))
+            return unaware.adapt(replace(probe, rehearsed=None), analogs)
+        known, target = self.known, self.known.described(probe.attributes)
         rows, codes = np.array([each.candidate.position for each in analogs], np.intp), self.likeness.codes(target)
-        # The range was calibrated on attributes alone, so only what structure an analog lacks beside the best counts.
+        # Only what structure an analog lacks beside the best counts, since known cases were tried without any.
         shared = min((each.structure for each in analogs), default=0)
         mismatch = np.array([[fsum(each.mismatches) + each.structure - shared for each in analogs]])
-        own, theirs, effects, blended = self.reused(
-            target, Ranking(rows[None], mismatch, np.array([[each.cost for each in analogs]]))
-        )
-        error = float(calibration.expected_errors(blended, self.variances(target, codes))[0])
+        ranking = Ranking(rows[None], mismatch, np.array([[each.cost for each in analogs]]))
+        own, theirs, effects, blended = self.reused(target, codes, ranking)
+        _, _, (error,), (far,), (cautions,) = self._judged(target, _without_pins(ranking, analogs), blended)
         if not analogs:
+            if not known.cases.columns and any(column.known[0] for column in probe.attributes):
+                cautions = (Term("no_bearing", known.quantity),)
             typical = Analog.typical(float(known.scale.back(blended.value)[0]))
-            idle = not known.cases.columns and any(column.known[0] for column in probe.attributes)
-            return Adaptation(
-                self.record, [typical], error, why_alone=Term("no_bearing", known.quantity) if idle else None
-            )
+            return Adaptation(self.record, [typical], float(error), cautions=cautions)
         itemiser = Itemiser(known, self.likeness.symbols, self.adjuster, target)
         compared = list(compress(itemiser.cost_names(), codes[0] != UNKNOWN))
         found = [
             _analog(probe, known, each, compared).adjusted_by(lines, known.scale.log)
             for each, lines in zip(analogs, itemiser.adjustments(rows, own, theirs, effects[0]), strict=True)
         ]
-        found = weighed_by_cost(found)
-        return Adaptation(self.record, found, error, self._is_far(probe, target, found))
-
-    def _is_far(self, probe: Probe, target: Table, analogs: Sequence[Analog]) -> bool:
-        calibration, sure = self.record.calibration, np.array([bool(each) for each in self.likeness.directions], bool)
-        if (self._ranges_beyond(target)[0] * sure > _FAR_RANGES).any():
-            return True
-        if self._variances_beyond(target)[0] > (_FAR_BEYOND * calibration.usual) ** 2:
-            return True
-        if probe.is_structured:
-            return max(each.similarity or 0 for each in analogs) < _FAR_SIMILARITY
-        # A pin takes weight from nearer cases, but does not make them any further.
-        own = [each for each in analogs if not each.is_pinned] or analogs
-        mismatches = [each.cost - each.costs[OUT_OF_LINE] - each.costs.get(PINNED, 0) for each in own]
-        return calibration.is_far(float(np.average(mismatches, weights=[each.weight + 1e-300 for each in own])))
+        far |= probe.is_structured and max(each.similarity or 0 for each in analogs) < _FAR_SIMILARITY
+        return Adaptation(self.record, weighed_by_cost(found), float(error), bool(far), cautions=cautions)
 
     def predict(self, batch: Batch) -> Predictions:
         cells = survivors_for(self.analogs) * max(20, len(self.likeness.symbols))
@@ -133,51 +134,87 @@ class AttributeModel:
         survivors = index.compared(codes, survivors_for(self.analogs))
         ranking = survivors.best(index.relevance, self.likeness.out_of_line[survivors.rows], self.analogs)
         blocks = np.array_split(np.arange(targets.size), 1 + targets.size // _ADJUSTED_AT_ONCE)
-        blended = Blended.joined([self.reused(targets.take(block), ranking.take(block)).blended for block in blocks])
-        return Weighed(
-            ranking, blended, self.record.calibration.expected_errors(blended, self.variances(targets, codes))
-        )
+        blends = [self.reused(targets.take(block), codes[block], ranking.take(block)).blended for block in blocks]
+        return self._judged(targets, ranking, Blended.joined(blends))
 
-    def reused(self, targets: Table, ranking: Ranking) -> Reused:
+    def reused(self, targets: Table, codes: Codes, ranking: Ranking) -> Reused:
         """Adjust and blend each target's analogs. With none, a target gets the curves' value."""
-        known, floor = self.known, self.known.scale.floor
-        own, theirs = self.adjuster.profiles(targets, known.cases, ranking.rows)
-        values = known.working[ranking.rows]
-        effects = self.adjuster.applied(own, theirs, values - floor, boltzmann(-ranking.costs))
-        typical = np.maximum(own.fitted[:, 0], floor)
-        blended = blend(values + effects.sum(axis=2), ranking.costs, ranking.mismatch, typical)
-        return Reused(own, theirs, effects, blended._replace(scatter=self.scatter.fitted(targets)))
+        known, scale, relevance = self.known, self.known.scale, self.likeness.index.relevance
+        gaps, unheard, unknown = self._unknowns(targets, codes)
+        own, variance = self._profile(targets, codes, gaps)
+        theirs, values = self.adjuster.profile_of(known.cases, ranking.rows), known.working[ranking.rows]
+        # A law may lead below all known values.
+        floor = np.where(own.reliance.any(axis=2), np.minimum(scale.floor, own.fitted / 2), scale.floor)
+        floor = floor if scale.log else np.maximum(floor, scale.limits[0])
+        effects = self.adjuster.applied(
+            own, theirs, (floor - values, scale.ceiling - values), boltzmann(-ranking.costs)
+        )
+        blended = blend(values + effects.sum(axis=2), ranking.costs, ranking.mismatch, scale.within(own.fitted[:, 0]))
 
-    def variances(self, targets: Table, codes: Codes) -> Floats:
-        """Return the variance that comes of attributes that are unknown, or beyond the known range."""
-        unknown = (codes == UNKNOWN).astype(float)
-        variances: Floats = np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
-        return variances + self._variances_beyond(targets)
+        variance += np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
+        supposed = np.abs(values - scale.forward(known.recorded[ranking.rows]))
+        variance += (_CENSORED_DOUBT * (blended.weights * supposed).sum(axis=1)) ** 2
+        # What a target lacks costs no analog anything, but they are no closer for that.
+        lacking = gaps @ relevance / (relevance.sum() or 1)
+        mismatch = blended.mismatch / np.maximum(1 - lacking, 0.1) + unheard @ relevance
+        blended = blended._replace(mismatch=mismatch, scatter=self.scatter.fitted(targets), variance=variance)
+        return Reused(own, theirs, effects, blended)
 
-    def _variances_beyond(self, targets: Table) -> Floats:
-        beyond = self._ranges_beyond(targets)
-        variances: Floats = (_SDS_A_RANGE * beyond) ** 2 @ np.diag(self.covariance)
-        # With no neighbour in time, an estimate errs as the curves alone do, which may be far more than analogs did.
-        unforeseen = max(0.0, self.adjuster.usual_error**2 - self.record.calibration.usual**2) * np.pi / 2
+    def _unknowns(self, targets: Table, codes: Codes) -> tuple[Mask, Mask, Mask]:
+        """Divide what cannot be matched: gaps that few known cases have, new names where those are usual, the rest."""
+        unknown, stated = codes == UNKNOWN, np.array([c.known for c in targets], bool).T.reshape(codes.shape)
+        lacking, lone = self.known.rarities
+        gaps = (
+            ~stated
+            & (lacking < _USUAL_GAPS)
+            & (~unknown).any(axis=1, keepdims=True)
+            & bool(self.adjuster.curves.layout)
+        )
+        unheard = unknown & stated & (lone >= _USUAL_NEW_NAMES)
+        return gaps, unheard, unknown & ~gaps & ~unheard
+
+    def _profile(self, targets: Table, codes: Codes, gaps: Mask) -> tuple[Profile, Floats]:
+        """Return the targets' profiles, target by 1, with what their `gaps` are likely to hide; and its variance."""
+        curves, variance = self.adjuster.curves, np.zeros(targets.size)
+        profile = curves.profile(targets)
+        if len(rows := np.flatnonzero(gaps.any(axis=1))):
+            hidden = hidden_by(gaps[rows], codes[rows], self.known.cases, self.likeness.index, curves)
+            profile.own[rows] += hidden.own
+            profile.features[rows] += hidden.features
+            variance[rows], profile = hidden.variances, curves.completed(profile, targets)
+        return profile.take(np.arange(targets.size)[:, None]), variance
+
+    def _judged(self, targets: Table, ranking: Ranking, blended: Blended) -> Weighed:
+        """Add the error to expect of each blend, and what to beware of."""
+        calibration, spreads = self.record.calibration, np.sqrt(np.diag(self.covariance))
+        outside = extremes(targets, self.known, self.likeness, self.adjuster.curves.laws, spreads, calibration.usual)
+        distant = calibration.is_far(
+            (boltzmann(-ranking.costs) * np.nan_to_num(ranking.mismatch, posinf=0)).sum(axis=1)
+        )
+        strange = distant | outside.beyond
         for symbols, column in zip(self.likeness.symbols, targets, strict=True):
             if isinstance(symbols, SeasonalDates):
-                variances += unforeseen * symbols.lapsed(column)
-        return variances
+                strange |= symbols.lapsed(column)
+        # With no near neighbour, an estimate errs as the curves alone do, which may be far more than analogs did.
+        unforeseen = max(0.0, self.adjuster.usual_error**2 - calibration.usual**2) * np.pi / 2
+        variance = blended.variance + outside.variance + unforeseen * strange * bool(self.adjuster.curves.layout)
+        none = (Term("no_analog", self.known.quantity),)
+        cautions = [none if alone else each for alone, each in zip(ranking.alone, outside.cautions, strict=True)]
+        expected_errors = calibration.expected_errors(blended._replace(variance=variance))
+        return Weighed(ranking, blended, expected_errors, (distant | outside.far) & ~ranking.alone, cautions)
 
-    def _ranges_beyond(self, targets: Table) -> Floats:
-        """Return target by attribute: by how many known ranges a value lies outside the known one."""
-        beyond = np.zeros((targets.size, len(targets.columns)))
-        for at, (symbols, column) in enumerate(zip(self.likeness.symbols, targets, strict=True)):
-            if isinstance(symbols, Levels):
-                (low, high), values = symbols.warp(self.known.ranges[at]), symbols.warp(column.values)
-                beyond[:, at] = np.nan_to_num(np.maximum(low - values, values - high) / (high - low))
-        return beyond.clip(0, _FURTHEST_BEYOND)
+
+def _without_pins(ranking: Ranking, analogs: Sequence[Licensed]) -> Ranking:
+    """A pin takes weight from nearer cases, but does not make them any further."""
+    own = [at for at, each in enumerate(analogs) if not each.candidate.pinned]
+    return Ranking._make(each[:, own] for each in ranking) if own else ranking
 
 
 def _analog(probe: Probe, known: KnownCases, licensed: Licensed, compared: Sequence[str]) -> Analog:
     """Return an analog with its costs, before it is adjusted and weighed. `compared` names its mismatches."""
     candidate, structured = licensed.candidate, probe.is_structured
-    last = (STRUCTURE, licensed.structure) if structured else (OUT_OF_LINE, licensed.out_of_line)
+    discount = float(known.discounts[candidate.position])
+    last = [(STRUCTURE, licensed.structure) if structured else (OUT_OF_LINE, licensed.out_of_line - discount)]
     return Analog(
         **probe.name_of(candidate.row)._asdict(),
         weight=0.0,
@@ -189,7 +226,9 @@ def _analog(probe: Probe, known: KnownCases, licensed: Licensed, compared: Seque
         similarity=licensed.similarity if structured else None,
         mapping=licensed.mapping,
         relations=licensed.relations,
-        costs=summed([*zip(compared, licensed.mismatches, strict=True), last]),
+        costs=summed(
+            [*zip(compared, licensed.mismatches, strict=True), *last, *[(SAMPLE_WEIGHT, discount)] * (discount > 0)]
+        ),
         cells={column.attribute: column.cell(candidate.position) for column in known.cases},
     )
 

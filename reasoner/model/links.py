@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask, Table
-from likewise.reasoner.batch.batch import LEADING, Batch, Predictions
+from likewise.reasoner.batch.batch import LEADING, Batch, Predictions, as_array
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.proof.analogs import Adjustment, Analog, weighted_mean
@@ -68,7 +68,7 @@ class LinkModel:
         ]
         found = [self._along_path(probe, scored, each, adjusted[at], dict(costs[at])) for at, each in enumerate(linked)]
         found += (replace(analog, costs=summed([*analog.costs.items(), *costs[-1]])) for analog in by_attributes)
-        far = self.record.calibration.is_far(blended.mismatch[0])
+        far = bool(self.record.calibration.is_far(blended.mismatch)[0])
         return Adaptation(self.record, weighed_by_cost(found), float(expected_errors[0]), far)
 
     def _along_path(
@@ -104,10 +104,10 @@ class LinkModel:
     ) -> tuple[Rivals, Blended, Floats]:
         """Blend the `chosen` ends with `own`, the estimates by attributes. Also returns the errors to expect."""
         rivals = Rivals.of(scored, chosen, own, own_errors, alone, self.links.guessing)
-        blended = self.weights.blend(rivals, self.links.guessing, self.known.scale.floor)
+        blended = self.weights.blend(rivals, self.links.guessing, self.known.scale)
         # The range widens where a case's own attributes say less than any known case's did.
         unheard_of = np.maximum(0, own_errors**2 - self.by_attributes.record.expected_errors.max() ** 2)
-        return rivals, blended, self.record.calibration.expected_errors(blended, unheard_of)
+        return rivals, blended, self.record.calibration.expected_errors(blended._replace(variance=unheard_of))
 
 
 @one_blas_thread()
@@ -119,11 +119,14 @@ def _predict(model: LinkModel, batch: Batch) -> Predictions:
     _, blended, expected_errors = model._blend(
         scored, chosen, own.blended.value, own.expected_errors, own.ranking.alone
     )
-    alone = own.ranking.alone & (chosen == NONE).all(axis=1)
+    alone = own.ranking.alone & (unlinked := (chosen == NONE).all(axis=1))
     low, high = model.record.ranges(blended.value, expected_errors, alone, batch.level)
     weights = np.hstack([blended.weights[:, :-1], blended.weights[:, -1:] * own.blended.weights])
     rows = np.hstack([np.r_[scored.ends.row, NONE][chosen], known.rows[own.ranking.rows]])
     best = np.argsort(-weights, axis=1, kind="stable")[:, :LEADING]
     leading = np.take_along_axis(np.where(weights > 0, rows, NONE), best, 1)
     nearest = own.ranking.nearest(known.values)
-    return Predictions(known.scale.back(blended.value), low, high, weights.sum(axis=1), leading, nearest)
+    far = np.where(unlinked, own.far, model.record.calibration.is_far(blended.mismatch))
+    cautions = [each if without else () for each, without in zip(own.cautions, unlinked, strict=True)]
+    value, named = known.scale.back(blended.value), weights.sum(axis=1)
+    return Predictions(value, low, high, named, leading, nearest, far, as_array(cautions))

@@ -1,25 +1,42 @@
 :- encoding(utf8).
-:- module(rulings, [ruling/5]).
+:- module(rulings, [ruling/6]).
+:- use_module(mentions).
+:- use_module(rule_files).
 :- use_module(rules).
 
 /** <module> What a user's rules say about one estimate */
 
-%!  ruling(+Text, +Quantity, +Attributes:list, +Request, -Reply) is det.
-%   Reply is a list, or a dict with the line and message of an error.
-ruling(Text, Quantity, Attributes, Request, Reply) :-
-    mapsubterms(string_atom, Quantity-Attributes-Request, Name-Names-Question),
-    catch(( read_rules(Text, Rules), reply(Question, world(Rules, Name, Names), Reply) ),
-          rule_error(Line, Message),
-          Reply = _{line: Line, message: Message}).
+%!  ruling(+Text, +Spellings:list, +Quantity, +Attributes:list, +Request, -Reply) is det.
+%   Spellings holds Atom-Folded. Reply is a list, or a dict with the line and cause of an error.
+ruling(Text, Spellings, Quantity, Attributes, Request, Reply) :-
+    mapsubterms(string_atom, asked(Spellings, Quantity, Attributes, Request), asked(Pairs, Name, Names, Question)),
+    list_to_assoc(Pairs, Folding),
+    catch(( read_rules(Text, Written),
+            maplist(respelt(Folding), Written, Rules),
+            reply(Question, world(Rules, Name, Names), Reply)
+          ),
+          Error, complaint(Error, Reply)).
+
+complaint(rule_error(Line, Message), _{line: Line, message: Message}) :- !.
+complaint(unused(Line, Name, Arity, Kinds), _{line: Line, unused: Text, arity: Arity, kinds: Kinds}) :- !, text(Name, Text).
+complaint(Error, _) :- throw(Error).
 
 string_atom(String, Atom) :-
     string(String),
     atom_string(Atom, String).
 
-reply(check, _, []).
+reply(atoms, world(Rules, _, _), Texts) :-
+    findall(Text, ( sub_term(Atom, Rules), atom(Atom), atom_string(Atom, Text) ), All),
+    sort(All, Texts).
+reply(mentions, world(Rules, _, _), Mentions) :-
+    findall([Line|Mention], ( member(Rule, Rules), arg(3, Rule, Line), mention(Rules, Rule, Mention) ), All),
+    list_to_set(All, Mentions).
 reply(exclude(Target, Analogs), World, Names) :-
-    maplist(exclusions(World, Target), Analogs, Names).
-reply(adjust(_, Cases), World, Worths) :-
+    maplist(exclusion(World, Target), Analogs, Names).
+reply(delete(Analogs), world(Rules, Quantity, Attributes), Names) :-
+    exclude(looks_at_target(Rules), Rules, Blind),
+    maplist(exclusion(world(Blind, Quantity, Attributes), case(target, [])), Analogs, Names).
+reply(adjust(Cases), World, Worths) :-
     World = world(Rules, Quantity, Attributes),
     findall(rule(Head, true, Line), member(rule(Head, _, Line), Rules), Heads),
     fired(world(Heads, Quantity, Attributes), adjust(_, text(Quantity), attribute(Name), _, _), Name, Named),
@@ -31,7 +48,7 @@ reply(bound(Target), World, [Floors, Ceilings]) :-
     fired(World, at_most(Name, text(Quantity), Target, Limit), Name-Limit, Highs),
     maplist(amount, Lows, Floors),
     maplist(amount, Highs, Ceilings).
-reply(formula(_), World, Reply) :-
+reply(formula, World, Reply) :-
     (   formula(World, Name, Formula)
     ->  formula_parts(Formula, Parts),
         format(string(Spelt), "~W", [Formula, [spacing(next_argument), portray(false)]]),
@@ -39,7 +56,7 @@ reply(formula(_), World, Reply) :-
         Reply = [Rule, Spelt, Names]
     ;   Reply = []
     ).
-reply(derive(_, Rows), World, Values) :-
+reply(derive(Rows), World, Values) :-
     formula(World, Name, Formula),
     formula_parts(Formula, Parts),
     findall(Value,
@@ -50,9 +67,9 @@ formula(World, Name, Formula) :-
     World = world(_, Quantity, _),
     fired(World, derive(Name, text(Quantity), Formula), Name-Formula, [Name-Formula|_]).
 
-exclusions(World, Target, Analog, Texts) :-
+exclusion(World, Target, Analog, Text) :-
     fired(World, exclude(Name, Target, Analog), Name, Names),
-    maplist(text, Names, Texts).
+    ( Names = [First|_] -> text(First, Text) ; Text = null ).
 
 %   A value that no rule speaks of is worth nothing; an unknown one has no worth.
 worth(World, Attribute, case(_, Values), Worth) :-

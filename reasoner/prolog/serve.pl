@@ -30,8 +30,8 @@ answer(license(Searches), _{analogs: Chosen, refusals: Refused}) :-
     license(Searches, Analogs, Refusals),
     maplist(analog_json, Analogs, Chosen),
     findall([Id, Json], ( member(refused(Id, Why), Refusals), term_json(Why, Json) ), Refused).
-answer(rules(Text, Quantity, Attributes, Request), Reply) :-
-    ruling(Text, Quantity, Attributes, Request, Reply).
+answer(rules(Text, Spellings, Quantity, Attributes, Request), Reply) :-
+    ruling(Text, Spellings, Quantity, Attributes, Request, Reply).
 answer(match(Vocabulary, BaseFacts, TargetFacts, Constraints), _{mappings: Json, self_scores: SelfScores}) :-
     maplist(describe(Vocabulary), [BaseFacts, TargetFacts], [Base, Target]),
     maplist(self_score(sme4_local_score), [Base, Target], SelfScores),

@@ -9,6 +9,8 @@ from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.wording import worded
 
+BEYOND_ITS_BOUND = "beyond its bound"
+
 
 class CaseName(NamedTuple):
     """What a case is called in results and on screen, and the case that it is part of."""
@@ -96,6 +98,8 @@ class Analog:
         What its strategy chose or weighted it by, such as its activation.
     costs : mapping
         Where it has any, its weight is in proportion to exp(-cost), for the sum of these.
+    censored : str, optional
+        `>` or `<`, where `value` is only a bound.
     cells : mapping
         Its values of the attributes that it was compared in, adjusted for or not.
     """
@@ -117,6 +121,7 @@ class Analog:
     pair: tuple[str, ...] = ()
     figures: Mapping[str, float] = field(default_factory=dict)
     costs: Mapping[str, float] = field(default_factory=dict)
+    censored: str | None = None
     cells: Mapping[Attribute, Cell] = field(default_factory=dict, repr=False)
 
     @classmethod

@@ -45,10 +45,11 @@ class Finding(NamedTuple):
 
 
 class Filled(NamedTuple):
-    """One estimate of a batch, which has no proof: only its row, range and leading analogs."""
+    """One estimate of a batch, which has no proof: only its row, range, leading analogs and warnings."""
 
     row: int
     value: float
     low: float
     high: float
     leading: list[str]
+    warnings: tuple[str, ...] = ()

@@ -257,8 +257,22 @@ class Conclusion:
         return any(step.far for step in self._all_steps() if isinstance(step, Blend))
 
     @property
+    def cautions(self) -> tuple[Term, ...]:
+        return tuple(caution for step in self._all_steps() for caution in step.cautions)
+
+    @property
+    def answerable(self) -> bool:
+        """False if the target lies well beyond the known cases in something that matters, and no law leads there."""
+        return all(caution.name != "cannot_answer" for caution in self.cautions)
+
+    @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(worded(caution) for step in self._all_steps() for caution in step.cautions))
+        return tuple(dict.fromkeys(map(worded, self.cautions)))
+
+    @property
+    def reservations(self) -> tuple[str, ...]:
+        """The warnings, after what the headline would have said, for a result that has no headline."""
+        return *[worded(Term("far"))] * self.far, *self.warnings
 
     @property
     def refused(self) -> dict[str, str]:

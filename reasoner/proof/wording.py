@@ -4,10 +4,23 @@ Each function words the term of its own name, and takes that term's arguments.
 """
 
 from collections.abc import Callable
+from math import expm1
 
-from likewise.kb.display import number, shown
+from likewise.kb.display import decimals_for, number, shown
 from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.prolog.terms import Term
+
+FAR = "even the best analogs are far"
+KEEP = "give --keep ID or --keep all"
+# What is said of one value that is set aside, and of several.
+_SET_ASIDE = {
+    "nominal": ("looks nominal", "look nominal"),
+    "placeholder": ("looks like a placeholder", "look like placeholders"),
+    "absurd": ("is absurdly far from all others", "are absurdly far from all others"),
+    "impossible": ("lies outside its stated limits", "lie outside its stated limits"),
+    "stray": ("is not positive, unlike nearly all others", "are not positive, unlike nearly all others"),
+}
+_IF_UNKNOWN = "If that would not be known in advance, leave it out with --ignore."
 
 _WORDINGS: dict[str, Callable[..., str]] = {}
 
@@ -19,6 +32,10 @@ def worded(term: Term) -> str:
     'both have town Ames, and price depends on town'
     """
     return _WORDINGS[term.name](*term.arguments)
+
+
+def name_of(label: str) -> str:
+    return f"case {label}" if label.isdecimal() else label
 
 
 def _words(wording: Callable[..., str]) -> Callable[..., str]:
@@ -74,6 +91,13 @@ def _determines(determinant: Attribute, value: Cell, quantity: Attribute) -> str
 
 
 @_words
+def _always_zero(attribute: Attribute, value: Cell, quantity: Attribute, count: int) -> str:
+    return (
+        f"both have {attribute.label} {shown(attribute, value)}, and all {count:,} such cases have {quantity.label} 0"
+    )
+
+
+@_words
 def _linked(path: list[Term], reached: int, uses: float, error: float, quantity: str) -> str:
     middle = f" (it is the middle one of {reached} such)" * (reached > 1)
     record = f"on {uses:.0f} known cases, this path erred in {quantity} {error:.0%} as much as guessing"
@@ -126,6 +150,18 @@ def _among_level(attribute: Attribute, level: str) -> str:
 @_words
 def _among_value(attribute: Attribute, value: Cell) -> str:
     return f"among cases with {attribute.label} {shown(attribute, value)}"
+
+
+@_words
+def _by_words(words: list[tuple[str, float]], multiplying: bool) -> str:
+    def worth(effect: float) -> str:
+        return (
+            f"{expm1(effect):+.1%}"
+            if multiplying
+            else f"{'+' * (effect > 0)}{number(effect, decimals_for(abs(effect)))}"
+        )
+
+    return "counting the words " + ", ".join(f'"{word}" ({worth(effect)})' for word, effect in words)
 
 
 @_words
@@ -188,8 +224,18 @@ def _other_sort() -> str:
 
 
 @_words
-def _not_positive() -> str:
-    return "its value is not positive, unlike nearly all others"
+def _is_a_copy() -> str:
+    return "it records the same case as the target"
+
+
+@_words
+def _of_a_zero_class(quantity: Attribute) -> str:
+    return f"it is of a kind whose {quantity.label} is always 0, unlike the target"
+
+
+@_words
+def _was_set_aside(kind: str) -> str:
+    return "it repeats another row" if kind == "repeat" else f"its value {_SET_ASIDE[kind][0]}"
 
 
 # Cautions
@@ -232,8 +278,102 @@ def _too_few_for_level(count: int, level: float, supported: float) -> str:
 
 
 @_words
-def _set_aside(quantity: Attribute, count: int) -> str:
-    return f"{quantity.name} is positive but for {count} of the cases, which were not used as analogs."
+def _set_aside(quantity: Attribute, kind: str, count: int, first: list[tuple[str, float]]) -> str:
+    one, many = _SET_ASIDE[kind]
+    what = (
+        f"1 value of {quantity.name} {one}, and was"
+        if count == 1
+        else f"{count:,} values of {quantity.name} {many}, and were"
+    )
+    listed = ", ".join(f"{name_of(label)} ({shown(quantity, value)})" for label, value in first)
+    remedy = "" if kind == "impossible" else f" If real, {KEEP}."
+    return f"{what} set aside: {listed}{', …' if count > len(first) else '.'}{remedy}"
+
+
+@_words
+def _copies_hidden(labels: list[str]) -> str:
+    listed = ", ".join(map(name_of, labels[:5])) + f" and {len(labels) - 5:,} more" * (len(labels) > 5)
+    return f"The same case seems to be recorded again, as {listed}. That was hidden too."
+
+
+@_words
+def _copies_together(rows: int, cases: int, first: list[str]) -> str:
+    example = f"such as {' and '.join(map(name_of, first))}"
+    found = f"{rows:,} rows are copies that record only {cases:,} case{'s' * (cases > 1)}"
+    return f"{found}, {example}. The rows of each were kept in one fold, and count once."
+
+
+@_words
+def _one_error(label: str, share: float) -> str:
+    return f"{share:.0%} of all the error is that on {name_of(label)}. Check its value."
+
+
+@_words
+def _law_goes_on(quantity: Attribute, attribute: Attribute, power: float, slope: float, multiplying: bool) -> str:
+    unit = "a year" if attribute.kind == "date" else f"for each 1 of {attribute.name}"
+    if not multiplying:
+        law = f"{'+' * (slope > 0)}{number(slope, decimals_for(abs(slope)))} {unit}" if power == 1 else "a steady curve"
+    elif power:
+        law = f"{100 * expm1(min(slope, 700)):+.3g}% {unit}"
+    else:
+        law = f"{attribute.name} to the power {slope:.2f}"
+    return f"{quantity.name} follows a law across the known cases ({law}). It is taken to go on, with a wider range."
+
+
+@_words
+def _cannot_answer(quantity: Attribute, attribute: Attribute) -> str:
+    return (
+        f"The library cannot answer: no law carries {quantity.name} to such a value of {attribute.name}. "
+        "The figure holds only near the edge of the known cases."
+    )
+
+
+@_words
+def _far() -> str:
+    return f"{FAR.capitalize()}."
+
+
+@_words
+def _only_an_id(attributes: tuple[Attribute]) -> str:
+    return f'"{attributes[0].name}" is only an id: it names each case. Give it as --id, or --ignore it.'
+
+
+@_words
+def _gives_away(attributes: tuple[Attribute], quantity: Attribute) -> str:
+    return f'"{attributes[0].name}" may give the answer away: alone it all but fixes {quantity.name}. {_IF_UNKNOWN}'
+
+
+@_words
+def _give_away_together(attributes: tuple[Attribute, ...], quantity: Attribute) -> str:
+    listed = ", ".join(f'"{each.name}"' for each in attributes)
+    return (
+        f"{listed} may give the answer away: {quantity.name} is almost exactly a sum or product of them. {_IF_UNKNOWN}"
+    )
+
+
+@_words
+def _pin_overrides(label: str, rule: str) -> str:
+    return f'The pin of {name_of(label)} overrode the rule "{rule}", which excludes it.'
+
+
+@_words
+def _rule_needs(rule: str, attribute: Attribute) -> str:
+    return f'The rule "{rule}" needs the target\'s {attribute.name}, which is unknown, so it cannot do what it says.'
+
+
+@_words
+def _rule_names_no_value(line: int, attribute: Attribute, value: str) -> str:
+    return f'No case has {attribute.name} "{value}", which line {line} of the rules names.'
+
+
+@_words
+def _rule_names_no_case(line: int, name: str) -> str:
+    return f'There is no case "{name}", which line {line} of the rules names.'
+
+
+@_words
+def _rule_derives_other(name: str, quantity: Attribute) -> str:
+    return f'The rules derive "{name}", and not {quantity.name}, so that formula was not used.'
 
 
 @_words

@@ -94,7 +94,7 @@ def license(probe: Probe, searches: Sequence[Search]) -> tuple[list[Licensed], d
         )
         for each in reply["analogs"]
     ]
-    refusals = {probe.name_of(row).case: why for row, why in islice(probe.screen.barred.items(), _MOST_REFUSALS)}
+    refusals = {probe.name_of(row).case: why for row, why in islice(probe.screen.refusals(), _MOST_REFUSALS)}
     for at, why in reply["refusals"]:
         name = probe.name_of(candidates[at].row)
         refusals[name.within or name.case] = why

@@ -79,7 +79,7 @@ class Index:
     supported : array
         Whether a stated qprop ties an attribute to the quantity.
     groups : array
-        For each, the whole case that it belongs to.
+        Copies share a number, as do the parts of one case. Only the nearest of a group may be an analog.
     """
 
     codes: Codes
@@ -155,4 +155,17 @@ class Index:
         licensed = ((differences < 1) & supporting[:, None]).any(axis=2)
         if groups is not None:
             licensed &= self.groups[rows] != groups[:, None]
-        return Survivors(rows, differences, licensed)
+        return Survivors(rows, differences, licensed & self.nearest_of_their_groups(rows, differences))
+
+    @cached_property
+    def _grouped(self) -> bool:
+        return bool(self.groups.max() + 1 < len(self.groups))
+
+    def nearest_of_their_groups(self, rows: Ints, differences: Floats) -> Mask:
+        """Mark, target by case, those that no other of the same group comes before."""
+        nearest = np.ones(rows.shape, bool)
+        if self._grouped:
+            order = np.lexsort(((differences @ self.relevance).round(RANK_DECIMALS), self.groups[rows]))
+            firsts = np.diff(np.take_along_axis(self.groups[rows], order, 1), prepend=-1) != 0
+            np.put_along_axis(nearest, order, firsts, 1)
+        return nearest

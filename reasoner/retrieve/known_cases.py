@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from likewise.kb.names import folded
-from likewise.kb.table import Attribute, Floats, Ints, Table
+from likewise.kb.table import Attribute, Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.similarity.dates import Facet, with_facets
 
@@ -17,21 +17,39 @@ class KnownCases:
 
     Parameters
     ----------
+    column : Column
+        Their values. A censored one has its bound, and the value that is expected of it.
     rows : array
-        Each case's row in the library. `cases` and `values` are in this order, which also breaks ties.
+        Each case's row in the library. All arrays are in this order, which also breaks ties.
+    groups : array
+        Copies share a number, as do the parts of one case. They are held out together.
+    is_copy : array
+        Whether another row stands for the same case.
+    discounts : array
+        What it costs each case that it was given less weight than the heaviest.
     facets : tuple of Facet
         The recurring parts of dates, such as a weekday, that are among the columns.
-    set_aside : int
-        How many known values the scale cannot hold.
+    strays : tuple of int
+        The rows of the known values that the scale cannot hold.
     """
 
-    quantity: Attribute
+    column: Column
     scale: Scale
     rows: Ints
     cases: Table
-    values: Floats
+    groups: Ints
+    is_copy: Mask
+    discounts: Floats
     facets: tuple[Facet, ...] = ()
-    set_aside: int = 0
+    strays: tuple[int, ...] = ()
+
+    @property
+    def quantity(self) -> Attribute:
+        return self.column.attribute
+
+    @property
+    def values(self) -> Floats:
+        return self.column.values
 
     def described(self, targets: Table) -> Table:
         """Return `targets` with the columns of `cases`."""
@@ -41,6 +59,30 @@ class KnownCases:
     def working(self) -> Floats:
         """The values on the working scale."""
         return self.scale.forward(self.values)
+
+    @cached_property
+    def recorded(self) -> Floats:
+        """The values, with its bound for each that is censored."""
+        return self.column.at_bounds.values
+
+    def folds(self, count: int) -> Ints:
+        """Deal the groups into so many folds; or the cases, if all are of one group."""
+        return (self.groups if self.groups.max() else np.arange(len(self.groups))) % count
+
+    @cached_property
+    def rarities(self) -> tuple[Floats, Floats]:
+        """For each attribute, the share of the cases that lack it, and the share with a name that no other has."""
+
+        def lone(column: Column) -> int:
+            names = column.values[column.known & ~self.is_copy]
+            return 0 if column.attribute.numeric else int((np.unique(names, return_counts=True)[1] == 1).sum())
+
+        counts = np.array([((~column.known).sum(), lone(column)) for column in self.cases]).reshape(-1, 2)
+        return counts[:, 0] / self.cases.size, counts[:, 1] / self.cases.size
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        return {row: at for at, row in enumerate(self.rows.tolist())}
 
     @cached_property
     def ranges(self) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from likewise.kb.display import shown
 from likewise.kb.names import folded
 from likewise.kb.structure import Vocabulary
-from likewise.kb.table import Cell, Floats, Mask, Table
+from likewise.kb.table import Cell, Column, Floats, Mask, Table
 from likewise.reasoner.prolog.constants import TOP_LEVEL
 from likewise.reasoner.prolog.terms import Term, fact_terms, vocabulary_term
 from likewise.reasoner.retrieve.candidates import Candidate, Search
@@ -34,8 +34,8 @@ _PARTS_A_CASE = 20
 _CLOSE = TOP_LEVEL // 20
 # How common a likeness is, is counted among this many known cases, which are in no order.
 _SHARE_SAMPLE = 5_000
-# A season or an hour is not Low or High.
-_OF_FACETS = ("value", "close")
+# The likenesses that are not Low or High, as a season or an hour never is.
+_NEARNESS = ("value", "close")
 # What a criterion says of cases that have no structure.
 _FLAT = {
     "whole": True,
@@ -58,7 +58,7 @@ class Likeness:
     directions : tuple
         Whether the quantity rises, falls or only varies with each attribute; None where it may not depend on it.
     out_of_line : array
-        What it costs each known case that its value is out of line with its own attributes.
+        What it costs each known case that its value is out of line with its own attributes, with its discount.
     """
 
     symbols: tuple[Symbols, ...]
@@ -75,7 +75,9 @@ class Likeness:
         codes = self.codes(target)[0]
         survivors = survivors_for(wanted) if (codes != UNKNOWN).any() else 0
         nearest = screen.nearest(known.rows, self.index.rough_mismatch(codes), survivors)
-        positions = np.union1d(nearest, screen.pinned_among(known.rows)).tolist()
+        nearest, pinned = np.sort(nearest)[None], screen.pinned_among(known.rows)
+        nearest = nearest[self.index.nearest_of_their_groups(nearest, self.index.differences(codes[None], nearest))]
+        positions = np.union1d(nearest[~np.isin(known.groups[nearest], known.groups[pinned])], pinned).tolist()
         candidates = [self._candidate(known, probe, at, at, at) for at in positions]
         return Search(self._criterion(known, probe, Term("entity", -1, codes)), wanted, candidates)
 
@@ -121,7 +123,7 @@ class Likeness:
         parts = {facet.attribute.iri: facet.part for facet in known.facets}
         columns = zip(known.described(probe.attributes), target.arguments[1].tolist(), strict=True)
         attributes = [
-            self._attribute(at, column.cell(0), code, probe.noun, parts.get(column.attribute.iri))
+            self._attribute(at, column, code, probe.noun, parts.get(column.attribute.iri))
             for at, (column, code) in enumerate(columns)
         ]
         about = {"quantity": known.quantity.label, "attributes": attributes, "target": target}
@@ -131,7 +133,7 @@ class Likeness:
     def _sorted_codes(self) -> Codes:
         return np.sort(self.index.codes[:_SHARE_SAMPLE].T, axis=1)
 
-    def _attribute(self, at: int, value: Cell, code: int, noun: str, part: str | None) -> Term:
+    def _attribute(self, at: int, target: Column, code: int, noun: str, part: str | None) -> Term:
         """`part` says which facet of a date the attribute is, if any."""
         symbols, codes = self.symbols[at], self._sorted_codes[at]
 
@@ -140,9 +142,12 @@ class Likeness:
 
         # A shape is given as a reason by the fact itself, not by its count.
         is_reason = code != UNKNOWN and self.directions[at] and not is_shape(symbols.attribute)
-        spans = list(_likenesses(symbols, value, code, noun)) if is_reason else []
+        spans = list(_likenesses(symbols, target.cell(0), code, noun)) if is_reason else []
+        # Beyond the known range all values have the code of its end, though none of them is that value or near it.
+        if isinstance(symbols, Levels) and not symbols.spans(target.values)[0]:
+            spans = [span for span in spans if span[2].name not in _NEARNESS]
         if part:
-            spans = [(start, end, Term(part, *like.arguments)) for start, end, like in spans if like.name in _OF_FACETS]
+            spans = [(start, end, Term(part, *like.arguments)) for start, end, like in spans if like.name in _NEARNESS]
         ranges = [Term("range", start, end, likeness, share(start, end)) for start, end, likeness in spans]
         tie = Term(
             "stated" if self.index.supported[at] else "learned",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from likewise.kb.library import Library
 from likewise.kb.table import Table
-from likewise.reasoner.prolog.rules import Ruling
+from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
 from likewise.reasoner.proof.findings import Distribution
@@ -35,6 +35,8 @@ class Probe:
         The library's cases as the matcher takes them.
     cautions : tuple of Term
         What the user should know of how the target and the library were read.
+    rehearsed : int, optional
+        The row of a known case that only plays the target, and that the model must therefore seem not to know.
     """
 
     attributes: Table
@@ -48,6 +50,7 @@ class Probe:
     links: tuple[tuple[str, str], ...] = ()
     descriptions: Descriptions = field(default_factory=lambda: Descriptions(Library()))
     cautions: tuple[Term, ...] = ()
+    rehearsed: int | None = None
 
     @property
     def library(self) -> Library:

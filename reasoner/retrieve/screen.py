@@ -1,15 +1,13 @@
 """The user's say in which cases may be analogs: pins, drops and rules that exclude."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
+from likewise.reasoner.prolog.ruling import GREATEST_BATCH
 from likewise.reasoner.prolog.terms import Term
-
-# The most cases that go to the rules in one request.
-_GREATEST_BATCH = 2_000
 
 
 @dataclass(eq=False)
@@ -21,12 +19,15 @@ class Screen:
     Parameters
     ----------
     exclusions : callable, optional
-        Gives, for each of some rows, the name of the first rule that excludes it.
+        Gives those of some rows that a rule excludes, each with the name of the first such rule.
+    deleted : mapping
+        The rows that a rule excludes whatever the target is, with that rule. No model knows them.
     """
 
     pinned: tuple[int, ...] = ()
     dropped: tuple[int, ...] = ()
-    exclusions: Callable[[Sequence[int]], list[str | None]] | None = None
+    exclusions: Callable[[Sequence[int]], Mapping[int, str]] | None = None
+    deleted: Mapping[int, str] = field(default_factory=dict)
     barred: dict[int, Term] = field(default_factory=dict)
 
     @property
@@ -36,7 +37,19 @@ class Screen:
     @property
     def fired(self) -> tuple[str, ...]:
         """The names of the rules that have excluded a case."""
-        return tuple(dict.fromkeys(why.arguments[0] for why in self.barred.values() if why.name == "excluded"))
+        barring = (why.arguments[0] for why in self.barred.values() if why.name == "excluded")
+        deleting = (rule for row, rule in self.deleted.items() if row not in self.pinned)
+        return tuple(dict.fromkeys([*deleting, *barring]))
+
+    def refusals(self) -> Iterator[tuple[int, Term]]:
+        """Yield the rows that retrieval passed over, and then those that it never saw."""
+        yield from self.barred.items()
+        yield from ((row, Term("excluded", rule)) for row, rule in self.deleted.items() if row not in self.pinned)
+
+    def overridden(self) -> Mapping[int, str]:
+        """Return the pinned rows that a rule would have excluded, each with that rule."""
+        deleted = {row: self.deleted[row] for row in self.pinned if row in self.deleted}
+        return {**self.exclusions(self.pinned), **deleted} if self.exclusions and self.pinned else deleted
 
     def allows(self, rows: Ints) -> Mask:
         """Return which rows are neither dropped nor excluded. No rule excludes a pinned case."""
@@ -44,8 +57,7 @@ class Screen:
         self.barred |= {row: Term("dropped") for row in distinct if row in self.dropped}
         judged = [row for row in distinct if row not in self.barred and row not in self.pinned]
         if self.exclusions and judged:
-            rules = zip(judged, self.exclusions(judged), strict=True)
-            self.barred |= {row: Term("excluded", rule) for row, rule in rules if rule}
+            self.barred |= {row: Term("excluded", rule) for row, rule in self.exclusions(judged).items()}
         return ~np.isin(rows, list(self.barred))
 
     def admitted(self, rows: Ints, wanted: int) -> Ints:
@@ -53,7 +65,7 @@ class Screen:
         found, start, batch = np.zeros(0, np.intp), 0, wanted
         while len(found) < wanted and start < len(rows):
             found = np.r_[found, start + np.flatnonzero(self.allows(rows[start : start + batch]))]
-            start, batch = start + batch, min(4 * batch, _GREATEST_BATCH)
+            start, batch = start + batch, min(4 * batch, GREATEST_BATCH)
         return found[:wanted]
 
     def nearest(self, rows: Ints, distances: Floats, wanted: int) -> Ints:

@@ -83,11 +83,10 @@ class Adjuster:
     def _on_line(self) -> Floats:
         return np.eye(len(self.strength))[self.line_of]
 
-    def profiles(self, targets: Table, cases: Table, rows: Ints) -> tuple[Profile, Profile]:
-        """Return the profiles of `targets`, and of each one's `rows` of `cases`."""
+    def profile_of(self, cases: Table, rows: Ints) -> Profile:
+        """Return the profiles of each target's `rows` of `cases`."""
         used, at = np.unique(rows, return_inverse=True)
-        own = self.curves.profile(targets).take(np.arange(targets.size)[:, None])
-        return own, self.curves.profile(cases.take(used)).take(at.reshape(rows.shape))
+        return self.curves.profile(cases.take(used)).take(at.reshape(rows.shape))
 
     def steps(self, targets: Profile, analogs: Profile) -> Floats:
         """Return target by analog by line: the whole of each step along the curves.
@@ -100,16 +99,27 @@ class Adjuster:
         steps: Floats = (targets.own - analogs.own) @ on_line + paired @ on_line[self.curves.attribute_of_feature]
         return steps
 
-    def applied(self, targets: Profile, analogs: Profile, room: Floats, weights: Floats) -> Floats:
-        """Return target by analog by line: the adjustments that are made. `room` is how far each value may fall."""
+    def applied(self, targets: Profile, analogs: Profile, room: tuple[Floats, Floats], weights: Floats) -> Floats:
+        """Return target by analog by line: the adjustments that are made.
+
+        `room` is how far each analog's value may fall, as a negative amount, and how far it may rise.
+        """
         effects, apart = self.steps(targets, analogs), targets.deviations - analogs.deviations
         errors = np.sqrt(np.einsum("tnaf,tnaf->tna", apart, apart) @ self._on_line)
         least = (_SURE * errors).clip(_TRACE * self.usual_error, _SLIGHT * self.usual_error)
         effects *= self.strength * (np.abs(effects) >= least)
+        for at, law in enumerate(self.curves.laws):
+            # Far out no analog is near, so each goes the whole way by the law, and not by a curve that was damped.
+            if (reliance := targets.reliance[..., at]).any():
+                line, own = self.line_of[law.attribute], (targets.own - analogs.own)[..., law.attribute]
+                by_law = targets.by_law[..., at] - analogs.by_law[..., at]
+                whole = self.steps(targets, analogs)[..., line] + np.nan_to_num(by_law - own)
+                effects[..., line] += reliance * (whole - effects[..., line])
         effects *= main_lines(effects, weights)[:, None]
-        # Where an analog would fall through the floor, its lines are damped alike.
-        falls = -effects.sum(axis=2)
-        effects *= np.divide(room, falls, out=np.ones_like(falls), where=falls > room)[:, :, None]
+        # Where an analog would pass the floor or the ceiling, its lines are damped alike.
+        moves = effects.sum(axis=2)
+        allowed = moves.clip(np.minimum(room[0], 0), np.maximum(room[1], 0))
+        effects *= np.divide(allowed, moves, out=np.ones_like(moves), where=allowed != moves)[:, :, None]
         return effects
 
     def by_partner(self, targets: Profile, analogs: Profile) -> Floats:

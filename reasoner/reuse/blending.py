@@ -15,7 +15,8 @@ class Blended(NamedTuple):
     """Blended analogs: one row for each target, on the working scale. Where it has none, its weights are zero.
 
     `disagreement`, `mismatch` and `scatter` are the signs from which its error is expected. The last is the
-    logarithm of how widely cases with its attributes scatter, where a model knows that.
+    logarithm of how widely cases with its attributes scatter, where a model knows that. `variance` is added to
+    that error by attributes that are unknown or extreme.
     """
 
     weights: Floats
@@ -24,6 +25,10 @@ class Blended(NamedTuple):
     disagreement: Floats
     mismatch: Floats
     scatter: Floats
+    variance: Floats
+
+    def take(self, rows: Ints) -> "Blended":
+        return Blended._make(each[rows] for each in self)
 
     @classmethod
     def joined(cls, parts: "Sequence[Blended]", positions: Sequence[Ints] | None = None) -> "Blended":
@@ -49,4 +54,4 @@ def blend(adjusted: Floats, costs: Floats, mismatch: Floats, fallback: Floats) -
     value = np.where(licensed.any(axis=1), (weights * adjusted).sum(axis=1), fallback)
     disagreement = (boltzmann(-costs / _DISAGREEMENT_TEMPERATURE) * np.abs(adjusted - value[:, None])).sum(axis=1)
     usual_mismatch = (weights * np.where(licensed, mismatch, 0)).sum(axis=1)
-    return Blended(weights, adjusted, value, disagreement, usual_mismatch, np.zeros(len(value)))
+    return Blended(weights, adjusted, value, disagreement, usual_mismatch, *np.zeros((2, len(value))))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from likewise.kb.errors import LikewiseError
-from likewise.kb.table import Floats
+from likewise.kb.table import Floats, Mask
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.reuse.blending import Blended
 
@@ -40,7 +40,7 @@ class Calibration:
     scores: Floats = field(default_factory=lambda: np.zeros(1))
 
     @classmethod
-    def of(cls, blended: Blended, variances: Floats, errors: Floats) -> Self:
+    def of(cls, blended: Blended, errors: Floats) -> Self:
         usual = float(errors.mean()) or 1e-12
         raw = _features(blended, usual)
         bounds, centres = np.quantile(raw, [0.01, 0.99], axis=0), raw.mean(axis=0)
@@ -55,30 +55,29 @@ class Calibration:
 
         limits = [(-5.0, 5.0), (0.0, 2.0), (0.0, 2.0), (-2.0, 2.0), (0.0, 2.0)]
         slopes = minimize(surprise, _FIRST_SLOPES, jac=True, method="L-BFGS-B", bounds=limits).x / sizes
-        expected = cls(usual, bounds, centres, slopes).expected_errors(blended, variances)
+        expected = cls(usual, bounds, centres, slopes).expected_errors(blended)
         return cls(usual, bounds, centres, slopes, np.sort(errors / expected))
 
-    def expected_errors(self, blended: Blended, variances: Floats) -> Floats:
-        """Return each blend's expected error. `variances` is what unknown or extreme attributes add."""
+    def expected_errors(self, blended: Blended) -> Floats:
         features = _features(blended, self.usual).clip(*self.bounds) - self.centres
         expected: Floats = np.hypot(
-            self.usual * np.exp(self.slopes[0] + features @ self.slopes[1:]), np.sqrt(variances * 2 / np.pi)
+            self.usual * np.exp(self.slopes[0] + features @ self.slopes[1:]), np.sqrt(blended.variance * 2 / np.pi)
         )
         return expected
 
-    def is_far(self, mismatch: float) -> bool:
-        """Whether one target's analogs are clearly further from it than those of 99% of the known cases were."""
-        return bool(mismatch > _FAR_MARGIN * np.expm1(self.bounds[1, 1]) + _LEAST_FAR)
+    def is_far(self, mismatch: Floats) -> Mask:
+        """Mark the targets whose analogs are clearly further than those of 99% of the known cases were."""
+        far: Mask = mismatch > _FAR_MARGIN * np.expm1(self.bounds[1, 1]) + _LEAST_FAR
+        return far
 
     @property
     def supported_level(self) -> float:
         return len(self.scores) / (len(self.scores) + 1)
 
-    def caution(self, level: float) -> Term | None:
+    def cautions(self, level: float) -> list[Term]:
         """Return a warning if there are too few cases for `level`."""
-        if level <= self.supported_level + 1e-9:
-            return None
-        return Term("too_few_for_level", len(self.scores), level, self.supported_level)
+        too_few = level > self.supported_level + 1e-9
+        return [Term("too_few_for_level", len(self.scores), level, self.supported_level)] * too_few
 
     def multiple(self, level: float) -> float:
         """How many expected errors cover a share `level` of the cases.

@@ -10,6 +10,7 @@ from likewise.reasoner.proof.analogs import Analog
 from likewise.reasoner.reuse.blending import boltzmann
 
 OUT_OF_LINE, STRUCTURE, PATH, DISSENT, PINNED = "out of line", "structure", "path", "dissent", "pinned"
+SAMPLE_WEIGHT = "sample weight"
 
 
 def summed(costs: Iterable[tuple[str, float]]) -> dict[str, float]:

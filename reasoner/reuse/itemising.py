@@ -1,5 +1,6 @@
 """One target's adjustments as the lines of a grid, each with its attribute, its values and its context."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from math import exp
 import numpy as np
 
 from likewise.kb.table import Attribute, Floats, Ints, Mask, Table
+from likewise.reasoner.curves.bases import Words
 from likewise.reasoner.curves.curves import Profile
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Adjustment, line_name
@@ -19,6 +21,8 @@ from likewise.reasoner.similarity.symbols import Symbols
 
 # A line names its context where one other attribute accounts for this share of it.
 _CONTEXT_SHARE = 1 / 3
+# A line for free text names so many words, and none that is worth less than this share of the first.
+_MOST_WORDS, _FAINT_WORD = 4, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,7 @@ class Itemiser:
     ) -> list[tuple[Adjustment, ...]]:
         """Return each analog's adjustments, the largest first. `effects` is analog by line."""
         cases, multiplying = self.known.cases.take(rows), self.known.scale.log
-        settings = self._settings(target, analogs, effects != 0)
+        settings = self._settings(target, analogs, cases, effects != 0)
 
         def adjustment(analog: int, line: int) -> Adjustment:
             theirs = tuple(cases.columns[at].cell(analog) for at in self._members[line])
@@ -65,8 +69,8 @@ class Itemiser:
             for analog, own in enumerate(effects)
         ]
 
-    def _settings(self, target: Profile, analogs: Profile, applied: Mask) -> list[Term | None]:
-        """Return, for each line, what else its size depends on: the calendar, or the target's value of a partner."""
+    def _settings(self, target: Profile, analogs: Profile, cases: Table, applied: Mask) -> list[Term | None]:
+        """Return, for each line, what its size depends on: words, the calendar, or the target's value of a partner."""
         cells = {column.attribute: column.cell(0) for column in self.target}
         sizes = np.abs(self.adjuster.steps(target, analogs)[0] * applied).sum(axis=0)
         partners = np.abs(self.adjuster.by_partner(target, analogs)[0] * applied[:, :, None]).sum(axis=0)
@@ -76,8 +80,27 @@ class Itemiser:
             parts = [facet.part for facet in self.known.facets if facet.date.iri in iris]
             day = day_named(cells, self._attributes(line)[0]) if parts else ""
             telling = shares[partner] > _CONTEXT_SHARE * size
-            settings.append(Term("by_calendar", parts, day) if parts else self._among(partner) if telling else None)
+            among = self._among(partner) if telling else None
+            settings.append(Term("by_calendar", parts, day) if parts else self._by_words(line, cases) or among)
         return settings
+
+    def _by_words(self, line: int, cases: Table) -> Term | None:
+        """For free text, return the words that do most to set the target apart from its analogs, with their worth."""
+        at, curves = self._members[line][0], self.adjuster.curves
+        if curves.layout is None or not isinstance(basis := curves.layout.bases[at], Words) or not basis.split:
+            return None
+        ours, *theirs = (
+            set(basis.words_in(str(table.columns[at].cell(row) or "")))
+            for table in (self.target, cases)
+            for row in range(table.size)
+        )
+        differing = Counter(word for words in theirs for word in words ^ ours)
+        worth = {
+            word: float(curves.tables[at][basis.numbering[word]] * self.adjuster.strength[line]) for word in differing
+        }
+        ranked = sorted(differing, key=lambda word: (-abs(worth[word]), word))[:_MOST_WORDS]
+        named = [(word, worth[word]) for word in ranked if abs(worth[word]) >= _FAINT_WORD * abs(worth[ranked[0]]) > 0]
+        return Term("by_words", named, self.known.scale.log) if named else None
 
     def _among(self, at: int) -> Term | None:
         symbols, cell = self.symbols[at], self.target.columns[at].cell(0)

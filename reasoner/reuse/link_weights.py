@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from likewise.kb.table import Floats, Ints, Mask
+from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.retrieve.links import PRIOR_SLOPES, Scored
 from likewise.reasoner.retrieve.neighbourhoods import NONE
 from likewise.reasoner.reuse.blending import Blended, boltzmann
@@ -85,15 +86,17 @@ class LinkWeights:
     def activations(self, rivals: Rivals) -> Floats:
         return np.where(rivals.present, self._features(rivals) @ self.slopes + self.biases[rivals.paths], -np.inf)
 
-    def blend(self, rivals: Rivals, guessing: float, floor: float) -> Blended:
+    def blend(self, rivals: Rivals, guessing: float, scale: Scale) -> Blended:
         activations = self.activations(rivals)
-        weights, values = boltzmann(activations), np.maximum(self.values(rivals) * guessing, floor)
+        weights, values = boltzmann(activations), scale.within(self.values(rivals) * guessing)
         value = (weights * values).sum(axis=1)
         errors = np.exp(np.where(rivals.paths < 0, rivals.features[:, :, -1], rivals.features[:, :, 0]))
         # Flatter weights here: one trusted path does not show that the others agree.
         disagreement = (boltzmann(activations / 2) * np.abs(values - value[:, None])).sum(axis=1)
         # The paths' errors take the place of a mismatch, scaled to its usual size.
-        return Blended(weights, values, value, disagreement, 3 * (weights * errors).sum(axis=1), np.zeros(len(value)))
+        return Blended(
+            weights, values, value, disagreement, 3 * (weights * errors).sum(axis=1), *np.zeros((2, len(value)))
+        )
 
     @classmethod
     def prior(cls, paths: int) -> Self:

@@ -1,18 +1,18 @@
 """From adapted analogs to the blend that a proof rests on."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
-from math import inf
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from likewise.kb.names import folded
+from likewise.kb.table import Floats
 from likewise.reasoner.prolog.terms import Term
-from likewise.reasoner.proof.analogs import Analog, weighted_mean
+from likewise.reasoner.proof.analogs import BEYOND_ITS_BOUND, Adjustment, Analog, weighted_mean
 from likewise.reasoner.proof.findings import Finding
 from likewise.reasoner.proof.tree import Blend
+from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.probe import Probe
+from likewise.reasoner.reuse.cautions import cautions_on
 from likewise.reasoner.reuse.stated import with_stated_adjustments
 from likewise.reasoner.reuse.track_record import TrackRecord
 
@@ -29,8 +29,10 @@ class Adaptation:
         On the working scale.
     far : bool
         Whether even the best of them are far from the target.
-    why_alone : Term, optional
-        Why there is no analog, if not for want of a likeness.
+    cautions : tuple of Term
+        What the model has to say of this target, such as why it has no analog.
+    reaches : tuple of float
+        Values that the range must hold, whatever error is expected.
     """
 
     record: TrackRecord
@@ -38,7 +40,8 @@ class Adaptation:
     expected_error: float
     far: bool = False
     findings: tuple[Finding, ...] = ()
-    why_alone: Term | None = None
+    cautions: tuple[Term, ...] = ()
+    reaches: tuple[float, ...] = ()
 
     @property
     def alone(self) -> bool:
@@ -46,46 +49,43 @@ class Adaptation:
         return all(analog.case is None for analog in self.analogs)
 
 
-def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term]) -> Blend:
-    """Apply the adjustments that rules state, blend the analogs, and set the range around the result."""
+def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term], scores: Floats | None = None) -> Blend:
+    """Apply the adjustments that rules state, blend the analogs, and set the range around the result.
+
+    `scores` are held-out errors to set the range by, in place of the model's own.
+    """
     record, known = adaptation.record, adaptation.record.known
+    if scores is not None:
+        record = replace(record, calibration=replace(record.calibration, scores=scores))
     analogs, rules = with_stated_adjustments(probe, adaptation.analogs, known.scale.log)
+    analogs = [_from_its_bound(probe, known, each) for each in analogs] if known.column.censored.any() else analogs
     value, alone = weighted_mean(analogs, known.scale.log), adaptation.alone
     centre = known.scale.forward(np.array([value]))
     (low,), (high,) = record.ranges(centre, np.array([adaptation.expected_error]), np.array([alone]), probe.level)
-    why_alone = [adaptation.why_alone or Term("no_analog", known.quantity)] if alone else []
+    (own,) = cautions_on(probe.attributes, known, [relation for relation, _ in probe.links])
     return Blend(
         value=value,
-        low=min(float(low), value),
-        high=max(float(high), value),
-        limits=(known.scale.least, inf),
+        low=min(float(low), value, *adaptation.reaches),
+        high=max(float(high), value, *adaptation.reaches),
+        limits=known.scale.limits,
         scale=known.scale.name,
         analogs=tuple(analogs),
         refusals=refusals,
         far=adaptation.far and not alone,
         rules=(*probe.screen.fired, *rules),
-        cautions=(*why_alone, *_cautions(probe, record), *probe.cautions),
+        cautions=(*adaptation.cautions, *own, *record.calibration.cautions(probe.level), *probe.cautions),
         findings=adaptation.findings,
-        accuracy=record.accuracy,
+        accuracy=adaptation.record.accuracy,
         errors=record.calibration,
         distribution=probe.distribution,
     )
 
 
-def _cautions(probe: Probe, record: TrackRecord) -> Iterator[Term]:
-    known = record.known
-    target = known.described(probe.attributes)
-    # A link is followed even to a thing that no known case has.
-    passed_over = {relation for relation, _ in probe.links} | {facet.attribute.iri for facet in known.facets}
-    for theirs, column, (low, high) in zip(known.cases, target, known.ranges.tolist(), strict=True):
-        value, attribute = column.cell(0), theirs.attribute
-        if attribute.iri in passed_over:
-            continue
-        if isinstance(value, float) and not low <= value <= high:
-            yield Term("outside_range", attribute, value, low, high)
-        elif isinstance(value, str) and (names := known.categories.get(attribute.iri)) and folded(value) not in names:
-            yield Term("unseen_name", attribute, value, next(iter(get_close_matches(folded(value), names)), None))
-    if caution := record.calibration.caution(probe.level):
-        yield caution
-    if known.set_aside:
-        yield Term("set_aside", known.quantity, known.set_aside)
+def _from_its_bound(probe: Probe, known: KnownCases, analog: Analog) -> Analog:
+    """Show a censored analog with the bound that was recorded, and a first line that leads to what is expected."""
+    at = known.positions.get(probe.library.rows.get(analog.case or "", -1))
+    if at is None or not known.column.censored[at] or analog.quantity not in (None, known.quantity):
+        return analog
+    bound, multiplying = float(known.recorded[at]), known.scale.log
+    line = Adjustment.named(BEYOND_ITS_BOUND, analog.value / bound if multiplying else analog.value - bound)
+    return replace(analog, value=bound, adjustments=(line, *analog.adjustments), censored="><"[analog.value < bound])

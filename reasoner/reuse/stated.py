@@ -18,17 +18,15 @@ def with_stated_adjustments(
     analogs, ruling, library = list(analogs), probe.ruling, probe.library
     # What a path or a pair has adjusted has no line for an attribute.
     itemised = {at: each.case for at, each in enumerate(analogs) if each.case and each.path is None and not each.pair}
-    if ruling is None or not itemised:
+    if ruling is None or not itemised or not ruling.has("adjust"):
         return analogs, []
-    cells = {at: library.cells(library.rows[case]) for at, case in itemised.items()}
+    rows = {at: library.rows[case] for at, case in itemised.items()}
     stated: dict[int, list[Adjustment]] = defaultdict(list)
-    for attribute, (own, *others) in ruling.worths([ruling.target, *cells.values()]):
-        for at, theirs in zip(cells, others, strict=True):
+    for attribute, (own, *others) in ruling.worths(list(rows.values())):
+        for at, theirs in zip(rows, others, strict=True):
             if own is not None and theirs is not None:
-                values, amount = (
-                    ((cells[at][attribute.name],), (ruling.target[attribute.name],)),
-                    own.amount - theirs.amount,
-                )
+                values = (library.table[attribute.iri].cell(rows[at]),), (ruling.target[attribute.name],)
+                amount = own.amount - theirs.amount
                 stated[at].append(Adjustment((attribute,), *values, amount, own.rule or theirs.rule, amount))
     kept = _learned_lines_kept(analogs, stated, multiplying)
     for at in itemised:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from likewise.kb.table import Floats, Mask
+from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.proof.findings import Accuracy
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.reuse.blending import Blended
@@ -27,25 +27,38 @@ class TrackRecord:
     alone: Mask = field(default_factory=lambda: np.zeros(0, bool))
 
     @classmethod
-    def of(cls, known: KnownCases, blended: Blended, variances: Floats) -> Self:
-        calibration = Calibration.of(blended, variances, np.abs(blended.value - known.working[-len(blended.value) :]))
-        return cls(
-            known,
-            calibration,
-            blended.value,
-            calibration.expected_errors(blended, variances),
-            np.asarray(~blended.weights.any(axis=1)),
-        )
+    def of(cls, known: KnownCases, blended: Blended) -> Self:
+        untried, alone = cls(known, estimates=blended.value), np.asarray(~blended.weights.any(axis=1))
+        counted = untried.counted
+        calibration = Calibration.of(blended.take(counted), untried.errors[counted])
+        return cls(known, calibration, blended.value, calibration.expected_errors(blended), alone)
+
+    @property
+    def positions(self) -> Ints:
+        """Where the cases that were tried stand among the known ones."""
+        return np.arange(len(self.known.rows) - len(self.estimates), len(self.known.rows))
+
+    @property
+    def errors(self) -> Floats:
+        errors: Floats = np.abs(self.estimates - self.known.working[self.positions])
+        return errors
+
+    @cached_property
+    def counted(self) -> Ints:
+        """The trials that count: one for each case, and none whose truth is only a bound."""
+        counted = np.flatnonzero(~(self.known.is_copy | self.known.column.censored)[self.positions])
+        return counted if len(counted) > 1 else np.arange(len(self.estimates))
 
     @cached_property
     def accuracy(self) -> Accuracy:
-        return Accuracy.of(self.known.scale.back(self.estimates), self.known.values[-len(self.estimates) :])
+        truths = self.known.values[self.positions]
+        return Accuracy.of(self.known.scale.back(self.estimates[self.counted]), truths[self.counted])
 
     def ranges(self, centre: Floats, expected_errors: Floats, alone: Mask, level: float) -> tuple[Floats, Floats]:
         """Turn expected errors on the working scale into bounds. `alone` marks targets that have no analog."""
         scale, reach = self.known.scale, self.calibration.multiple(level) * expected_errors
         value = scale.back(centre)
-        low, high = np.maximum(scale.back(centre - reach), scale.least), scale.back(centre + reach)
+        low, high = (scale.back(end).clip(*scale.limits) for end in (centre - reach, centre + reach))
         # With no analog, the known values themselves are the only honest range.
         if alone.any():
             low = np.where(alone, np.quantile(self.known.values, (1 - level) / 2, method="lower"), low)

@@ -1,16 +1,22 @@
 """Revising a value: first by the bounds that rules set, and then by the strategy."""
 
+from dataclasses import replace
 from math import inf
 
 from likewise.reasoner.case_base import CaseBase
-from likewise.reasoner.prolog.rules import Ruling
+from likewise.reasoner.prolog.ruling import Ruling
+from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.tree import Bounded, Conclusion, Proof
 from likewise.reasoner.question import Question
 
 
 def revise(cases: CaseBase, question: Question, proof: Proof) -> Proof:
     if ruling := cases.ruling(question):
-        proof = bounded(ruling, proof)
+        overridden = cases.screen(question).overridden().items()
+        pins = (Term("pin_overrides", cases.name(row).label, rule) for row, rule in overridden)
+        proof = bounded(
+            ruling, replace(proof, cautions=(*proof.cautions, *pins, *ruling.cautions(), *question.cautions))
+        )
     # A model of people's bias acts on the whole answer, and not on the parts of a formula.
     return (
         proof if question.deriving else question.strategy.revise(Conclusion(question.quantity, question.level, proof))

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from likewise.kb.table import Attribute, Column, Floats
+from likewise.kb.table import Attribute, Column, Floats, Mask
 from likewise.reasoner.prolog.constants import TOP_LEVEL
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
 from likewise.reasoner.similarity.partition import Landmark, Partition
@@ -55,6 +55,11 @@ class Levels:
     def positions(self, values: Floats) -> Floats:
         positions: Floats = np.interp(self.warp(values), self.knots, self.heights)
         return positions
+
+    def spans(self, values: Floats) -> Mask:
+        """Mark the values that lie within the known range."""
+        within: Mask = (self.knots[0] <= self.warp(values)) & (self.warp(values) <= self.knots[-1])
+        return within
 
     def levels(self, values: Floats) -> Codes:
         # Adding the coarse level keeps any fine level from straddling a cut.

@@ -32,6 +32,13 @@ def informative(table: Table) -> Table:
     return Table(table.size, tuple(filter(tells, table)))
 
 
+def rank_correlation(one: Floats, other: Floats) -> float:
+    known = ~np.isnan(one) & ~np.isnan(other)
+    if known.sum() < 3 or not np.ptp(one[known]) or not np.ptp(other[known]):
+        return 0.0
+    return float(np.corrcoef(pd.Series(one[known]).rank(), pd.Series(other[known]).rank())[0, 1])
+
+
 def association(column: Column, values: Floats) -> float:
     """Return the share of the variance in the ranks of `values` that `column` explains, beyond chance."""
     ranks = pd.Series(values).rank().to_numpy()

@@ -39,18 +39,17 @@ class Paper(Strategy):
             for column in cases
         )
         supported, curves = background.supported(cases), Curves(float(np.median(values)))
-        groups = np.arange(len(rows)) if background.groups is None else background.groups[rows]
+        known = training.known_cases(KnownCases, rows, cases, Scale.of(False, values, training.limits))
         relevance = np.where(supported, STATED_EMPHASIS, 1.0)
-        index = Index(encoded(symbols, cases), np.zeros(len(symbols), bool), supported, relevance, groups)
-        scale, quantity = Scale.linear(values), training.quantity.attribute
-        known = KnownCases(quantity=quantity, scale=scale, rows=training.rows[rows], cases=cases, values=values)
+        index = Index(encoded(symbols, cases), np.zeros(len(symbols), bool), supported, relevance, known.groups)
         directions = background.directions(cases, ["varies"] * len(symbols))
         model = AttributeModel(
             record=TrackRecord(known),
-            likeness=Likeness(symbols, index, directions, np.zeros(len(rows))),
+            likeness=Likeness(symbols, index, directions, known.discounts),
             adjuster=Adjuster.of(curves, np.zeros(0, np.intp)),
             covariance=np.zeros((len(symbols), len(symbols))),
             analogs=learner.analogs or 1,
+            by_fold=(curves,),
         )
-        held_out = HeldOut(model, [curves], np.zeros(len(rows), np.intp))
-        return held_out.calibrated(model, held_out.blended(Tuned(model)))
+        held_out = HeldOut(model, np.ones(len(rows)))
+        return held_out.calibrated(model, held_out.blended([Tuned(model)]))

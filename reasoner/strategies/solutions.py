@@ -13,6 +13,7 @@ from likewise.reasoner.batch.batch import Weighed
 from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.learn.strategy import Learner
 from likewise.reasoner.learn.training import MOST_ATTRIBUTES, known_rows
+from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
 from likewise.reasoner.retrieve.index import Ranking
 from likewise.reasoner.retrieve.known_cases import KnownCases
@@ -59,26 +60,17 @@ class Solutions(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PlacedCases(KnownCases):
-    """Known cases in a Space. Those of one of the `groups` are never analogs of each other."""
+    """Known cases in a Space."""
 
     space: Space
-    groups: Ints
 
     @classmethod
     def of(cls, learner: Learner) -> Self:
-        training, groups = learner.training, learner.training.background.groups
+        training = learner.training
         order = known_rows(training.table, training.quantity)
         values = training.quantity.values[order]
         cases = strongest(informative(training.table.take(order)), values, MOST_ATTRIBUTES)
-        return cls(
-            quantity=training.quantity.attribute,
-            scale=Scale(False) if training.quantity.attribute.kind == "date" else Scale.linear(values),
-            rows=training.rows[order],
-            cases=cases,
-            values=values,
-            space=Space.of(cases),
-            groups=np.arange(len(order)) if groups is None else groups[order],
-        )
+        return training.known_cases(cls, order, cases, Scale.of(False, values, training.limits), space=Space.of(cases))
 
     def mismatches(self, target: Table, at: int) -> Floats:
         return self.space.differences(self.space.placed(target)[0], [at])[:, 0]
@@ -97,13 +89,15 @@ class PlacedCases(KnownCases):
 
     def weighed(self, solutions: Solutions, record: TrackRecord) -> Weighed:
         blended = self._blend(solutions)
-        expected_errors = record.calibration.expected_errors(blended, np.zeros(len(blended.value)))
-        return Weighed(Ranking(solutions.rows, solutions.costs, solutions.costs), blended, expected_errors)
+        ranking, calibration = Ranking(solutions.rows, solutions.costs, solutions.costs), record.calibration
+        cautions = [(Term("no_analog", self.quantity),) if alone else () for alone in ranking.alone.tolist()]
+        far = calibration.is_far(blended.mismatch) & ~ranking.alone
+        return Weighed(ranking, blended, calibration.expected_errors(blended), far, cautions)
 
     def _blend(self, solutions: Solutions) -> Blended:
         own, plus, minus = (self.scale.forward(self.values[rows]) for rows in solutions[:3])
         typical = np.full(len(own), self.scale.forward(np.array(self._median)))
-        blended = blend(np.maximum(own + plus - minus, self.scale.floor), solutions.costs, solutions.costs, typical)
+        blended = blend(self.scale.within(own + plus - minus), solutions.costs, solutions.costs, typical)
         return blended._replace(mismatch=solutions.distance)
 
     def typical(self, weighed: Weighed) -> list[Analog]:
@@ -120,7 +114,9 @@ class PlacedCases(KnownCases):
             raise unknown_name("scale", scale, ("linear", "log"))
         if scale == "log" and not may_multiply:
             raise LikewiseError(f'The log scale needs positive amounts, unlike "{self.quantity.name}". Use linear.')
-        scales = [self.scale] * (scale != "log") + [Scale(True)] * (may_multiply and scale != "linear")
+        scales = [self.scale] * (scale != "log") + [Scale.of(True, self.values, self.scale.limits)] * (
+            may_multiply and scale != "linear"
+        )
         truths = self.values[self.trials]
 
         def error(trial: tuple[Self, Choice, Solutions]) -> float:
@@ -129,7 +125,7 @@ class PlacedCases(KnownCases):
 
         scaled = [replace(self, scale=each) for each in scales]
         best, choice, solutions = min(((each, *choice) for choice in choices for each in scaled), key=error)
-        return best, TrackRecord.of(best, best._blend(solutions), np.zeros(len(truths))), choice
+        return best, TrackRecord.of(best, best._blend(solutions)), choice
 
 
 def trial_count(cases: int, attributes: int) -> int:

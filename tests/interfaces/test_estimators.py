@@ -94,3 +94,19 @@ def test_a_dask_cluster_gives_identical_results(sales):
             AnalogicalRegressor().fit(X, y).predict(many),
         )
         assert cluster.scheduler.n_tasks >= 8
+
+
+@pytest.mark.parametrize("strategy", ["default", "blending"])
+def test_sample_weights_say_how_much_each_row_counts(sales, strategy, recomputes):
+    X, slight = sales[["area", "age", "town"]], sales.index % 2 == 0
+    y = sales.price * np.where(slight, 1.5, 1)
+
+    def bias(weight):
+        model = AnalogicalRegressor(strategy=strategy).fit(X, y, sample_weight=np.where(slight, weight, 1))
+        assert model.explain(X[:1])[0].value == pytest.approx(model.predict(X[:1])[0])
+        recomputes(model.explain(X[:1])[0].to_dict())
+        return np.median(model.predict(X) / sales.price)
+
+    assert [bias(0), bias(1e-4), bias(1e4)] == pytest.approx([1, 1, 1.5], abs=0.05)
+    with pytest.raises(ValueError, match="Negative"):
+        AnalogicalRegressor().fit(X, y, sample_weight=np.full(120, -1))

@@ -110,7 +110,7 @@ def test_a_determination_lends_exactly_and_fills_gaps(knowing):
             "price": 100.0 * ((models * 37) % 100) + 9000,
         }
     )
-    cars.loc[3, "power"] = 1e6
+    cars.loc[3, "power"] = 500
     kb = knowing(":model lw:determines :power .", cars)
     exact = kb.estimate("power", case=4)
     assert (exact.low, exact.value, exact.high, [analog.case for analog in exact.analogs]) == (71, 71, 71, ["14", "24"])
@@ -181,3 +181,16 @@ def test_check_finds_inconsistency_and_fetches_no_import(likewise, saved, mistak
     schema = "<http://example.org/mine> a owl:Ontology ; owl:imports <http://127.0.0.1:1/more> . "
     schema += ":Dog a owl:Class . :Cat a owl:Class ; owl:disjointWith :Dog ."
     assert words in likewise("ontology", "check", saved(HEAD + schema + mistake, "bad.ttl")).out
+
+
+def test_a_determination_takes_pins_and_ignores_the_order_of_rows(knowing):
+    cars = pd.DataFrame({"model": ["a"] * 14 + ["b"] * 4, "power": [*np.arange(100, 240, 10), 50, 50, 50, 50]})
+    forward, backward = (knowing(":model lw:determines :power .", each) for each in (cars, cars[::-1]))
+    one, other = (kb.estimate("power", {"model": "a"}) for kb in (forward, backward))
+    assert (
+        (one.low, one.value, one.high) == (other.low, other.value, other.high) == (100, pytest.approx(165, abs=5), 230)
+    )
+    for pin in ("14", "15"):
+        first, *others = forward.estimate("power", {"model": "a"}, pin=pin).analogs
+        assert (first.case, first.weight, len(others)) == (pin, others[0].weight, 5)
+    assert forward.evaluate("power", folds=18).mae > 20

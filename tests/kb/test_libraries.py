@@ -370,8 +370,10 @@ def test_fill_gives_each_library_only_its_own_gaps(likewise, folder, tmp_path):
     filled = pd.read_csv(io.StringIO(likewise("fill", folder).out))
     assert filled[["library", "case", "quantity"]].values.tolist() == [["homes", 4, "price"], ["lakes", 6, "depth"]]
     assert "--library" in likewise("fill", folder, "-o", tmp_path / "filled.ttl").err
-    assert likewise("fill", folder, "--library", "lakes", "-o", tmp_path / "filled.ttl").err == "Filled 1 of depth.\n"
-    assert likewise("fill", folder, "--save").err == "Filled 1 of price in homes, 1 of depth in lakes.\n"
+    assert likewise("fill", folder, "--library", "lakes", "-o", tmp_path / "filled.ttl").err.endswith(
+        "\nFilled 1 of depth.\n"
+    )
+    assert likewise("fill", folder, "--save").err.endswith("\nFilled 1 of price in homes, 1 of depth in lakes.\n")
     assert len(likewise("query", folder, "estimates", "--format", "json").json()) == 2
 
 
@@ -411,6 +413,7 @@ def test_a_folder_is_shown_and_revised_by_library(likewise, folder):
     described = likewise("describe", folder, "--json").json()
     assert {name: each["cases"] for name, each in described["libraries"].items()} == {"homes": 30, "lakes": 29}
     assert described["attributes"]["area (lakes)"]["unit"] == "km2"
-    assert likewise("evaluate", folder, "--quantity", "area", "--json", *where).json()["cases"] == 29
+    # Two lakes happen to agree in all but their grade, and count as one.
+    assert likewise("evaluate", folder, "--quantity", "area", "--json", *where).json()["cases"] == 28
     assert {each["library"] for each in likewise("carve", folder, "--json").json()["partitions"]} == {"homes", "lakes"}
     assert all('Library "lakes"' in likewise(command, folder).out for command in ("describe", "carve"))

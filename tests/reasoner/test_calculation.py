@@ -87,7 +87,7 @@ def test_long_names_are_given_in_full():
 def test_a_rule_that_leaves_only_far_cases_is_in_the_headline(sales, saved, recomputes):
     kb = KnowledgeBase().load(sales, id="sale")
     near = kb.estimate("price", TARGET)
-    rule = "exclude(mansions, _, A) :- value(A, area, Area), value(A, town, Town), (Area < 260 ; Town = ames)."
+    rule = "exclude(mansions, T, A) :- value(T, town, Own), value(A, area, Area), (Area < 260 ; value(A, town, Own))."
     far = kb.use_rules(saved(rule, "rules.pl")).estimate("price", TARGET)
     recomputes(far.to_dict())
     assert all(analog.case for analog in far.analogs)

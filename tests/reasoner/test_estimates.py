@@ -105,7 +105,8 @@ def test_six_cases_cannot_support_95_percent(sales):
 
 def test_a_target_outside_the_known_range_is_flagged(sales):
     inside, outside = (estimate(sales, given=TARGET | {"area": area}) for area in (295, 900))
-    assert [warning.split()[0] for warning in outside.warnings] == ["area"]
+    assert inside.warnings == ()
+    assert "area is 900, outside the range" in outside.warnings[1]
     assert outside.value > inside.value
     assert outside.high / outside.low > inside.high / inside.low
 

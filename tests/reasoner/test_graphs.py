@@ -148,7 +148,7 @@ def test_prolog_and_the_batch_path_agree_on_any_graph(graph, recomputes, strateg
     kb = graph(
         HEAD
         + "".join(f":n{s} :{p} :n{o} ." for s, p, o in links)
-        + "".join(f":n{n} :v {value} ; :w {n % 4} ." for n, value in values.items())
+        + "".join(f":n{n} :v {value + 0.5} ; :w {n % 4} ." for n, value in values.items())
     )
     asked = {"level": 0.5, "strategy": strategy}
     for case, *found in kb.fill("v", **asked)[:3].itertuples(index=False) if not kb.library.structure.holders else ():

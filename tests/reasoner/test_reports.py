@@ -128,10 +128,12 @@ def test_a_notebook_shows_the_same_page_and_text_stays_text(sales, tmp_path):
 
 def test_a_line_that_is_not_applied_still_shows_the_analogs_own_value():
     kb = KnowledgeBase().load("example:houses")
-    result, bedrooms = kb.estimate("price", case="17"), kb.library.column("bedrooms")
-    theirs = [f"{bedrooms.cell(kb.library.row(analog.case)):g}" for analog in result.analogs]
+    result, fireplaces = kb.estimate("price", case="17"), kb.library.column("fireplaces")
+    theirs = [f"{fireplaces.cell(kb.library.row(analog.case)):g}" for analog in result.analogs]
     rows = [
-        row for row in BeautifulSoup(result.to_html(), "html.parser").select("tr") if row.th.text.startswith("bedrooms")
+        row
+        for row in BeautifulSoup(result.to_html(), "html.parser").select("tr")
+        if row.th.text.startswith("fireplaces")
     ]
     assert "–" in rows[0].text
     assert [cell.text for cell in rows[0].select(".from")] == theirs

@@ -14,7 +14,7 @@ def ruled(saved, sales):
 
 
 def test_a_rule_excludes_analogs_and_is_named(ruled, sales):
-    kb = ruled("exclude(far, _, Analog) :- \\+ value(Analog, town, 'SÃO PAULO').")
+    kb = ruled("exclude(far, Target, Analog) :- value(Target, town, ames), \\+ value(Analog, town, 'SÃO PAULO').")
     result, towns = kb.estimate("price", TARGET, analogs=20), sales.set_index("sale").town
     assert [towns[analog.case] for analog in result.analogs] == ["São Paulo"] * 20
     assert result.value == pytest.approx(140 * 1500 * 0.995**20, rel=0.06)
@@ -170,3 +170,114 @@ def test_rules_and_pins_apply_to_parts(saved):
     result = kb.estimate("fare", case="t12", pin="t2/legs/1")
     assert result.analogs[0].case == "t2/legs/1"
     assert {kb.library.column("mode").cell(kb.library.row(analog.case)) for analog in result.analogs[1:]} == {"flight"}
+
+
+@pytest.fixture
+def deals(sales):
+    forced = sales.index % 3 == 0
+    towns = sales.town.replace({"Boone": "Gießen", "São Paulo": "Évry"})
+    deal, garage = np.where(forced, "foreclosure", "market"), np.where(sales.index % 2, "yes", "no")
+    return sales.assign(town=towns, deal=deal, garage=garage, price=sales.price * np.where(forced, 0.6, 1))
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "exclude(market, _, A) :- value(A, deal, foreclosure).",
+        "exclude(market, Target, A) :- unfit(Target, A).\nunfit(_, A) :- value(A, 'Deal', D), D \\== 'Market'.",
+    ],
+)
+def test_a_rule_that_ignores_the_target_gives_the_result_of_deleting_those_cases(ruled, deals, rule):
+    kb, deleted = ruled(rule, deals), KnowledgeBase().load(deals[deals.deal == "market"], id="sale")
+    for asked in ({"given": TARGET}, {"case": "S1"}, {"given": TARGET, "strategy": "blending"}):
+        ours, theirs = (each.estimate("price", **asked) for each in (kb, deleted))
+        assert (ours.value, ours.low, ours.high, ours.rules) == (theirs.value, theirs.low, theirs.high, ("market",))
+    assert kb.evaluate("price").to_dict() == deleted.evaluate("price").to_dict()
+    assert kb.audit("price").equals(deleted.audit("price"))
+    assert kb.why_not(kb.estimate("price", TARGET), "S0").endswith('the rule "market" excludes it.')
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ("atmost(cap, price, _, 5).", r"line 1: nothing uses atmost/4\. Did you mean at_most\?"),
+        ("\nat_most(cap, prise, _, 5).", r"line 2: there is no quantity prise\. Did you mean price\?"),
+        ("exclude(a, _, A) :- quantity(prize), value(A, age, 3).", "there is no quantity prize"),
+        ("at_most(cap, town, _, 5).", "town is not a quantity"),
+        ("adjust(g, price, garaje, yes, 5).", r"there is no attribute garaje\. Did you mean garage\?"),
+        ("exclude(a, _, A) :- value(A, deal, forclosure).", r"no case has deal forclosure\. Did you mean foreclosure"),
+        ("exclude(a, _, A) :- value(A, deal, D), member(D, [markit]).", "no case has deal markit"),
+        ("exclude(a, _, A) :- value(A, age, old).", "age is never old"),
+        ("exclude(a, _, 'S1').", "must be a variable"),
+        ("exclude(a, _, Analog) :- value(Analg, deal, market).", "take a case first"),
+        ("exclude(a, _, A) :- value(A, age, _).", "the rules leave 0"),
+    ],
+)
+def test_a_rule_that_could_not_do_what_it_says_is_refused(ruled, deals, rules, message):
+    with pytest.raises(LikewiseError, match=message):
+        ruled(rules, deals).estimate("price", TARGET)
+
+
+@pytest.mark.parametrize(
+    ("rules", "warning"),
+    [
+        ("exclude(same, T, A) :- value(T, deal, D), \\+ value(A, deal, D).", 'rule "same" needs the target\'s deal'),
+        ("at_most(cap, price, T, 9) :- has(T).\nhas(C) :- value(C, garage, no).", "needs the target's garage"),
+        ("exclude(a, _, A) :- value(A, deal, auction).", 'No case has deal "auction", which line 1'),
+        ("exclude(a, _, A) :- name_of(A, s999).", 'There is no case "s999"'),
+        ("derive(a, prices, area * 2).", 'The rules derive "prices", and not price'),
+    ],
+)
+def test_a_rule_that_may_be_idle_comes_with_a_warning(ruled, deals, rules, warning):
+    assert warning in " ".join(ruled(rules, deals).estimate("price", TARGET).warnings)
+
+
+@pytest.mark.parametrize("written", ["'Gießen'", "'GIESSEN'", "'Évry'", "évry", "'E\u0301VRY'"])
+def test_text_in_rules_is_folded_as_that_of_cases_is(ruled, deals, written):
+    result = ruled(f"exclude(a, _, A) :- \\+ value(A, town, {written}).", deals).estimate("price", {"area": 99})
+    assert len({deals.set_index("sale").town[analog.case] for analog in result.analogs}) == 1
+
+
+@pytest.mark.parametrize(("written", "cells"), [("true", ["no", "yes"]), ("yes", [0, 1]), ("1", ["N", "Y"])])
+def test_yes_may_be_written_as_true_or_one(ruled, sales, written, cells):
+    kb = ruled(f"adjust(g, price, garage, {written}, 8000).", sales.assign(garage=np.tile(cells, 60)))
+    analogs = kb.estimate("price", TARGET | {"garage": cells[1]}, analogs=20).analogs
+    assert {each.amount for analog in analogs for each in analog.adjustments if each.rule} == {8000}
+
+
+@pytest.mark.parametrize("body", ["value(A, town, évry)", "value(T, town, Own), \\+ value(A, town, Own)"])
+def test_a_pin_that_overrides_a_rule_says_so(ruled, deals, body):
+    pin = deals.sale[deals.town == "Évry"].iloc[0]
+    result = ruled(f"exclude(near, T, A) :- {body}.", deals).estimate("price", TARGET, pin=pin)
+    assert result.analogs[0].case == pin
+    assert f'The pin of {pin} overrode the rule "near", which excludes it.' in result.warnings
+
+
+def test_ranges_hold_under_a_rule_that_leaves_worse_analogs(ruled):
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": generator.uniform(0, 9, 260), "y": generator.uniform(0, 9, 260)}).rename_axis("sale")
+    frame = frame.assign(price=50 + 9 * np.sin(frame.x + frame.y) + generator.normal(0, 0.3, 260)).reset_index()
+    kb = ruled("exclude(apart, T, A) :- value(T, x, X), value(A, x, Y), abs(X - Y) < 1.5.", frame)
+    found = kb.evaluate("price", folds=3)
+    assert found.mae > 1.5 * kb.use_rules(None).evaluate("price", folds=3).mae
+    assert 0.85 <= found.coverage <= 0.95
+
+
+def test_evaluate_audit_and_query_take_rules(likewise, saved, sales):
+    source, rules = saved(sales[:30]), ("--rules", saved("at_most(cap, price, _, 5).", "rules.pl"))
+    found = likewise("evaluate", source, "--quantity", "price", "--json", *rules).json()
+    assert found["mae"] == pytest.approx(sales.price[:30].mean() - 5)
+    assert {each["value"] for each in likewise("audit", source, "--quantity", "price", "--json", *rules).json()} == {5}
+    asked = 'SELECT (lw:estimate(data:3, "price") AS ?price) {}'
+    assert likewise("query", source, asked, "--format", "json", *rules).json() == [{"price": 5}]
+
+
+def test_why_not_blames_the_right_case_after_another_is_removed(sales):
+    kb = KnowledgeBase().load(sales, id="sale")
+    result = kb.estimate("price", TARGET, drop="S50")
+    kb.remove("S2")
+    assert [kb.why_not(result, case).endswith("it was dropped.") for case in ("S49", "S50", "S51")] == [
+        False,
+        True,
+        False,
+    ]

@@ -10,12 +10,13 @@ from likewise.kb.display import shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Table
 from likewise.reasoner.batch.batch import Batch, Predictions
-from likewise.reasoner.explain.figures import Figures, name_of
+from likewise.reasoner.explain.figures import Figures
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.strategy import Learner, Strategy
 from likewise.reasoner.model.model import Model
 from likewise.reasoner.proof.findings import Finding
 from likewise.reasoner.proof.tree import Anchored, Conclusion
+from likewise.reasoner.proof.wording import name_of
 from likewise.reasoner.retrieve.candidates import Licensed, Search
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.probe import Probe

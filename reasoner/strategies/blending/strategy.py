@@ -52,7 +52,7 @@ class ActR(Strategy):
 
     def learn(self, learner: Learner) -> "BlendingModel":
         known, temperature = PlacedCases.of(learner), activation.temperature_for(self.noise, self.temperature)
-        base, wanted = self._base(learner, known), learner.analogs or MOST_ANALOGS
+        base, wanted = self._base(learner, known) - known.discounts, learner.analogs or MOST_ANALOGS
         memory = BlendingModel(self, known, TrackRecord(known), base, temperature, 0, wanted)
         penalties = [self.mismatch] if self.mismatch is not None else (_PENALTIES * temperature).tolist()
         variants = [replace(memory, penalty=penalty) for penalty in penalties]
@@ -163,7 +163,7 @@ class BlendingModel:
         if typical := self.known.typical(weighed):
             failure = Term("nothing_recalled", "threshold" if analogs else "cutoff", self.known.quantity)
             too_faint = terms.probed and (analogs or self.settings.cutoff is not None)
-            return Adaptation(self.record, typical, error, why_alone=failure if too_faint else None)
+            return Adaptation(self.record, typical, error, cautions=(failure,) if too_faint else weighed.cautions[0])
         found = [
             Analog(
                 **probe.name_of(each.candidate.row)._asdict(),
@@ -177,13 +177,7 @@ class BlendingModel:
             )
             for each, weight in zip(analogs, weighed.blended.weights[0].tolist(), strict=False)
         ]
-        return Adaptation(
-            self.record,
-            found,
-            error,
-            self.record.calibration.is_far(weighed.blended.mismatch[0]),
-            (self._finding(activations),),
-        )
+        return Adaptation(self.record, found, error, bool(weighed.far[0]), (self._finding(activations),))
 
     def _finding(self, activations: Floats) -> Finding:
         confidence = _confidence(activations)

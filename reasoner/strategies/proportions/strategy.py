@@ -9,11 +9,11 @@ import numpy as np
 from likewise.kb.display import shown
 from likewise.kb.table import Floats, Ints, Table
 from likewise.reasoner.batch.batch import Batch, Predictions
-from likewise.reasoner.explain.figures import name_of
 from likewise.reasoner.learn.strategy import MOST_ANALOGS, Learner, Strategy
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Adjustment, Analog
 from likewise.reasoner.proof.findings import Finding
+from likewise.reasoner.proof.wording import name_of
 from likewise.reasoner.retrieve.candidates import Candidate, Licensed, Search
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.reuse.solution import Adaptation
@@ -129,8 +129,8 @@ class ProportionModel:
             f"two other cases, which differ as it does from the target. The best {total:,} of these count alike."
         )
         findings = (Finding("proportions", text, {"triples": total}),) if analogs else ()
-        far = self.record.calibration.is_far(weighed.blended.mismatch[0])
-        return Adaptation(self.record, found, float(weighed.expected_errors[0]), far, findings)
+        error, far = float(weighed.expected_errors[0]), bool(weighed.far[0])
+        return Adaptation(self.record, found, error, far, findings, weighed.cautions[0])
 
 
 def _predict(model: ProportionModel, batch: Batch) -> Predictions:

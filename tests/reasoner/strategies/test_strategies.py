@@ -188,7 +188,7 @@ def test_auto_keeps_to_a_budget_and_says_why(kb):
 def test_auto_chooses_for_each_question():
     # Steps at the levels' own cuts suit the paper's method, except near an edge.
     X = pd.DataFrame(np.random.default_rng(0).uniform(0, 1, (400, 3)), columns=list("abc"))
-    y, new = 10 + np.floor(3 * X.a) * np.floor(3 * X.b), X.index % 5 == 0
+    y, new = 10 + np.floor(3 * X.a) * np.floor(3 * X.b) + X.c / 4, X.index % 5 == 0
     model = AnalogicalRegressor(strategy="auto").fit(X[~new], y[~new])
     estimates = model.explain(X[new])
     chosen = np.array([each.figures["auto"]["chosen"] for each in estimates])

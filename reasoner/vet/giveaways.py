@@ -1,36 +1,45 @@
-"""Columns that make an evaluation look better than it should, or that say nothing."""
+"""Columns that make estimates look better than they should, or that say nothing."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from likewise.kb.names import data_iri
 from likewise.kb.table import Column, Floats, Ints, Table
-from likewise.reasoner.carve.qprops import rank_correlation
-from likewise.reasoner.similarity.selection import association
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.similarity.selection import association, informative, rank_correlation
 
 # A column gives the quantity away at this rank correlation, or nearly at the next if it is also in proportion.
 _GIVEAWAY = 0.97
 _NEARLY = 0.95
 _FEWEST = 12
-_REMEDY = "If that would not be known in advance, leave it out with --ignore."
+_DERIVED = data_iri("derived/")
+# So many cases are enough to tell.
+_MOST = 5_000
 
 
-def suspect_columns(table: Table, quantity: Column, rows: Ints) -> Iterator[str]:
-    """Yield a warning for each column that is only an id, or that gives the quantity away."""
-    if len(rows) < _FEWEST:
+def giveaways(table: Table, quantity: Column, rows: Ints) -> Iterator[Term]:
+    """Yield a caution for each column that is only an id, and for those that give the quantity away.
+
+    The first argument of each lists the attributes.
+    """
+    if len(rows := rows[:_MOST]) < _FEWEST:
         return
-    name, values, innocent = quantity.attribute.name, quantity.values[rows], []
-    for whole in table:
+    values, innocent = quantity.values[rows], []
+    # What is derived from a case's structure is known whenever the case is.
+    columns = [each for each in table if not (each.attribute.within or each.attribute.iri.startswith(_DERIVED))]
+    # A lone attribute is all that there is to estimate from.
+    lone = len(informative(table.take(rows)).columns) == 1
+    for whole in columns:
         column = whole.take(rows)
         if _is_id(whole):
-            yield f'"{column.attribute.name}" is only an id: it names each case. Give it as --id, or --ignore it.'
-        if _tracks(column, values):
-            yield f'"{column.attribute.name}" may give the answer away: alone it all but fixes {name}. {_REMEDY}'
+            yield Term("only_an_id", (column.attribute,))
+        if not lone and _tracks(column, values):
+            yield Term("gives_away", (column.attribute,), quantity.attribute)
         elif column.attribute.numeric and column.known.mean() > 0.8:
             innocent.append(column)
-    if terms := _formula(innocent, values):
-        listed = ", ".join(f'"{column.attribute.name}"' for column in terms)
-        yield f"{listed} may give the answer away: {name} is almost exactly a sum or product of them. {_REMEDY}"
+    if not lone and (terms := _formula(innocent, values)):
+        yield Term("give_away_together", tuple(column.attribute for column in terms), quantity.attribute)
 
 
 def _is_id(column: Column) -> bool:

@@ -1,0 +1,26 @@
+"""The warnings of many estimates at once, where no one result has room for them."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+
+# So many warnings about single cases are spelt out.
+_MOST_LISTED = 20
+
+
+class EstimateWarning(UserWarning):
+    """A warning that came with estimates whose result has no room for it, as in `fill`, SPARQL or scikit-learn."""
+
+
+def summarised(estimates: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
+    """Given each case's name and warnings, return those that all have, and then each case's own."""
+    counts = Counter(warning for _, own in estimates for warning in set(own))
+    first = estimates[0][1] if estimates else ()
+    own = [f"case {case}: {each}" for case, its in estimates for each in its if counts[each] < len(estimates)]
+    more = [f"There are {len(own) - _MOST_LISTED:,} more warnings of single cases."] * (len(own) > _MOST_LISTED)
+    return [*(each for each in first if counts[each] == len(estimates)), *own[:_MOST_LISTED], *more]
+
+
+def issue(texts: Sequence[str]) -> None:
+    for text in texts:
+        warnings.warn(text, EstimateWarning, stacklevel=3)

@@ -1,0 +1,40 @@
+"""What a target's gaps hide, judged by the known cases that are most like it in the rest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.kb.table import Floats, Mask, Table
+from likewise.reasoner.curves.curves import Curves
+from likewise.reasoner.retrieve.index import SURVIVORS, Index
+from likewise.reasoner.similarity.codes import Codes
+
+
+class Hidden(NamedTuple):
+    """For each target, what its gaps add to its profile on average, and the variance that they add to its value."""
+
+    own: Floats
+    features: Floats
+    variances: Floats
+
+
+def hidden_by(gaps: Mask, codes: Codes, cases: Table, index: Index, curves: Curves) -> Hidden:
+    """Give each target's neighbours its `gaps`, and see how far that moves them along the curves."""
+    rows = index.survivors(codes, SURVIVORS)
+    mismatch = index.differences(codes, rows) @ index.relevance
+    # The tricube kernel of local regression, which has no scale of its own.
+    apart = mismatch - mismatch.min(axis=1, keepdims=True)
+    weights = (1 - (apart / (apart.max(axis=1, keepdims=True) + 1e-12)) ** 3) ** 3
+    weights /= weights.sum(axis=1, keepdims=True)
+
+    neighbours, blanked = cases.take(rows.ravel()), np.repeat(gaps, rows.shape[1], axis=0)
+    masked = Table(neighbours.size, tuple(c.without(gap) for c, gap in zip(neighbours, blanked.T, strict=True)))
+    whole, partial = (curves.plain.profile(each) for each in (neighbours, masked))
+
+    def lost(part: str) -> Floats:
+        differences: Floats = getattr(whole, part) - getattr(partial, part)
+        return differences.reshape(*rows.shape, -1)
+
+    own, features, fitted = (np.einsum("tn,tnk->tk", weights, lost(part)) for part in ("own", "features", "fitted"))
+    spread = (weights * (lost("fitted")[:, :, 0] - fitted) ** 2).sum(axis=1)
+    return Hidden(own, features, spread / np.maximum(1 - (weights**2).sum(axis=1), 0.5))
