@@ -12,8 +12,10 @@ from likewise.reasoner.assess.filling import fill, needs_prolog
 from likewise.reasoner.assess.folds import at_random
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
+from likewise.reasoner.learn.vetting import set_aside_cautions
 from likewise.reasoner.parallel.workers import Progress
 from likewise.reasoner.proof.findings import Filled
+from likewise.reasoner.proof.wording import worded
 from likewise.reasoner.question import Question
 
 LEVEL = 0.9
@@ -48,10 +50,13 @@ def surprise(known: Floats, value: Floats, low: Floats, high: Floats) -> Floats:
 def audit(cases: CaseBase, question: Question, progress: Progress) -> tuple[Audit, list[str]]:
     """Estimate each known value without it. Also returns the warnings that all those estimates came with."""
     quantity = cases.library.quantity(question.quantity.name)
-    found = [each for pair in cases.training_sets(question) for each in _audit(cases, question, *pair, progress)]
+    trainings = cases.training_sets(question)
+    found = [each for pair in trainings for each in _audit(cases, question, *pair, progress)]
     rows, value, low, high = map(np.array, zip(*(each[:4] for each in found), strict=True))
     shared = [each for each in found[0].warnings if all(each in other.warnings for other in found)]
-    return Audit(rows, quantity.values[rows], value, low, high), shared
+    aside = {row: kind for training, _ in trainings for row, kind in training.set_aside.items()}
+    warnings = [*map(worded, set_aside_cautions(quantity, aside, lambda row: cases.name(row).label)), *shared]
+    return Audit(rows, quantity.values[rows], value, low, high), list(dict.fromkeys(warnings))
 
 
 def _audit(cases: CaseBase, question: Question, training: TrainingSet, rows: Ints, progress: Progress) -> list[Filled]:

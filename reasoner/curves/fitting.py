@@ -174,10 +174,12 @@ def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitt
     return Fitted(replace(average, typical=typical, centres=centres, deviations=deviations), by_fold, spreads)
 
 
-def fit_plain(design: Design, values: Floats) -> tuple[Curves, Floats]:
+def fit_plain(design: Design, values: Floats, robust: bool = True) -> tuple[Curves, Floats]:
     """Fit one curve for each attribute, once. Also returns what the curves would give for each case without it."""
     centre, size = float(values.mean()), float(values.std()) or 1.0
-    ridge = design.fit_alone((values - centre) / size, held_out=True)
+    standard = (values - centre) / size
+    # Outliers are weighed down only from a second round on.
+    ridge = fit_ridge(design.own, standard, design.terms, design.shares, (2, 2) if robust else (4,), held_out=True)
     fit, unsigned = (
         _Coefficients(ridge.intercept, ridge.coefficients, {}, np.zeros(0)),
         np.zeros(len(design.shapes), np.intp),

@@ -7,7 +7,7 @@ import numpy as np
 from likewise.kb.table import Floats, Mask
 from likewise.reasoner.carve.qprops import direction
 from likewise.reasoner.curves.curves import Curves
-from likewise.reasoner.curves.fitting import Fitted, fit_curves
+from likewise.reasoner.curves.fitting import Fitted, fit_curves, fit_plain
 from likewise.reasoner.curves.laws import Law, find_laws
 from likewise.reasoner.learn.held_out import TRIALS, HeldOut
 from likewise.reasoner.learn.sample import CURVE_CASES, Sample
@@ -31,6 +31,8 @@ _FOLDS = 5
 _RUINOUS = 1.1
 # The most lines that a model keeps. Effects spread over more are lost when an estimate shows only some.
 _WIDEST = 5 * MOST_LINES
+# With this share of zeros, whether a value is zero is a question of its own.
+_MANY_ZEROS = 0.35
 # A law needs so many cases for each other attribute, of which no more than so many count.
 _CASES_A_RIVAL, _MOST_RIVALS = 8, 6
 
@@ -71,13 +73,26 @@ def _fitted(sample: Sample, analogs: int) -> HeldOut:
     directions = tuple(way if sure[at] else None for at, way in enumerate(background.directions(cases, learned)))
     model = AttributeModel(
         record=TrackRecord(known),
-        likeness=Likeness(symbols, index, directions, known.discounts),
+        likeness=Likeness(symbols, index, directions, known.discounts, _hurdle(sample, known)),
         adjuster=Adjuster.of(replace(fit.curves, laws=_laws(known, fit.curves, sure)), lines_of(cases, known.facets)),
         covariance=effects.T @ effects / head.size,
         analogs=analogs,
         by_fold=tuple(fit.by_fold),
     )
     return HeldOut(model, sample.training.shares(sample.rows))
+
+
+def _hurdle(sample: Sample, known: KnownCases) -> Curves | None:
+    """Where many values are zero, learn the chance that one is not. For a flag, that chance is the estimate itself."""
+    some = (known.values[:CURVE_CASES] != 0).astype(float)
+    if (
+        sample.design is None
+        or some.mean() > 1 - _MANY_ZEROS
+        or known.values.min() < 0
+        or np.isin(known.values, (0, 1)).all()
+    ):
+        return None
+    return fit_plain(sample.design, some, robust=False)[0]
 
 
 def _laws(known: KnownCases, curves: Curves, sure: Mask) -> tuple[Law, ...]:

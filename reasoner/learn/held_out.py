@@ -10,7 +10,7 @@ from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.curves.fitting import Design, fit_plain
 from likewise.reasoner.learn.tuning import Trials, Tuning, atypicality, likeness_first, prior_for, tune
 from likewise.reasoner.model.attributes import AttributeModel
-from likewise.reasoner.retrieve.index import Survivors, survivors_for
+from likewise.reasoner.retrieve.index import Survivors
 from likewise.reasoner.reuse.adjustment import main_lines
 from likewise.reasoner.reuse.blending import Blended
 from likewise.reasoner.reuse.track_record import TrackRecord
@@ -147,7 +147,7 @@ class HeldOut:
 
 def _survivors(model: AttributeModel, targets: Ints) -> Survivors:
     index = model.likeness.index
-    return index.compared(index.codes[targets], survivors_for(model.analogs), index.groups[targets])
+    return model.survivors(model.known.cases.take(targets), index.codes[targets], index.groups[targets])
 
 
 def _with_relevance(model: AttributeModel, relevance: Floats) -> AttributeModel:

@@ -54,11 +54,13 @@ class Sample:
     sure: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, training: TrainingSet) -> "Sample":
+    def of(cls, training: TrainingSet, log: bool | None = None) -> "Sample":
+        """Take the known cases, on the scale that suits them unless `log` says which."""
         quantity, everyone = training.quantity, known_rows(training.table, training.quantity)
         first = cls(training, everyone[:_SCALE_CASES], cache(training.background.partition))._designed()
-        dated = quantity.attribute.kind == "date"
-        log = not dated and multiplies(quantity.values[first.rows], first.design, training.keeps_zeros)
+        if log is None:
+            dated = quantity.attribute.kind == "date"
+            log = not dated and multiplies(quantity.values[first.rows], first.design, training.keeps_zeros)
         scale = Scale.of(log, training.known_values, training.limits)
         rows = everyone[scale.holds(quantity.values[everyone])]
         sample = replace(first, rows=rows, scale=scale)

@@ -18,7 +18,7 @@ from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
 from likewise.reasoner.retrieve.candidates import Licensed, Search
-from likewise.reasoner.retrieve.index import Ranking, survivors_for
+from likewise.reasoner.retrieve.index import Ranking, Survivors, survivors_for
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.likeness import Likeness
 from likewise.reasoner.retrieve.probe import Probe
@@ -128,10 +128,15 @@ class AttributeModel:
         costs: Floats = index.differences(self.likeness.codes(target), np.array([[at]]))[0, 0] * index.relevance
         return costs
 
+    def survivors(self, targets: Table, codes: Codes, groups: Ints | None = None) -> Survivors:
+        """Retrieve and license, for each target, cases that are not of its own group."""
+        found = self.likeness.index.compared(codes, survivors_for(self.analogs), groups)
+        return found._replace(licensed=found.licensed & self.likeness.over_the_hurdle(self.known, targets, found.rows))
+
     def weigh(self, targets: Table) -> Weighed:
         """Choose, adjust and blend each target's analogs."""
         codes, index = self.likeness.codes(targets), self.likeness.index
-        survivors = index.compared(codes, survivors_for(self.analogs))
+        survivors = self.survivors(targets, codes)
         ranking = survivors.best(index.relevance, self.likeness.out_of_line[survivors.rows], self.analogs)
         blocks = np.array_split(np.arange(targets.size), 1 + targets.size // _ADJUSTED_AT_ONCE)
         blends = [self.reused(targets.take(block), codes[block], ranking.take(block)).blended for block in blocks]
@@ -143,12 +148,14 @@ class AttributeModel:
         gaps, unheard, unknown = self._unknowns(targets, codes)
         own, variance = self._profile(targets, codes, gaps)
         theirs, values = self.adjuster.profile_of(known.cases, ranking.rows), known.working[ranking.rows]
-        # A law may lead below all known values.
-        floor = np.where(own.reliance.any(axis=2), np.minimum(scale.floor, own.fitted / 2), scale.floor)
-        floor = floor if scale.log else np.maximum(floor, scale.limits[0])
-        effects = self.adjuster.applied(
-            own, theirs, (floor - values, scale.ceiling - values), boltzmann(-ranking.costs)
+        floor = np.full(own.fitted.shape, scale.floor)
+        if not scale.log:  # A law may lead far below all known values.
+            floor = np.where(own.reliance.any(axis=2), (own.fitted / 2).clip(scale.limits[0], floor), floor)
+        room = (
+            floor - values,
+            np.where(self.likeness.likely_zero(targets)[:, None] & (values == 0), 0, scale.ceiling - values),
         )
+        effects = self.adjuster.applied(own, theirs, room, boltzmann(-ranking.costs))
         blended = blend(values + effects.sum(axis=2), ranking.costs, ranking.mismatch, scale.within(own.fitted[:, 0]))
 
         variance += np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
@@ -157,7 +164,12 @@ class AttributeModel:
         # What a target lacks costs no analog anything, but they are no closer for that.
         lacking = gaps @ relevance / (relevance.sum() or 1)
         mismatch = blended.mismatch / np.maximum(1 - lacking, 0.1) + unheard @ relevance
-        blended = blended._replace(mismatch=mismatch, scatter=self.scatter.fitted(targets), variance=variance)
+        shared = (self.likeness.index.codes[ranking.rows] == codes[:, None]) & np.isfinite(ranking.costs)[:, :, None]
+        novelty = (
+            ((known.rarities[1] >= _USUAL_NEW_NAMES) & ~gaps & ~shared.any(axis=1)) @ relevance / (relevance.sum() or 1)
+        )
+        scatter = self.scatter.fitted(targets)
+        blended = blended._replace(mismatch=mismatch, scatter=scatter, novelty=novelty, variance=variance)
         return Reused(own, theirs, effects, blended)
 
     def _unknowns(self, targets: Table, codes: Codes) -> tuple[Mask, Mask, Mask]:

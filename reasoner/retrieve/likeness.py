@@ -10,7 +10,8 @@ import numpy as np
 from likewise.kb.display import shown
 from likewise.kb.names import folded
 from likewise.kb.structure import Vocabulary
-from likewise.kb.table import Cell, Column, Floats, Mask, Table
+from likewise.kb.table import Cell, Column, Floats, Ints, Mask, Table
+from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.prolog.constants import TOP_LEVEL
 from likewise.reasoner.prolog.terms import Term, fact_terms, vocabulary_term
 from likewise.reasoner.retrieve.candidates import Candidate, Search
@@ -36,6 +37,8 @@ _CLOSE = TOP_LEVEL // 20
 _SHARE_SAMPLE = 5_000
 # The likenesses that are not Low or High, as a season or an hour never is.
 _NEARNESS = ("value", "close")
+# A little over a half, since a chance that was learned is sometimes too high, and a miss among zeros costs more.
+_EVEN_CHANCE = 0.55
 # What a criterion says of cases that have no structure.
 _FLAT = {
     "whole": True,
@@ -59,12 +62,24 @@ class Likeness:
         Whether the quantity rises, falls or only varies with each attribute; None where it may not depend on it.
     out_of_line : array
         What it costs each known case that its value is out of line with its own attributes, with its discount.
+    hurdle : Curves, optional
+        For a quantity with many zeros, the chance that a case's value is not zero.
     """
 
     symbols: tuple[Symbols, ...]
     index: Index
     directions: tuple[str | None, ...]
     out_of_line: Floats
+    hurdle: Curves | None = None
+
+    def likely_zero(self, targets: Table) -> Mask:
+        return np.zeros(targets.size, bool) if self.hurdle is None else self.hurdle.fitted(targets) < _EVEN_CHANCE
+
+    def over_the_hurdle(self, known: KnownCases, targets: Table, rows: Ints) -> Mask:
+        """Mark, target by case, those that may lend. What is more likely zero than not has zeros for analogs."""
+        zero = known.values[rows] == 0
+        lending: Mask = zero | ~(self.likely_zero(targets) & zero.any(axis=1))[:, None]
+        return lending
 
     def codes(self, targets: Table) -> Codes:
         return encoded(self.symbols, targets)
@@ -76,7 +91,8 @@ class Likeness:
         survivors = survivors_for(wanted) if (codes != UNKNOWN).any() else 0
         nearest = screen.nearest(known.rows, self.index.rough_mismatch(codes), survivors)
         nearest, pinned = np.sort(nearest)[None], screen.pinned_among(known.rows)
-        nearest = nearest[self.index.nearest_of_their_groups(nearest, self.index.differences(codes[None], nearest))]
+        distinct = self.index.nearest_of_their_groups(nearest, self.index.differences(codes[None], nearest))
+        nearest = nearest[distinct & self.over_the_hurdle(known, target, nearest)]
         positions = np.union1d(nearest[~np.isin(known.groups[nearest], known.groups[pinned])], pinned).tolist()
         candidates = [self._candidate(known, probe, at, at, at) for at in positions]
         return Search(self._criterion(known, probe, Term("entity", -1, codes)), wanted, candidates)

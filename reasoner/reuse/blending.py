@@ -14,9 +14,9 @@ _DISAGREEMENT_TEMPERATURE = 3.0
 class Blended(NamedTuple):
     """Blended analogs: one row for each target, on the working scale. Where it has none, its weights are zero.
 
-    `disagreement`, `mismatch` and `scatter` are the signs from which its error is expected. The last is the
-    logarithm of how widely cases with its attributes scatter, where a model knows that. `variance` is added to
-    that error by attributes that are unknown or extreme.
+    Its error is expected from four signs: `disagreement`; `mismatch`; `scatter`, the logarithm of how widely cases
+    with its attributes scatter; and `novelty`, the relevance of its rare names that no analog shares. Attributes that
+    are unknown or extreme add `variance` to that.
     """
 
     weights: Floats
@@ -25,6 +25,7 @@ class Blended(NamedTuple):
     disagreement: Floats
     mismatch: Floats
     scatter: Floats
+    novelty: Floats
     variance: Floats
 
     def take(self, rows: Ints) -> "Blended":
@@ -54,4 +55,4 @@ def blend(adjusted: Floats, costs: Floats, mismatch: Floats, fallback: Floats) -
     value = np.where(licensed.any(axis=1), (weights * adjusted).sum(axis=1), fallback)
     disagreement = (boltzmann(-costs / _DISAGREEMENT_TEMPERATURE) * np.abs(adjusted - value[:, None])).sum(axis=1)
     usual_mismatch = (weights * np.where(licensed, mismatch, 0)).sum(axis=1)
-    return Blended(weights, adjusted, value, disagreement, usual_mismatch, *np.zeros((2, len(value))))
+    return Blended(weights, adjusted, value, disagreement, usual_mismatch, *np.zeros((3, len(value))))

@@ -13,8 +13,8 @@ from likewise.kb.table import Floats, Mask
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.reuse.blending import Blended
 
-# Before any case is seen: errors grow with disagreement, mismatch and scatter, and not with the value.
-_FIRST_SLOPES = np.array([0.0, 0.3, 0.1, 0.0, 0.5])
+# Before any case is seen: errors grow with disagreement, mismatch, scatter and novelty, and not with the value.
+_FIRST_SLOPES = np.array([0.0, 0.3, 0.1, 0.0, 0.5, 0.5])
 # How many cases it takes to outweigh that.
 _PRIOR_CASES = 10.0
 # A mismatch is far when it passes the known ones by a factor, and by an amount that counts where those are all zero.
@@ -30,13 +30,13 @@ def require_level(level: float) -> None:
 class Calibration:
     """A model of how large an error to expect, and held-out errors as multiples of that.
 
-    The expected error is log-linear in the analogs' disagreement, their mismatch, the value, and its scatter.
+    The expected error is log-linear in the analogs' disagreement, their mismatch, the value, its scatter and novelty.
     """
 
     usual: float = 1.0
-    bounds: Floats = field(default_factory=lambda: np.zeros((2, 4)))
-    centres: Floats = field(default_factory=lambda: np.zeros(4))
-    slopes: Floats = field(default_factory=lambda: np.zeros(5))
+    bounds: Floats = field(default_factory=lambda: np.zeros((2, 5)))
+    centres: Floats = field(default_factory=lambda: np.zeros(5))
+    slopes: Floats = field(default_factory=lambda: np.zeros(6))
     scores: Floats = field(default_factory=lambda: np.zeros(1))
 
     @classmethod
@@ -44,16 +44,16 @@ class Calibration:
         usual = float(errors.mean()) or 1e-12
         raw = _features(blended, usual)
         bounds, centres = np.quantile(raw, [0.01, 0.99], axis=0), raw.mean(axis=0)
-        sizes = np.array([1, 1, 1, raw[:, 2].std() or 1, 1])
+        sizes = np.array([1, 1, 1, raw[:, 2].std() or 1, 1, 1])
         features = np.column_stack([np.ones(len(errors)), raw.clip(*bounds) - centres]) / sizes
-        pull = _PRIOR_CASES * np.array([0.0, 1.0, 1.0, 4.0, 1.0])
+        pull = _PRIOR_CASES * np.array([0.0, 1.0, 1.0, 4.0, 1.0, 0.05])
 
         def surprise(slopes: Floats) -> tuple[float, Floats]:
             logs, moved = features @ slopes, slopes - _FIRST_SLOPES
             ratios = (errors / usual + 0.01) * np.exp(-logs.clip(-30, 30))
             return float((logs + ratios).sum() + pull @ moved**2), features.T @ (1 - ratios) + 2 * pull * moved
 
-        limits = [(-5.0, 5.0), (0.0, 2.0), (0.0, 2.0), (-2.0, 2.0), (0.0, 2.0)]
+        limits = [(-5.0, 5.0), (0.0, 2.0), (0.0, 2.0), (-2.0, 2.0), (0.0, 2.0), (0.0, 10.0)]
         slopes = minimize(surprise, _FIRST_SLOPES, jac=True, method="L-BFGS-B", bounds=limits).x / sizes
         expected = cls(usual, bounds, centres, slopes).expected_errors(blended)
         return cls(usual, bounds, centres, slopes, np.sort(errors / expected))
@@ -93,4 +93,4 @@ class Calibration:
 
 def _features(blended: Blended, usual: float) -> Floats:
     disagreement = np.log(blended.disagreement / usual + 0.1)
-    return np.column_stack([disagreement, np.log1p(blended.mismatch), blended.value, blended.scatter])
+    return np.column_stack([disagreement, np.log1p(blended.mismatch), blended.value, blended.scatter, blended.novelty])

@@ -95,7 +95,7 @@ class LinkWeights:
         disagreement = (boltzmann(activations / 2) * np.abs(values - value[:, None])).sum(axis=1)
         # The paths' errors take the place of a mismatch, scaled to its usual size.
         return Blended(
-            weights, values, value, disagreement, 3 * (weights * errors).sum(axis=1), *np.zeros((2, len(value)))
+            weights, values, value, disagreement, 3 * (weights * errors).sum(axis=1), *np.zeros((3, len(value)))
         )
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import isclose
 
 import numpy as np
 
@@ -60,6 +61,8 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term], sc
     analogs, rules = with_stated_adjustments(probe, adaptation.analogs, known.scale.log)
     analogs = [_from_its_bound(probe, known, each) for each in analogs] if known.column.censored.any() else analogs
     value, alone = weighted_mean(analogs, known.scale.log), adaptation.alone
+    # Rounding must not carry it past a limit.
+    value = next((limit for limit in known.scale.limits if isclose(value, limit, rel_tol=1e-12)), value)
     centre = known.scale.forward(np.array([value]))
     (low,), (high,) = record.ranges(centre, np.array([adaptation.expected_error]), np.array([alone]), probe.level)
     (own,) = cautions_on(probe.attributes, known, [relation for relation, _ in probe.links])

@@ -53,8 +53,8 @@ def _placeholders(table: Table, quantity: Column) -> Mask:
         if not re.fullmatch(r"-1|-9|-?99+(\.9+)?", f"{end:.15g}") or len(np.unique(rest)) < _FEWEST - 1:
             continue
         least, low = rest.min(), np.quantile(rest, 0.1)
-        below = end < 0 <= least and least - end > max(2, _NINES_GAP * (low - least), rest.std() / 2)
-        if below or abs(end) > _NINES_GAP * np.abs(rest).max():
+        apart = least > -(_NINES_GAP**2) * end or least - end > max(2, _NINES_GAP * (low - least), rest.std() / 2)
+        if (end < 0 <= least and apart) or abs(end) > _NINES_GAP * np.abs(rest).max():
             found |= values == end
     return found & ~_explained_by_size(table, values, found)
 

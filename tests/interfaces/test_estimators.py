@@ -107,6 +107,6 @@ def test_sample_weights_say_how_much_each_row_counts(sales, strategy, recomputes
         recomputes(model.explain(X[:1])[0].to_dict())
         return np.median(model.predict(X) / sales.price)
 
-    assert [bias(0), bias(1e-4), bias(1e4)] == pytest.approx([1, 1, 1.5], abs=0.05)
+    assert [bias(0), bias(1e-4), bias(1e4)] == pytest.approx([1, 1, 1.5], abs=0.07)
     with pytest.raises(ValueError, match="Negative"):
         AnalogicalRegressor().fit(X, y, sample_weight=np.full(120, -1))

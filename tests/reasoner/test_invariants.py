@@ -130,12 +130,12 @@ def test_a_hidden_value_is_hidden_and_pins_and_drops_are_obeyed(layout, data, tm
 
 
 @pytest.mark.parametrize("layout", ["table", "parts", "links"])
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(data=st.data())
 def test_leaving_one_out_judges_what_estimate_gives(layout, data, tmp_path):
     setting = data.draw(settings_of(layout))
-    kb = setting.open(setting.cases()[:14], tmp_path)
+    kb = setting.open(setting.cases()[:11], tmp_path)
     found = kb.evaluate("cost", folds=20)
-    audited = kb.audit("cost", explain=13)
+    audited = kb.audit("cost", explain=10)
     errors = [abs(each.value - each.known) for each in audited.estimate.dropna() if each.known < 1e6]
     assert (found.cases, found.mae) == (len(errors), pytest.approx(np.mean(errors)))

@@ -115,7 +115,7 @@ def test_a_name_that_only_one_case_has_still_counts():
 
 def test_an_estimate_warns_of_a_column_that_gives_it_away_as_an_evaluation_does(sales):
     kb = load(sales.assign(tax=sales.price * 0.012))
-    (warning,) = kb.estimate("price", case="S3").warnings
+    (warning,) = kb.estimate("price", case="S4").warnings
     assert warning in kb.evaluate("price").warnings
     assert warning.startswith('"tax" may give the answer away')
     assert kb.estimate("price", TARGET).warnings == ()
@@ -146,4 +146,5 @@ def test_the_line_for_free_text_names_the_words_that_count(sales):
     kb = load(sales.assign(remarks=remarks, price=sales.price * np.where(flooded, 0.7, 1)))
     analogs = kb.estimate("price", TARGET | {"remarks": "quiet, cozy, flooded"}, analogs=12).analogs
     contexts = {each.context for analog in analogs for each in analog.adjustments if each.attribute == "remarks"}
-    assert [each[: each.index("(") + 3] for each in contexts] == ['counting the words "flooded" (-2']
+    (context,) = contexts
+    assert float(context.removeprefix('counting the words "flooded" (').split("%")[0]) == pytest.approx(-30, abs=4)
