@@ -58,6 +58,7 @@ class EstimateRequest(_Strategic):
     analogs: int | None = None
     pin: list[str] = Field([], max_length=500)
     drop: list[str] = Field([], max_length=500)
+    keep: list[str] = Field([], max_length=500)
     cost_high: float | None = Field(None, description="Asks for the best bid: the cost of each unit too high.")
     cost_low: float | None = Field(None, description="The cost of each unit too low.")
 

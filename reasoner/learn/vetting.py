@@ -61,7 +61,7 @@ def _records(training: TrainingSet, positions: Ints) -> Records:
     if (graph := training.graph) is not None:
         # Things that are alike to the table are told apart by what they link to.
         links = np.bincount(graph.starts, np.sin(graph.steps * len(graph.nodes) + graph.ends), len(graph.nodes))
-        column = Column(Attribute("links", "quantity", "links"), links[training.rows[positions]])
+        column = Column(Attribute("links", "quantity", "links"), links[training.rows[positions]].astype(float))
         table = Table(table.size, (*table, column))
     return Records.of(table, values)
 
