@@ -115,6 +115,7 @@ def _question(asked: QueryParams, library: str, quantity: str, usual: dict[str, 
             analogs=analogs,
             pin=[each for each in pin if each],
             drop=drop,
+            keep=[],
         )
     except ValueError:
         raise LikewiseError(

@@ -41,7 +41,8 @@ def _rehearsals(
 ) -> Iterator[tuple[float, float]]:
     """Yield, for each case that finds an analog, its error here and in the model's own trial, over those expected."""
     record, known, structure = model.record, model.known, cases.library.structure
-    size = np.mean([len(facts) for facts in structure.facts.values()] or [1]) if probe.is_structured else 1
+    facts = np.mean([len(each) for each in structure.facts.values()] or [0]) if probe.is_structured else 0
+    size = max(1, facts + len(known.cases.columns) / 2)
     for trial in record.counted[: int(np.clip(_FACTS // size, _FEWEST, _MOST))].tolist():
         at = record.positions[trial]
         fellows = tuple(known.rows[known.groups == known.groups[at]].tolist())

@@ -42,13 +42,13 @@ def learn_attributes(training: TrainingSet, analogs: int) -> AttributeModel:
     """Learn to estimate a quantity from the attributes of a training set."""
     sample = Sample.of(training).with_telling_facets().without_noise().narrowed(_WIDEST)
     held_out = _fitted(sample, analogs)
-    tuned, unaware = held_out.tuned()
-    model, blended = tuned.model, held_out.blended(unaware)
-    if tuned.loss_to_brevity > _RUINOUS:
+    model, loss_to_brevity = held_out.tuned()
+    blended = held_out.blended(model)
+    if loss_to_brevity > _RUINOUS:
         its_held_out = _fitted(sample.narrowed(MOST_LINES), analogs)
-        narrow, unaware = its_held_out.tuned()
-        if held_out.error(its_blend := its_held_out.blended(unaware)) < held_out.error(blended):
-            model, blended = narrow.model, its_blend
+        narrow = its_held_out.tuned()[0]
+        if held_out.error(its_blend := its_held_out.blended(narrow)) < held_out.error(blended):
+            model, blended = narrow, its_blend
     return held_out.calibrated(model, blended)
 
 

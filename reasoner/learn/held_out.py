@@ -1,18 +1,18 @@
 """Trying known cases as targets, with curves and costs that have not seen them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.curves.fitting import Design, fit_plain
-from likewise.reasoner.learn.tuning import Trials, Tuning, atypicality, likeness_first, prior_for, tune
+from likewise.reasoner.learn.tuning import Trials, Tuning, likeness_first, prior_for, tune
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.retrieve.index import Survivors
 from likewise.reasoner.reuse.adjustment import main_lines
 from likewise.reasoner.reuse.blending import Blended
+from likewise.reasoner.reuse.costs import atypicality
 from likewise.reasoner.reuse.track_record import TrackRecord
 
 # How many cases are tried as targets, for tuning and again for calibration.
@@ -26,29 +26,6 @@ _TUNING_FOLDS = 3
 # Curves for the size of errors need this many cases, and may bend in this many ways. An error counts as at least
 # this share of the usual one, so that a lucky hit does not steer them.
 _FEWEST_FOR_SCATTER, _SCATTER_DETAIL, _LEAST_ERROR = 100, 4, 0.5
-
-
-class Tuned(NamedTuple):
-    """A tuned model.
-
-    Parameters
-    ----------
-    out_of_line : float
-        The factor of the cost of being out of line.
-    loss_to_brevity : float
-        The factor by which its held-out error rises because an estimate shows only some lines.
-    """
-
-    model: AttributeModel
-    out_of_line: float = 0.0
-    loss_to_brevity: float = 1.0
-
-    def own_costs(self, rows: Ints | slice, fitted: Floats) -> Floats:
-        """Return what some known cases cost, whatever the target: for their weight, and for lying off the curves."""
-        known = self.model.known
-        residuals = (known.working[rows] - fitted) / self.model.adjuster.usual_error
-        costs: Floats = self.out_of_line * atypicality(residuals) + known.discounts[rows]
-        return costs
 
 
 class HeldOut:
@@ -84,45 +61,49 @@ class HeldOut:
             importance=importance * self.shares[targets],
         )
 
-    def tuned(self) -> tuple[Tuned, list[Tuned]]:
+    def tuned(self) -> tuple[AttributeModel, float]:
         """Tune over the cases that retrieval passes on, and again over those that it passes on after that.
 
-        Also returns, for each part of the cases that will calibrate, a model whose costs have not seen it.
+        Also returns the factor by which the held-out error rises because an estimate shows only some lines.
         """
         model, analogs = self.model, max(self.model.analogs, _FEWEST_TUNED)
         if not model.likeness.symbols:
-            return Tuned(model), [Tuned(model)]
+            return model, 1.0
         trials = self._trials(model, self.first[:_ROUGH_TRIALS])
         prior = prior_for(model.likeness.index.relevance, trials)
         rough = tune(trials, analogs, prior, prior)
         trials = self._trials(_with_relevance(model, rough.relevance), self.first)
 
-        def tuned_on(some: Trials, start: Tuning) -> Tuned:
-            tuning = likeness_first(some, analogs, tune(some, analogs, start, prior))
+        def tuned_on(some: Trials, start: Tuning) -> Tuning:
+            return likeness_first(some, analogs, tune(some, analogs, start, prior))
+
+        def applied(tuning: Tuning) -> AttributeModel:
             adjuster = replace(model.adjuster, strength=tuning.strength, usual_error=trials.usual_error)
-            retuned = replace(_with_relevance(model, tuning.relevance), adjuster=adjuster)
-            return Tuned(retuned, tuning.out_of_line, _loss_to_brevity(some, tuning, analogs))
+            return replace(_with_relevance(model, tuning.relevance), adjuster=adjuster, out_of_line=tuning.out_of_line)
 
-        tuned, parts = tuned_on(trials, rough), self.known.folds(_TUNING_FOLDS)[self.first]
-        costs = tuned.own_costs(slice(None), model.adjuster.curves.fitted(self.known.cases))
-        tuned = tuned._replace(model=replace(tuned.model, likeness=replace(tuned.model.likeness, out_of_line=costs)))
-        if self.last[0] > self.first[-1]:
-            return tuned, [tuned]
-        return tuned, [tuned_on(trials.take(parts != part), prior) for part in range(parts.max() + 1)]
+        tuning, parts = tuned_on(trials, rough), self.known.folds(_TUNING_FOLDS)[self.first]
+        shared = range(parts.max() + 1) if self.last[0] <= self.first[-1] else ()
+        understudies = tuple(applied(tuned_on(trials.take(parts != part), prior)) for part in shared)
+        return replace(applied(tuning).costed(), understudies=understudies), _loss_to_brevity(trials, tuning, analogs)
 
-    def blended(self, unaware: Sequence[Tuned]) -> Blended:
+    def blended(self, model: AttributeModel) -> Blended:
         """Estimate the last cases as a batch would, but each with the curves and the costs that have not seen it."""
-        cases, parts, blends, places = self.known.cases, self.known.folds(len(unaware))[self.last], [], []
+        cases, codes, parts, blends, places = (
+            self.known.cases,
+            model.likeness.index.codes,
+            model.parts[self.last],
+            [],
+            [],
+        )
         for part in np.unique(parts).tolist():
-            tuned, place = unaware[part], np.flatnonzero(parts == part)
-            model, targets, index = tuned.model, self.last[place], tuned.model.likeness.index
-            survivors = _survivors(model, targets)
+            targets = self.last[place := np.flatnonzero(parts == part)]
+            survivors = _survivors(model.unaware_of(part, 0), targets)
             for fold, tried in self._folds(targets):
-                own, blind = survivors.take(tried), model.unaware_of(fold)
+                own, blind = survivors.take(tried), model.unaware_of(part, fold)
                 needed, at = np.unique(own.rows, return_inverse=True)
-                costs = tuned.own_costs(needed, model.by_fold[fold].fitted(cases.take(needed)))
-                ranking = own.best(index.relevance, costs[at.reshape(own.rows.shape)], model.analogs)
-                blends.append(blind.reused(cases.take(targets[tried]), index.codes[targets[tried]], ranking).blended)
+                costs = blind.own_costs(needed)[at.reshape(own.rows.shape)]
+                ranking = own.best(blind.likeness.index.relevance, costs, model.analogs)
+                blends.append(blind.reused(cases.take(targets[tried]), codes[targets[tried]], ranking).blended)
                 places.append(place[tried])
         return Blended.joined(blends, places)
 
@@ -141,7 +122,9 @@ class HeldOut:
                 cases, model.likeness.symbols, np.ones(len(varied)), {c.attribute.iri: _SCATTER_DETAIL for c in cases}
             )
             curves, blended.scatter[counted] = fit_plain(design, np.log(errors / (errors.mean() or 1) + _LEAST_ERROR))
-            model = replace(model, scatter=curves)
+            unseen = np.zeros(len(self.shares))
+            unseen[self.last] = blended.scatter
+            model = replace(model, scatter=curves, unseen_scatter=unseen)
         return replace(model, record=TrackRecord.of(model.known, blended))
 
 

@@ -96,14 +96,6 @@ def _ranks(costs: Floats) -> Ints:
     return np.argsort(np.argsort(costs, axis=1, kind="stable"), axis=1)
 
 
-def atypicality(residuals: Floats) -> Floats:
-    """Return how far out of line cases are, given their distances from the curves in usual errors.
-
-    This is the surprise under a long-tailed (Cauchy) law: little within the usual error, and never overwhelming.
-    """
-    return np.log1p(residuals**2)
-
-
 def first_relevance(spreads: Floats, cases: int, ordered: Mask, emphasis: Floats) -> Floats:
     """Start from the spread of each attribute's curve; with few cases, from more nearly equal shares."""
     learned = spreads / (spreads.sum() or 1)

@@ -24,7 +24,7 @@ from likewise.reasoner.retrieve.likeness import Likeness
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.reuse.adjustment import Adjuster
 from likewise.reasoner.reuse.blending import Blended, blend, boltzmann
-from likewise.reasoner.reuse.costs import OUT_OF_LINE, SAMPLE_WEIGHT, STRUCTURE, summed, weighed_by_cost
+from likewise.reasoner.reuse.costs import OUT_OF_LINE, SAMPLE_WEIGHT, STRUCTURE, atypicality, summed, weighed_by_cost
 from likewise.reasoner.reuse.itemising import Itemiser
 from likewise.reasoner.reuse.solution import Adaptation
 from likewise.reasoner.reuse.track_record import TrackRecord
@@ -64,8 +64,13 @@ class AttributeModel:
         How many are used.
     by_fold : tuple of Curves
         For each fold of the known cases, the curves that were fitted without it.
-    scatter : Curves
-        The logarithm of the error that a target's own attributes lead one to expect.
+    out_of_line : float
+        The factor of the cost of being out of line.
+    understudies : tuple of AttributeModel
+        For each part of the known cases, the model with costs that were tuned without it.
+    scatter, unseen_scatter : Curves, array
+        The logarithm of the error that a target's own attributes lead one to expect; and that of each known case, as if
+        its own error were unknown.
     """
 
     record: TrackRecord
@@ -74,7 +79,10 @@ class AttributeModel:
     covariance: Floats
     analogs: int
     by_fold: tuple[Curves, ...]
+    out_of_line: float = 0.0
+    understudies: tuple["AttributeModel", ...] = ()
     scatter: Curves = field(default_factory=lambda: Curves(0.0))
+    unseen_scatter: Floats | None = None
 
     @property
     def known(self) -> KnownCases:
@@ -84,19 +92,50 @@ class AttributeModel:
     def folds(self) -> Ints:
         return self.known.folds(len(self.by_fold))
 
-    def unaware_of(self, fold: int) -> "AttributeModel":
-        """Return the model with curves that have not seen one fold."""
+    def own_costs(self, rows: Ints) -> Floats:
+        """Return what some known cases cost, whatever the target: for their weight, and for lying off the curves."""
+        known, adjuster = self.known, self.adjuster
+        residuals = known.working[rows] - adjuster.curves.fitted(known.cases.take(rows))
+        costs: Floats = self.out_of_line * atypicality(residuals / adjuster.usual_error) + known.discounts[rows]
+        return costs
+
+    def costed(self) -> "AttributeModel":
+        """Return the model with every known case's own cost worked out."""
+        return replace(
+            self, likeness=replace(self.likeness, out_of_line=self.own_costs(np.arange(len(self.known.rows))))
+        )
+
+    @cached_property
+    def parts(self) -> Ints:
+        """For each known case, the understudy that has not seen it."""
+        return self.known.folds(max(1, len(self.understudies)))
+
+    def unaware_of(self, part: int, fold: int) -> "AttributeModel":
+        """Return the model with costs that have not seen one part, and curves that have not seen one fold."""
+        model = self.understudies[part] if self.understudies else self
         curves = replace(self.by_fold[fold], deviations=self.adjuster.curves.deviations)
-        return replace(self, adjuster=replace(self.adjuster, curves=curves))
+        return replace(model, adjuster=replace(model.adjuster, curves=curves), record=self.record)
+
+    @cached_property
+    def _rehearsing(self) -> dict[tuple[int, int], "AttributeModel"]:
+        return {}
+
+    def _playing(self, row: int) -> "AttributeModel":
+        """Return the model as it would be if one known case had never been seen."""
+        at = self.known.positions[row]
+        if (key := (int(self.parts[at]), int(self.folds[at]))) not in self._rehearsing:
+            self._rehearsing[key] = self.unaware_of(*key).costed()
+        scatter = 0.0 if self.unseen_scatter is None else float(self.unseen_scatter[at])
+        return replace(self._rehearsing[key], scatter=Curves(scatter))
 
     def retrieve(self, probe: Probe) -> list[Search]:
-        retriever = self.likeness.by_structure if probe.is_structured else self.likeness.by_attributes
+        likeness = self.likeness if probe.rehearsed is None else self._playing(probe.rehearsed).likeness
+        retriever = likeness.by_structure if probe.is_structured else likeness.by_attributes
         return [retriever(self.known, probe, self.analogs)]
 
     def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
         if probe.rehearsed is not None:
-            unaware = self.unaware_of(int(self.folds[self.known.positions[probe.rehearsed]]))
-            return unaware.adapt(replace(probe, rehearsed=None), analogs)
+            return self._playing(probe.rehearsed).adapt(replace(probe, rehearsed=None), analogs)
         known, target = self.known, self.known.described(probe.attributes)
         rows, codes = np.array([each.candidate.position for each in analogs], np.intp), self.likeness.codes(target)
         # Only what structure an analog lacks beside the best counts, since known cases were tried without any.

@@ -5,12 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from likewise.kb.table import Floats
 from likewise.reasoner.prolog.constants import RANK_DECIMALS
 from likewise.reasoner.proof.analogs import Analog
 from likewise.reasoner.reuse.blending import boltzmann
 
 OUT_OF_LINE, STRUCTURE, PATH, DISSENT, PINNED = "out of line", "structure", "path", "dissent", "pinned"
 SAMPLE_WEIGHT = "sample weight"
+
+
+def atypicality(residuals: Floats) -> Floats:
+    """Return how far out of line cases are, given their distances from the curves in usual errors.
+
+    This is the surprise under a long-tailed (Cauchy) law: little within the usual error, and never overwhelming.
+    """
+    return np.log1p(residuals**2)
 
 
 def summed(costs: Iterable[tuple[str, float]]) -> dict[str, float]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.curves.scale import Scale
-from likewise.reasoner.learn.held_out import HeldOut, Tuned
+from likewise.reasoner.learn.held_out import HeldOut
 from likewise.reasoner.learn.strategy import Learner, Strategy
 from likewise.reasoner.learn.training import STATED_EMPHASIS, known_rows
 from likewise.reasoner.model.attributes import AttributeModel
@@ -52,4 +52,4 @@ class Paper(Strategy):
             by_fold=(curves,),
         )
         held_out = HeldOut(model, np.ones(len(rows)))
-        return held_out.calibrated(model, held_out.blended([Tuned(model)]))
+        return held_out.calibrated(model, held_out.blended(model))
