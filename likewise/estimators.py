@@ -34,7 +34,7 @@ from likewise.kb.read.tables import read_table, read_targets
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.kb.terms import iso_date
 from likewise.reasoner.assess.voting import vote
-from likewise.reasoner.batch.batch import Batch
+from likewise.reasoner.batch.batch import Batch, Predictions
 from likewise.reasoner.carve.partitions import k_means
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.estimate import Estimate
@@ -182,14 +182,20 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         issue([worded(each).replace(KEEP, "give keep_all=True") for each in self.cautions_])
         return self
 
+    def _predictions(self, X: Any, level: float = 0.9) -> Predictions:
+        batch = Batch.of_new(self.read(X), level, self.scheduler)
+        found = self.model_.predict(batch)
+        if rows := [at for at, each in enumerate(found.cautions) if each and each[-1].name == "cannot_answer"]:
+            first = worded(found.cautions[rows[0]][-1])
+            issue([f"For {len(rows):,} of {len(batch.rows):,} rows, of which the first is row {rows[0]}: {first}"])
+        return found
+
     def predict(self, X: Any) -> Floats:
-        batch = Batch.of_new(self.read(X), scheduler=self.scheduler)
-        return self.model_.predict(batch).value
+        return self._predictions(X).value
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Return the low and high end for each row, shape (n, 2)."""
-        batch = Batch.of_new(self.read(X), level, self.scheduler)
-        found = self.model_.predict(batch)
+        found = self._predictions(X, level)
         issue(list(map(worded, self.model_.record.calibration.cautions(level))))
         return np.column_stack([found.low, found.high])
 

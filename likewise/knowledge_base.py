@@ -35,7 +35,7 @@ from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.parallel.workers import Progress, unreported
 from likewise.reasoner.prolog.rule_names import check_names
 from likewise.reasoner.prolog.rules import Rules
-from likewise.reasoner.question import Question, Target
+from likewise.reasoner.question import ALL, COPIES, Question, Target
 from likewise.reasoner.retrieve.index import SURVIVORS
 from likewise.reasoner.similarity.partition import Partitioner
 from likewise.reasoner.vet.limits import is_count
@@ -122,7 +122,7 @@ class KnowledgeBase(CaseStore):
             self.rules,
             pin=iris(pin),
             drop=iris(drop),
-            keep="all" if "all" in several(keep) else iris(keep),
+            keep=tuple(each if each in (ALL, COPIES) else iris(each)[0] for each in several(keep)),
             library=opened.name,
             cautions=tuple(check_names(self.rules, library, attribute, attributes)) if self.rules else (),
         )
@@ -146,7 +146,8 @@ class KnowledgeBase(CaseStore):
 
         A loaded case's own value is hidden, along with all that could be learned from it.
         The cases in `pin` count as much as the best analog, and those in `drop` are not used.
-        The values of those in `keep`, or with "all" of every case, are not set aside as nominal or absurd.
+        The values of those in `keep`, or with "all" of every case, are not set aside as nominal or absurd;
+        with "copies", each row counts as a case of its own.
         Other keywords are settings of the strategy, such as `anchor`.
         """
         if (given is None) == (case is None):

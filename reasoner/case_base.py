@@ -26,7 +26,7 @@ from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
 from likewise.reasoner.proof.wording import worded
-from likewise.reasoner.question import Question, Target
+from likewise.reasoner.question import ALL, COPIES, Question, Target
 from likewise.reasoner.retrieve.descriptions import Descriptions
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.retrieve.screen import Screen
@@ -99,7 +99,9 @@ class CaseBase:
         return None if rules is None else Ruling(rules, question.quantity, self.library, question.target.cells)
 
     def _find_deletions(self, rules: Rules | None, quantity: Attribute) -> tuple[Mapping[int, str], frozenset[int]]:
-        found = Ruling(rules, quantity, self.library).deletions(range(self.library.table.size)) if rules else {}
+        column = next((each for each in self.library.table if each.attribute.iri == quantity.iri), None)
+        rows = np.flatnonzero(self.scopes.is_part == (column is not None and self.scopes.of_parts(column)))
+        found = Ruling(rules, quantity, self.library).deletions(rows.tolist()) if rules else {}
         return found, frozenset(found)
 
     def screen(self, question: Question) -> Screen:
@@ -118,9 +120,9 @@ class CaseBase:
 
     def ruled(self, question: Question, scope: Scope) -> Scope:
         """Return a scope without what the rules delete, and with what the user keeps."""
-        deleted, trusted = self._deletions(question.rules, question.quantity)[1], question.keep == "all"
-        kept = frozenset() if question.keep == "all" else frozenset(self._rows(question.keep))
-        return scope._replace(deleted=deleted, kept=kept, trusted=trusted)
+        deleted, keep = self._deletions(question.rules, question.quantity)[1], question.keep
+        kept = frozenset(self._rows(tuple(each for each in keep if each not in (ALL, COPIES))))
+        return scope._replace(deleted=deleted, kept=kept, trusted=ALL in keep, distinct=COPIES in keep)
 
     def scope(self, question: Question, row: int | None) -> tuple[Column, Scope]:
         """Return the quantity, and what to learn it from for one row or for a new case."""

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from likewise.kb.table import Attribute, Cell, Table
 from likewise.reasoner.learn.default import DEFAULT
@@ -10,6 +9,8 @@ from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.reuse.calibration import require_level
+
+ALL, COPIES = "all", "copies"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +55,9 @@ class Question:
         How many analogs to use, if not the strategy's own number.
     pin, drop : tuple of str
         The IRIs of the cases that must be analogs, and of those that must not.
-    keep : tuple of str, or "all"
-        The IRIs of the cases whose values are real, however nominal or absurd they look.
+    keep : tuple of str
+        The IRIs of the cases whose values are real, however nominal or absurd they look; `ALL` for every case; and
+        `COPIES` if each row is a case of its own.
     held_out : frozenset of int
         In a cross-validation, the rows whose values are hidden. The target is among them.
     deriving : tuple of str
@@ -74,7 +76,7 @@ class Question:
     rules: Rules | None = None
     pin: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
-    keep: tuple[str, ...] | Literal["all"] = ()
+    keep: tuple[str, ...] = ()
     held_out: frozenset[int] = frozenset()
     deriving: tuple[str, ...] = ()
     library: str | None = None

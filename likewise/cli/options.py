@@ -12,7 +12,7 @@ Analogs = Annotated[
 RulesFile = Annotated[str | None, typer.Option("--rules", metavar="FILE", help="Your rules, in Prolog.")]
 Keep = Annotated[
     list[str] | None,
-    typer.Option(metavar="ID", help="Learn from this case's value, however nominal or absurd it looks; or from all."),
+    typer.Option(metavar="ID", help="Do not set this case's value aside; or all. With copies, every row is a case."),
 ]
 Save = Annotated[bool, typer.Option("--save", help="Keep the result in the knowledge base, with its provenance.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]

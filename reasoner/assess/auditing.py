@@ -22,6 +22,8 @@ LEVEL = 0.9
 # A value this many half-ranges from its estimate is suspect.
 SUSPECT = 5.0
 _FOLDS = 5
+# More nominal values than this are a custom and no slips. They are only counted, lest they crowd out the rest.
+_MOST_NOMINAL = 5
 _ONE_AT_A_TIME = 40
 
 
@@ -68,6 +70,8 @@ def _audit(cases: CaseBase, question: Question, training: TrainingSet, rows: Int
     values, asked = cases.library.quantity(question.quantity.name).values, frozenset(rows.tolist())
     # What was set aside is judged too, along with any one fold.
     hidden[0] |= training.set_aside.keys() - frozenset[int]().union(*hidden)
+    if len(nominal := {row for row, kind in training.set_aside.items() if kind == "nominal"}) > _MOST_NOMINAL:
+        asked -= nominal
     found: dict[int, Filled] = {}
     suspects = frozenset[int]()
     for step, fold in enumerate(progress(2 * hidden, 2 * len(hidden))):

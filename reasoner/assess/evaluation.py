@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from likewise.kb.display import decimals_for, shown_error
+from likewise.kb.display import decimals_for, shown_error, visible
 from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.reasoner.assess.filling import fill, needs_prolog
@@ -67,7 +67,7 @@ class Evaluation:
         return f"Analogy helps: {gain}, and {1 - self.mae / regression:.0%} less than a regression."
 
     def error(self, value: float) -> str:
-        return shown_error(self.attribute, value, decimals_for(self.mae) + 1)
+        return shown_error(self.attribute, value, visible(value, decimals_for(self.mae) + 1))
 
     def lines(self) -> list[list[str]]:
         """Return each measure's name, value and meaning, for a person to read."""
@@ -171,9 +171,9 @@ def _warnings(cases: CaseBase, training: TrainingSet, found: Sequence[Filled], e
         first = [cases.name(row).label for row in training.rows[training.case_of == originals[sizes > 1][0]][:2]]
         cautions.append(Term("copies_together", int(sizes[sizes > 1].sum()), int((sizes > 1).sum()), first))
     if len(errors) >= _FEWEST_TO_BLAME and errors.max() > errors.sum() / 2:
-        cautions.append(
-            Term("one_error", cases.name(found[int(errors.argmax())].row).label, errors.max() / errors.sum())
-        )
+        worst = found[int(errors.argmax())]
+        figures = quantity.attribute, float(quantity.values[worst.row]), worst.value
+        cautions.append(Term("one_error", cases.name(worst.row).label, errors.max() / errors.sum(), *figures))
     yield from map(worded, cautions)
     yield from (
         each for each, count in Counter(w for each in found for w in each.warnings).items() if count == len(found)

@@ -65,8 +65,8 @@ def fill(
         general = tuple(map(worded, (*shared, *question.cautions)))
         columns = (each.tolist() for each in (found.value, found.low, found.high, found.leading, found.far))
         own = (
-            found.cautions,
             cautions_on(asked.targets, model.known),
+            found.cautions,
             given_away(asked.targets, model.known, training.giveaways),
         )
         for row, value, low, high, leading, far, *cautions in zip(batch, *columns, *own, strict=True):

@@ -49,7 +49,7 @@ def _rehearsals(
         played = cases.rehearsal(question, probe, int(known.rows[at]), fellows, readable)
         try:
             adaptation = model.adapt(played, license(played, model.retrieve(played))[0])
-            analogs, _ = with_stated_adjustments(played, adaptation.analogs, adaptation.record.known.scale.log)
+            analogs, _ = with_stated_adjustments(played.ruling, adaptation.analogs, adaptation.record.known.scale.log)
         except LikewiseError:  # A rule may fail on some case that nobody asked about.
             continue
         if not adaptation.alone and adaptation.expected_error:

@@ -15,6 +15,7 @@ from likewise.reasoner.proof.tree import Determined
 from likewise.reasoner.proof.wording import worded
 from likewise.reasoner.question import Question
 from likewise.reasoner.reuse.fellows import fellows
+from likewise.reasoner.reuse.stated import with_stated_adjustments
 
 
 def determinants(cases: CaseBase, quantity: Attribute) -> list[Column]:
@@ -56,16 +57,18 @@ def _by_sharing(cases: CaseBase, question: Question, sharing: Ints, reason: Term
     spread = rows[np.unique(((np.arange(wanted) + 0.5) * len(rows) / wanted).astype(np.intp))]
     spread = np.r_[spread, np.intersect1d(rows, screen.pinned)].astype(np.intp)
     known = {row: float(values[row]) for row in (*spread.tolist(), *screen.pinned)}
-    analogs = fellows(spread, known, reason, wanted, screen, cases.name)
+    found = fellows(spread, known, reason, wanted, screen, cases.name)
+    analogs, rules = with_stated_adjustments(cases.ruling(question), found, multiplying=False)
     # The ends that hold one more such case with the chance asked for, if there are enough cases for that.
     outside = int((len(rows) + 1) * (1 - question.level) / 2 + 1e-9)
-    ends = [*values[rows[[max(0, outside - 1), -max(1, outside)]]].tolist(), *(each.value for each in analogs)]
+    ends = [each.adjusted for each in analogs]
+    ends += [] if rules else values[rows[[max(0, outside - 1), -max(1, outside)]]].tolist()
     disagree = [Term("determinants_disagree", reason.arguments[0], quantity.attribute)] * bool(np.ptp(values[rows]))
     return Determined(
         value=weighted_mean(analogs, multiplying=False),
         low=min(ends),
         high=max(ends),
         analogs=tuple(analogs),
-        rules=screen.fired,
+        rules=(*screen.fired, *rules),
         cautions=(*disagree, *set_aside_cautions(quantity, aside, lambda row: cases.name(row).label)),
     )

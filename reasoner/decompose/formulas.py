@@ -9,6 +9,7 @@ from likewise.kb.names import folded
 from likewise.kb.table import Table
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.prolog.ruling import Ruling
+from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.tree import Conclusion, Formula
 from likewise.reasoner.question import Question, Target
 
@@ -21,6 +22,13 @@ class Plan:
     rule: str
     text: str
     parts: Mapping[str, float | Question]
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether known cases have the quantity, and so could show that the formula errs."""
+        return any(
+            each.attribute.iri == self.ruling.quantity.iri and each.known.any() for each in self.ruling.library.table
+        )
 
     @property
     def questions(self) -> list[Question]:
@@ -73,6 +81,7 @@ def combine(plan: Plan, answers: Sequence[Conclusion]) -> Formula:
         high=high,
         limits=(least, inf),
         rules=(plan.rule,),
+        cautions=(Term("formula_taken_as_exact", plan.rule),) * (not ends and plan.is_recorded),
         rule=plan.rule,
         text=plan.text,
         parts=parts,

@@ -5,48 +5,41 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import erfcx
 
-from likewise.kb.table import Column, Table
-from likewise.reasoner.curves.curves import Curves
-from likewise.reasoner.curves.fitting import fit_plain
-from likewise.reasoner.learn.sample import CURVE_CASES, Sample
+from likewise.kb.table import Column, Floats, Table
+from likewise.reasoner.curves.scale import Scale
+from likewise.reasoner.learn.sample import Sample
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
 from likewise.reasoner.parallel.workers import one_blas_thread
+from likewise.reasoner.similarity.selection import informative
+from likewise.reasoner.similarity.warp import Warp
 
 # The most rounds of expectation and maximisation, and the share of the errors' sd under which a move counts as none.
-_ROUNDS, _SETTLED = 40, 0.01
+_ROUNDS, _SETTLED = 500, 0.001
+# The ridge on each standardised feature, in cases.
+_RIDGE = 0.1
+_MOST_NAMES = 30
 
 
 @one_blas_thread()
 def beyond_their_bounds(training: TrainingSet) -> TrainingSet:
     """Move each censored value from its bound to what is expected of it, given its attributes and that bound.
 
-    This is the Tobit model, fitted by expectation and maximisation, with curves in place of a line.
+    This is the Tobit model. It has lines and no curves, since a curve could bend at will where all values are censored.
     """
     quantity = training.quantity
-    if quantity.bounds is None or not quantity.censored.any():
+    if quantity.bounds is None:
         return training
     plain = quantity.without(quantity.censored)
-    sample = Sample.of(
-        training, Sample.of(replace(training, quantity=plain)).scale.log if plain.known.sum() > FEWEST_CASES else None
-    )
-    if sample.scale.log:
-        # Where all values are censored a curve keeps to its trend, and on this scale that should be a power law.
-        logs = tuple(replace(c, values=np.log(c.values)) if _is_an_amount(c) else c for c in training.table)
-        sample = sample.of_table(Table(training.table.size, logs))
-    sample = sample.without_noise()
-    rows, scale, table = sample.rows, sample.scale, sample.training.table
+    log = plain.known.sum() > FEWEST_CASES and Sample.of(replace(training, quantity=plain)).scale.log
+    scale = Scale.of(bool(log), training.known_values, training.limits)
+    rows = np.flatnonzero(quantity.known & scale.holds(quantity.values))
     censored, outward = quantity.censored[rows], np.where(np.isinf(quantity.bounds[rows, 0]), -1, 1)
+    features = _features(_telling(training).take(rows), scale.log)
+    solver = np.linalg.solve(features.T @ features + _RIDGE * np.eye(features.shape[1]), features.T)
     bounds = working = scale.forward(quantity.values[rows])
-    cases = table.like(sample.design.table if sample.design else Table(0)).take(rows)
     doubts = np.zeros(len(rows))
-    # The first curves are those of the plain values, since curves that bend to the bounds would never straighten.
-    design = sample.design and replace(
-        sample.design, shares=np.where(censored[:CURVE_CASES], 1e-6, sample.design.shares)
-    )
     for _ in range(_ROUNDS):
-        curves = fit_plain(design, working[:CURVE_CASES], robust=False)[0] if design else Curves(float(working.mean()))
-        design = sample.design
-        fitted = curves.fitted(cases)
+        fitted = working.mean() + features @ (solver @ working)
         sd = float(np.sqrt(np.mean((working - fitted) ** 2 + doubts))) or 1e-9
         # The mean and variance of a normal law beyond a cut that lies so many sds out.
         cut = outward * (bounds - fitted) / sd
@@ -60,5 +53,23 @@ def beyond_their_bounds(training: TrainingSet) -> TrainingSet:
     return replace(training, quantity=replace(quantity, values=values))
 
 
-def _is_an_amount(column: Column) -> bool:
-    return column.attribute.kind == "quantity" and not (column.values <= 0).any()
+def _telling(training: TrainingSet) -> Table:
+    design = Sample.of(training).without_noise().design
+    return training.table.like(design.table if design else Table(0))
+
+
+def _features(cases: Table, multiplying: bool) -> Floats:
+    """Return standardised features. Where effects multiply, amounts act through their logarithms."""
+
+    def of(column: Column) -> list[Floats]:
+        known = column.values[column.known]
+        if not column.attribute.numeric:
+            codes, counts = np.unique(known, return_counts=True)
+            return [1.0 * (column.values == code) for code in codes[np.argsort(-counts, kind="stable")[:_MOST_NAMES]]]
+        tamed = replace(Warp.of(known), shift=None)(column.values)
+        return [np.log(tamed) if multiplying and column.attribute.kind == "quantity" and known.min() > 0 else tamed]
+
+    raw = np.array([each for column in informative(cases) for each in of(column)]).reshape(-1, cases.size).T
+    centred = np.nan_to_num(raw - np.nanmean(raw, axis=0))
+    standard: Floats = centred / np.where(centred.any(axis=0), centred.std(axis=0), 1)
+    return standard

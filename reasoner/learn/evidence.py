@@ -63,7 +63,7 @@ class Evidence:
         if scope.deleted:
             described = described.take(np.flatnonzero(~np.isin(described.rows, list(scope.deleted))))
         stated = key(described.quantity.attribute.iri) in self.library.authored.trusted
-        return vetted(described, scope.kept, scope.trusted or stated)
+        return vetted(described, scope.kept, scope.trusted or stated, scope.distinct)
 
     def distribution(self, quantity: Column, training: TrainingSet, deleted: frozenset[int]) -> Distribution:
         """Return the values that a training set knows, with their levels and landmarks."""

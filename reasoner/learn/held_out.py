@@ -103,7 +103,8 @@ class HeldOut:
                 needed, at = np.unique(own.rows, return_inverse=True)
                 costs = blind.own_costs(needed)[at.reshape(own.rows.shape)]
                 ranking = own.best(blind.likeness.index.relevance, costs, model.analogs)
-                blends.append(blind.reused(cases.take(targets[tried]), codes[targets[tried]], ranking).blended)
+                rows = targets[tried]
+                blends.append(blind.reused(cases.take(rows), codes[rows], ranking, np.zeros(len(rows), bool)).blended)
                 places.append(place[tried])
         return Blended.joined(blends, places)
 

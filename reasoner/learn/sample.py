@@ -54,22 +54,15 @@ class Sample:
     sure: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, training: TrainingSet, log: bool | None = None) -> "Sample":
-        """Take the known cases, on the scale that suits them unless `log` says which."""
+    def of(cls, training: TrainingSet) -> "Sample":
         quantity, everyone = training.quantity, known_rows(training.table, training.quantity)
         first = cls(training, everyone[:_SCALE_CASES], cache(training.background.partition))._designed()
-        if log is None:
-            dated = quantity.attribute.kind == "date"
-            log = not dated and multiplies(quantity.values[first.rows], first.design, training.keeps_zeros)
+        dated = quantity.attribute.kind == "date"
+        log = not dated and multiplies(quantity.values[first.rows], first.design, training.keeps_zeros)
         scale = Scale.of(log, training.known_values, training.limits)
         rows = everyone[scale.holds(quantity.values[everyone])]
         sample = replace(first, rows=rows, scale=scale)
         return sample if np.array_equal(rows, first.rows) else sample._designed()
-
-    def of_table(self, table: Table) -> "Sample":
-        """Return the same cases, on the same scale, as another table describes them."""
-        background = replace(self.training.background, landmarks={})
-        return replace(self, training=replace(self.training, table=table, background=background))._designed()
 
     def _designed(self, bends: Mapping[str, int] | None = None) -> "Sample":
         table, quantity, background = self.training.table, self.training.quantity, self.training.background

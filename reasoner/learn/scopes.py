@@ -32,6 +32,8 @@ class Scope(NamedTuple):
         The rows that rules keep out of it.
     kept : frozenset of int
         The rows whose values may not be set aside; or all, if the quantity is `trusted`.
+    distinct : bool
+        Whether each row is a case of its own, however like another.
     """
 
     parts: bool
@@ -41,6 +43,7 @@ class Scope(NamedTuple):
     deleted: frozenset[int] = frozenset()
     kept: frozenset[int] = frozenset()
     trusted: bool = False
+    distinct: bool = False
 
 
 class Scopes:

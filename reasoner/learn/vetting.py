@@ -20,17 +20,20 @@ _FEWEST_FOR_COPIES = 10
 _NAMED = 3
 
 
-def vetted(training: TrainingSet, kept: Collection[int] = (), trusted: bool = False) -> TrainingSet:
+def vetted(
+    training: TrainingSet, kept: Collection[int] = (), trusted: bool = False, distinct: bool = False
+) -> TrainingSet:
     """Return the set without the values that should not be learned from, and with its copies marked.
 
     No row in `kept` is set aside. If the quantity is `trusted`, only impossible values and exact repeats are.
+    Among `distinct` rows no copies are sought.
     """
     keeping = np.isin(training.rows, list(kept))
     training = replace(training, quantity=training.quantity.at_bounds)
     if training.quantity.known.sum() < FEWEST_CASES:
         return training
     training = _without_implausible(training, keeping, trusted)
-    if training.quantity.known.sum() >= _FEWEST_FOR_COPIES:
+    if not distinct and training.quantity.known.sum() >= _FEWEST_FOR_COPIES:
         training = _with_copies(_without_repeats(training, keeping))
     return beyond_their_bounds(
         replace(training, keeps_zeros=trusted or bool((training.quantity.values[keeping] <= 0).any()))
@@ -59,10 +62,12 @@ def _records(training: TrainingSet, positions: Ints) -> Records:
     values: Floats = training.quantity.values[positions] + 1e-9 * positions * training.quantity.censored[positions]
     table = informative(training.table.take(positions))
     if (graph := training.graph) is not None:
-        # Things that are alike to the table are told apart by what they link to.
+        # All that a thing links to stands as one attribute, in place of the columns for some of its links.
         links = np.bincount(graph.starts, np.sin(graph.steps * len(graph.nodes) + graph.ends), len(graph.nodes))
         column = Column(Attribute("links", "quantity", "links"), links[training.rows[positions]].astype(float))
-        table = Table(table.size, (*table, column))
+        table = Table(
+            table.size, (*(each for each in table if each.attribute.predicate not in graph.relations), column)
+        )
     return Records.of(table, values)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.batch.batch import Batch, Predictions, Weighed
 from likewise.reasoner.curves.curves import Curves, Profile
-from likewise.reasoner.model.extremes import extremes
+from likewise.reasoner.model.extremes import Bearing, Extremes, extremes
 from likewise.reasoner.model.gaps import hidden_by
 from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.prolog.terms import Term
@@ -39,8 +39,6 @@ _ADJUSTED_AT_ONCE = 1_000
 _FAR_SIMILARITY = 0.5
 # A gap or a new name that this share of the known cases would have too is one that the range was calibrated on.
 _USUAL_GAPS, _USUAL_NEW_NAMES = 0.1, 0.01
-# What is expected of a censored value beyond its bound is unsure by this share.
-_CENSORED_DOUBT = 0.4
 
 
 class Reused(NamedTuple):
@@ -142,8 +140,9 @@ class AttributeModel:
         shared = min((each.structure for each in analogs), default=0)
         mismatch = np.array([[fsum(each.mismatches) + each.structure - shared for each in analogs]])
         ranking = Ranking(rows[None], mismatch, np.array([[each.cost for each in analogs]]))
-        own, theirs, effects, blended = self.reused(target, codes, ranking)
-        _, _, (error,), (far,), (cautions,) = self._judged(target, _without_pins(ranking, analogs), blended)
+        outside = self._outside(target)
+        own, theirs, effects, blended = self.reused(target, codes, ranking, outside.unanswerable)
+        _, _, (error,), (far,), (cautions,) = self._judged(target, _without_pins(ranking, analogs), blended, outside)
         if not analogs:
             if not known.cases.columns and any(column.known[0] for column in probe.attributes):
                 cautions = (Term("no_bearing", known.quantity),)
@@ -178,28 +177,22 @@ class AttributeModel:
         survivors = self.survivors(targets, codes)
         ranking = survivors.best(index.relevance, self.likeness.out_of_line[survivors.rows], self.analogs)
         blocks = np.array_split(np.arange(targets.size), 1 + targets.size // _ADJUSTED_AT_ONCE)
-        blends = [self.reused(targets.take(block), codes[block], ranking.take(block)).blended for block in blocks]
-        return self._judged(targets, ranking, Blended.joined(blends))
+        outside = self._outside(targets)
+        reused = (self.reused(targets.take(at), codes[at], ranking.take(at), outside.unanswerable[at]) for at in blocks)
+        return self._judged(targets, ranking, Blended.joined([each.blended for each in reused]), outside)
 
-    def reused(self, targets: Table, codes: Codes, ranking: Ranking) -> Reused:
+    def reused(self, targets: Table, codes: Codes, ranking: Ranking, unanswerable: Mask) -> Reused:
         """Adjust and blend each target's analogs. With none, a target gets the curves' value."""
         known, scale, relevance = self.known, self.known.scale, self.likeness.index.relevance
         gaps, unheard, unknown = self._unknowns(targets, codes)
         own, variance = self._profile(targets, codes, gaps)
         theirs, values = self.adjuster.profile_of(known.cases, ranking.rows), known.working[ranking.rows]
-        floor = np.full(own.fitted.shape, scale.floor)
-        if not scale.log:  # A law may lead far below all known values.
-            floor = np.where(own.reliance.any(axis=2), (own.fitted / 2).clip(scale.limits[0], floor), floor)
-        room = (
-            floor - values,
-            np.where(self.likeness.likely_zero(targets)[:, None] & (values == 0), 0, scale.ceiling - values),
-        )
+        room = self._room(targets, own, values, unanswerable)
         effects = self.adjuster.applied(own, theirs, room, boltzmann(-ranking.costs))
         blended = blend(values + effects.sum(axis=2), ranking.costs, ranking.mismatch, scale.within(own.fitted[:, 0]))
 
         variance += np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
-        supposed = np.abs(values - scale.forward(known.recorded[ranking.rows]))
-        variance += (_CENSORED_DOUBT * (blended.weights * supposed).sum(axis=1)) ** 2
+        variance += known.doubt(ranking.rows, blended.weights)
         # What a target lacks costs no analog anything, but they are no closer for that.
         lacking = gaps @ relevance / (relevance.sum() or 1)
         mismatch = blended.mismatch / np.maximum(1 - lacking, 0.1) + unheard @ relevance
@@ -210,6 +203,17 @@ class AttributeModel:
         scatter = self.scatter.fitted(targets)
         blended = blended._replace(mismatch=mismatch, scatter=scatter, novelty=novelty, variance=variance)
         return Reused(own, theirs, effects, blended)
+
+    def _room(self, targets: Table, own: Profile, values: Floats, unanswerable: Mask) -> tuple[Floats, Floats]:
+        """Return how far each analog's value may fall and rise."""
+        scale, working = self.known.scale, self.known.working
+        floor, ceiling = (np.full(own.fitted.shape, end) for end in (scale.floor, scale.ceiling))
+        if not scale.log:  # A law may lead far below all known values.
+            floor = np.where(own.reliance.any(axis=2), (own.fitted / 2).clip(scale.limits[0], floor), floor)
+        if unanswerable.any():
+            floor[unanswerable], ceiling[unanswerable] = working.min(), working.max()
+        zeros = self.likeness.likely_zero(targets)[:, None] & (values == 0)
+        return floor - values, np.where(zeros, 0, ceiling - values)
 
     def _unknowns(self, targets: Table, codes: Codes) -> tuple[Mask, Mask, Mask]:
         """Divide what cannot be matched: gaps that few known cases have, new names where those are usual, the rest."""
@@ -235,14 +239,23 @@ class AttributeModel:
             variance[rows], profile = hidden.variances, curves.completed(profile, targets)
         return profile.take(np.arange(targets.size)[:, None]), variance
 
-    def _judged(self, targets: Table, ranking: Ranking, blended: Blended) -> Weighed:
+    @cached_property
+    def _bearing(self) -> Bearing:
+        if self.adjuster.curves.layout is None:
+            return Bearing.without_curves(self.known)
+        sure = np.array(list(map(bool, self.likeness.directions)), bool)
+        return Bearing(sure, np.sqrt(np.diag(self.covariance)), self.adjuster.curves.laws)
+
+    def _outside(self, targets: Table) -> Extremes:
+        return extremes(targets, self.known, self._bearing, self.record.calibration.usual)
+
+    def _judged(self, targets: Table, ranking: Ranking, blended: Blended, outside: Extremes) -> Weighed:
         """Add the error to expect of each blend, and what to beware of."""
-        calibration, spreads = self.record.calibration, np.sqrt(np.diag(self.covariance))
-        outside = extremes(targets, self.known, self.likeness, self.adjuster.curves.laws, spreads, calibration.usual)
+        calibration = self.record.calibration
         distant = calibration.is_far(
             (boltzmann(-ranking.costs) * np.nan_to_num(ranking.mismatch, posinf=0)).sum(axis=1)
         )
-        strange = distant | outside.beyond
+        strange = (distant & ~outside.far) | outside.lawless
         for symbols, column in zip(self.likeness.symbols, targets, strict=True):
             if isinstance(symbols, SeasonalDates):
                 strange |= symbols.lapsed(column)

@@ -48,6 +48,8 @@ mentioned(Rules, rule(Head, Body, _), needs, Attribute, Name) :-
     arg(1, Head, Name),
     reads(Rules, [], Body, Target, Attribute),
     atom(Attribute).
+mentioned(_, rule(adjust(Name, _, Attribute, _, _), _, _), needs, Attribute, Name) :-
+    atom(Attribute).
 
 in_head(adjust(_, Quantity, _, _, _), quantity, Quantity, _).
 in_head(adjust(_, _, Attribute, Value, _), attribute, Attribute, Value).

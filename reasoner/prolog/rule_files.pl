@@ -55,8 +55,20 @@ check(Rules, rule(Head, Body, Line)) :-
         throw(unused(Line, Name, Arity, Kinds))
     ;   case_in(Head, Case), nonvar(Case)
     ->  refuse(Line, "~q stands for a case, so it must be a variable. To mean one case, use name_of/2.", [Case])
+    ;   sub_term(Date, Head-Body), unquoted_date(Date, Year)
+    ->  refuse(Line, "~w would be taken as arithmetic. Write a date as a year, such as ~w.5 for its middle.", [Date, Year])
+    ;   Body == true, Head = adjust(Name, Quantity, Attribute, Value, _), ground(Quantity-Attribute-Value),
+        member(rule(adjust(Other, Q, A, V, _), true, Earlier), Rules), Earlier =< Line, Other \== Name,
+        Q-A-V == Quantity-Attribute-Value
+    ->  refuse(Line, "the rules ~q and ~q both say what ~w ~w is worth. Keep one.", [Other, Name, Attribute, Value])
     ;   forall(goal_in(Body, Goal), check_goal(Rules, Line, Goal))
     ).
+
+unquoted_date(Date, Year) :-
+    nonvar(Date),
+    ( Date = Year-Month-Day ; Date = Year/Month/Day ),
+    maplist(integer, [Year, Month, Day]),
+    between(1800, 2200, Year), between(1, 12, Month), between(1, 31, Day).
 
 called(Rules, Name/Arity) :-
     member(rule(_, Body, _), Rules),

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 
+import numpy as np
+
 from likewise.kb.library import Library
 from likewise.kb.table import Attribute, Column
 from likewise.reasoner.prolog.rules import Mention, Rules, atom
@@ -27,6 +29,7 @@ def check_names(rules: Rules, library: Library, quantity: Attribute, others: Cal
             raise rules.error(line, f"there is no {kind} {name}. {remedy}")
         if kind == "quantity" and name in columns and not columns[name].attribute.numeric:
             raise rules.error(line, f"{name} is not a quantity, so it is never estimated.")
+    _check_sort(rules, library, quantity, columns)
     values = (each for each in rules.mentioned("attribute") if each.subject in columns and each.detail is not None)
     cautions = [caution for each in values for caution in _absent(rules, each, columns[each.subject])]
     if named := [each for each in rules.mentioned("case_name") if isinstance(each.subject, str)]:
@@ -36,6 +39,21 @@ def check_names(rules: Rules, library: Library, quantity: Attribute, others: Cal
         slips = get_close_matches(atom(quantity.name), derived - columns.keys(), 1, _SLIP)
         cautions += (Term("rule_derives_other", name, quantity) for name in slips)
     return cautions
+
+
+def _check_sort(rules: Rules, library: Library, quantity: Attribute, columns: dict[str, Column]) -> None:
+    """Refuse a rule on a quantity of whole cases that reads an attribute of parts, or the reverse."""
+    if not library.structure.holders or (own := columns.get(atom(quantity.name))) is None:
+        return
+    is_part = np.isin(np.arange(library.table.size), list(library.structure.holders))
+    sorts, about = set(is_part[own.known].tolist()), rules.mentioned("quantity")
+    elsewhere = {each.line for each in about} - {each.line for each in about if each.subject == atom(quantity.name)}
+    for line, _, name, _ in rules.mentioned("attribute"):
+        its = set(is_part[columns[name].known].tolist()) if name in columns and line not in elsewhere else set()
+        if its and not its & sorts:
+            has, lacks = ("parts", "whole cases") if True in its else ("whole cases", "parts")
+            remedy = "If the rule is for another quantity, say which with quantity/1."
+            raise rules.error(line, f"only {has} have {name}, but {quantity.name} is a quantity of {lacks}. {remedy}")
 
 
 def _absent(rules: Rules, mention: Mention, column: Column) -> Iterator[Term]:

@@ -37,6 +37,9 @@ proved(World, Line, Body) :-
     ( Outcome == inference_limit_exceeded -> explain(Line, endless) ; true ).
 
 explain(Line, unknown(Message)) :- !, throw(rule_error(Line, Message)).
+explain(Line, error(type_error(evaluable, Name/0), _)) :-
+    !,
+    refuse(Line, "this rule takes ~w for a number. To test names or ratings, list them with member/2.", [Name]).
 explain(Line, error(Formal, _)) :-
     Formal \= resource_error(_),
     !,

@@ -293,27 +293,29 @@ def _set_aside(quantity: Attribute, kind: str, count: int, first: list[tuple[str
 @_words
 def _copies_hidden(labels: list[str]) -> str:
     listed = ", ".join(map(name_of, labels[:5])) + f" and {len(labels) - 5:,} more" * (len(labels) > 5)
-    return f"The same case seems to be recorded again, as {listed}. That was hidden too."
+    return f"The same case seems to be recorded again, as {listed}. That was hidden too; --keep copies prevents it."
 
 
 @_words
 def _copies_together(rows: int, cases: int, first: list[str]) -> str:
-    example = f"such as {' and '.join(map(name_of, first))}"
-    found = f"{rows:,} rows are copies that record only {cases:,} case{'s' * (cases > 1)}"
-    return f"{found}, {example}. The rows of each were kept in one fold, and count once."
+    found = f"{rows:,} rows seem to be copies or close variants of only {cases:,} case{'s' * (cases > 1)}"
+    done = "The rows of each were kept in one fold, and count once. If they are distinct, give --keep copies."
+    return f"{found}, such as {' and '.join(map(name_of, first))}. {done}"
 
 
 @_words
-def _one_error(label: str, share: float) -> str:
-    return f"{share:.0%} of all the error is that on {name_of(label)}. Check its value."
+def _one_error(label: str, share: float, quantity: Attribute, known: float, estimated: float) -> str:
+    figures = f"recorded as {shown(quantity, known)} and estimated as {shown(quantity, estimated)}"
+    return f"{share:.0%} of all the error is that on {name_of(label)}, which is {figures}."
 
 
 @_words
-def _law_goes_on(quantity: Attribute, attribute: Attribute, power: float, slope: float, multiplying: bool) -> str:
-    unit = "a year" if attribute.kind == "date" else f"for each 1 of {attribute.name}"
-    if not multiplying:
-        law = f"{'+' * (slope > 0)}{number(slope, decimals_for(abs(slope)))} {unit}" if power == 1 else "a steady curve"
+def _law_goes_on(quantity: Attribute, attribute: Attribute, power: float, slope: float, in_logarithms: bool) -> str:
+    if not in_logarithms:
+        through = "the logarithm of " if power == 0 else ""
+        law = f"a straight line in {through}{attribute.name}{f' to the power {power:g}' * (power not in (0, 1))}"
     elif power:
+        unit = "a year" if attribute.kind == "date" else f"for each 1 of {attribute.name}"
         law = f"{100 * expm1(min(slope, 700)):+.3g}% {unit}"
     else:
         law = f"{attribute.name} to the power {slope:.2f}"
@@ -324,7 +326,7 @@ def _law_goes_on(quantity: Attribute, attribute: Attribute, power: float, slope:
 def _cannot_answer(quantity: Attribute, attribute: Attribute) -> str:
     return (
         f"The library cannot answer: no law carries {quantity.name} to such a value of {attribute.name}. "
-        "The figure holds only near the edge of the known cases."
+        "The figure is only that of the edge of the known cases."
     )
 
 
@@ -354,6 +356,16 @@ def _give_away_together(attributes: tuple[Attribute, ...], quantity: Attribute) 
 @_words
 def _pin_overrides(label: str, rule: str) -> str:
     return f'The pin of {name_of(label)} overrode the rule "{rule}", which excludes it.'
+
+
+@_words
+def _rule_contradicted(rule: str) -> str:
+    return f'The known cases contradict the rule "{rule}": all the range that they give lies beyond it.'
+
+
+@_words
+def _formula_taken_as_exact(rule: str) -> str:
+    return f'The range has no width because the rule "{rule}" is taken as exact. Evaluate it on the known cases.'
 
 
 @_words

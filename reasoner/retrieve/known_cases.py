@@ -9,6 +9,13 @@ from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.similarity.dates import Facet, with_facets
+from likewise.reasoner.similarity.selection import rank_correlation
+from likewise.reasoner.similarity.warp import Warp
+
+# So many cases, which are in no order, show how an attribute is spread.
+_SAMPLE = 20_000
+# What is expected of a censored value beyond its bound is unsure by this share.
+_CENSORED_DOUBT = 0.4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -88,6 +95,28 @@ class KnownCases:
     def ranges(self) -> Floats:
         """The least and greatest known value of each attribute."""
         return np.array([(np.nanmin(c.values), np.nanmax(c.values)) for c in self.cases]).reshape(-1, 2)
+
+    @cached_property
+    def warps(self) -> dict[int, Warp]:
+        """How each quantity among the attributes is evened out, by its position."""
+        return {at: Warp.of(c.values[c.known][:_SAMPLE]) for at, c in enumerate(self.cases) if c.attribute.numeric}
+
+    @cached_property
+    def correlations(self) -> Floats:
+        """The strength of each attribute's rank correlation with the quantity; 0 for names."""
+        values = self.values[:_SAMPLE]
+        return np.array([abs(rank_correlation(c.values[:_SAMPLE], values)) * c.attribute.numeric for c in self.cases])
+
+    @cached_property
+    def supposed(self) -> Floats:
+        """How far each value is taken to lie beyond its bound, on the working scale; 0 unless it is censored."""
+        supposed: Floats = np.abs(self.working - self.scale.forward(self.recorded))
+        return supposed
+
+    def doubt(self, rows: Ints, weights: Floats) -> Floats:
+        """Return the variance that each target's blend has from censored analogs."""
+        variance: Floats = (_CENSORED_DOUBT * (weights * self.supposed[rows]).sum(axis=1)) ** 2
+        return variance
 
     @cached_property
     def categories(self) -> dict[str, list[str]]:

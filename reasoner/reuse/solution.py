@@ -58,7 +58,7 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term], sc
     record, known = adaptation.record, adaptation.record.known
     if scores is not None:
         record = replace(record, calibration=replace(record.calibration, scores=scores))
-    analogs, rules = with_stated_adjustments(probe, adaptation.analogs, known.scale.log)
+    analogs, rules = with_stated_adjustments(probe.ruling, adaptation.analogs, known.scale.log)
     analogs = [_from_its_bound(probe, known, each) for each in analogs] if known.column.censored.any() else analogs
     value, alone = weighted_mean(analogs, known.scale.log), adaptation.alone
     # Rounding must not carry it past a limit.
@@ -66,6 +66,7 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term], sc
     centre = known.scale.forward(np.array([value]))
     (low,), (high,) = record.ranges(centre, np.array([adaptation.expected_error]), np.array([alone]), probe.level)
     (own,) = cautions_on(probe.attributes, known, [relation for relation, _ in probe.links])
+    first = (*adaptation.cautions, *own) if alone else (*own, *adaptation.cautions)
     return Blend(
         value=value,
         low=min(float(low), value, *adaptation.reaches),
@@ -76,7 +77,7 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term], sc
         refusals=refusals,
         far=adaptation.far and not alone,
         rules=(*probe.screen.fired, *rules),
-        cautions=(*adaptation.cautions, *own, *record.calibration.cautions(probe.level), *probe.cautions),
+        cautions=(*first, *record.calibration.cautions(probe.level), *probe.cautions),
         findings=adaptation.findings,
         accuracy=adaptation.record.accuracy,
         errors=record.calibration,

@@ -6,20 +6,21 @@ from dataclasses import replace
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Attribute
+from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.proof.analogs import Adjustment, Analog, line_name
-from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.reuse.adjustment import MOST_LINES
 
 
 def with_stated_adjustments(
-    probe: Probe, analogs: Sequence[Analog], multiplying: bool
+    ruling: Ruling | None, analogs: Sequence[Analog], multiplying: bool
 ) -> tuple[list[Analog], list[str]]:
     """Return the analogs as the rules adjust them, and the names of the rules that did."""
-    analogs, ruling, library = list(analogs), probe.ruling, probe.library
+    analogs = list(analogs)
     # What a path or a pair has adjusted has no line for an attribute.
     itemised = {at: each.case for at, each in enumerate(analogs) if each.case and each.path is None and not each.pair}
     if ruling is None or not itemised or not ruling.has("adjust"):
         return analogs, []
+    library = ruling.library
     rows = {at: library.rows[case] for at, case in itemised.items()}
     stated: dict[int, list[Adjustment]] = defaultdict(list)
     for attribute, (own, *others) in ruling.worths(list(rows.values())):

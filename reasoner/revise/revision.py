@@ -3,6 +3,8 @@
 from dataclasses import replace
 from math import inf
 
+from likewise.kb.authored import key
+from likewise.kb.display import number
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
@@ -17,10 +19,20 @@ def revise(cases: CaseBase, question: Question, proof: Proof) -> Proof:
         proof = bounded(
             ruling, replace(proof, cautions=(*proof.cautions, *pins, *ruling.cautions(), *question.cautions))
         )
+        _check_limits(cases, question, ruling, proof)
     # A model of people's bias acts on the whole answer, and not on the parts of a formula.
     return (
         proof if question.deriving else question.strategy.revise(Conclusion(question.quantity, question.level, proof))
     )
+
+
+def _check_limits(cases: CaseBase, question: Question, ruling: Ruling, proof: Proof) -> None:
+    least, most = cases.library.authored.limits.get(key(question.quantity.iri), (-inf, inf))
+    if not least <= proof.value <= most:
+        name, value, limit = question.quantity.name, proof.value, least if proof.value < least else most
+        raise ruling.rules.error(
+            0, f"the rules make {name} {number(value)}, beyond its stated limit of {number(limit)}."
+        )
 
 
 def bounded(ruling: Ruling, proof: Proof) -> Proof:
@@ -35,6 +47,11 @@ def bounded(ruling: Ruling, proof: Proof) -> Proof:
         low=low,
         high=high,
         limits=(min(low, max(least, proof.limits[0])), min(most, proof.limits[1])),
+        cautions=tuple(
+            Term("rule_contradicted", name)
+            for name, beyond in ((floor, proof.high < least), (ceiling, proof.low > most))
+            if beyond
+        ),
         rule=floor if value - least <= most - value else ceiling,
         rules=tuple(name for name, binds in ((floor, proof.low < least), (ceiling, proof.high > most)) if binds),
     )

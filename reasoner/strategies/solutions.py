@@ -13,6 +13,7 @@ from likewise.reasoner.batch.batch import Weighed
 from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.learn.strategy import Learner
 from likewise.reasoner.learn.training import MOST_ATTRIBUTES, known_rows
+from likewise.reasoner.model.extremes import Bearing, extremes
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
 from likewise.reasoner.retrieve.index import Ranking
@@ -87,12 +88,17 @@ class PlacedCases(KnownCases):
     def others(self, at: int) -> Ints:
         return np.flatnonzero(self.groups != self.groups[at])
 
-    def weighed(self, solutions: Solutions, record: TrackRecord) -> Weighed:
-        blended = self._blend(solutions)
-        ranking, calibration = Ranking(solutions.rows, solutions.costs, solutions.costs), record.calibration
-        cautions = [(Term("no_analog", self.quantity),) if alone else () for alone in ranking.alone.tolist()]
-        far = calibration.is_far(blended.mismatch) & ~ranking.alone
-        return Weighed(ranking, blended, calibration.expected_errors(blended), far, cautions)
+    def weighed(self, targets: Table, solutions: Solutions, record: TrackRecord) -> Weighed:
+        blended, calibration = self._blend(solutions), record.calibration
+        ranking = Ranking(solutions.rows, solutions.costs, solutions.costs)
+        outside = extremes(self.described(targets), self, Bearing.without_curves(self), calibration.usual)
+        none = (Term("no_analog", self.quantity),)
+        cautions = [none if alone else each for alone, each in zip(ranking.alone, outside.cautions, strict=True)]
+        variance = outside.variance + self.doubt(solutions.rows, blended.weights)
+        far = (calibration.is_far(blended.mismatch) | outside.far) & ~ranking.alone
+        return Weighed(
+            ranking, blended, calibration.expected_errors(blended._replace(variance=variance)), far, cautions
+        )
 
     def _blend(self, solutions: Solutions) -> Blended:
         own, plus, minus = (self.scale.forward(self.values[rows]) for rows in solutions[:3])

@@ -26,8 +26,10 @@ _WINDOW = 6
 _CHANCE_PAIRS, _TAIL_PAIRS = 100_000, 20
 # The share of the pairs taken for copies that may agree by chance.
 _FALSE_DISCOVERIES = 0.05
-# A relisting differs in one attribute, and one more for each so many.
-_ATTRIBUTES_A_DIFFERENCE = 10
+# So many sure pairs show what a key is: the attributes in which this share of them agree.
+_PAIRS_FOR_A_KEY, _NEARLY_ALL = 5, 0.95
+# A relisting differs in one attribute; in two if there are so many; and in one more for each so many.
+_WIDE, _ATTRIBUTES_A_DIFFERENCE = 4, 15
 # Its value is within this ratio of the other's, in logarithms, and within this share of the interquartile range.
 _NEAR_RATIO, _NEAR_SPREAD = 0.07, 0.2
 # Unless twins with near values are this many times those up to three times as far apart, they are variants of one
@@ -87,9 +89,14 @@ def _coded(values: Floats) -> tuple[Ints, Floats]:
 def originals(records: Records) -> Ints:
     """Return for each row the first that it repeats exactly, unless chance explains that; or else itself."""
     everyone, (value_codes, value_surprises) = np.arange(len(records.values)), _coded(records.values)
-    kinds = pd.factorize(records.keys(slice(None)) * 0x2545F4914F6CDD1D + value_codes)[0]
-    firsts = np.unique(kinds, return_index=True)[1]
-    rows = np.flatnonzero((firsts[kinds] != everyone) & (np.bincount(kinds)[kinds] <= _MOST_REPEATS))
+    twins, ranks = pd.factorize(records.keys(slice(None)))[0], np.unique(records.values, return_inverse=True)[1]
+    places, firsts, kinds, sizes = np.unique(
+        twins * (len(ranks) + 1) + ranks, return_index=True, return_inverse=True, return_counts=True
+    )
+    # By chance, twins have neighbouring values about twice as often as they have the same one.
+    if (sizes * (sizes - 1)).sum() / 2 < _PILED_UP * (sizes[:-1] * sizes[1:])[np.diff(places) == 1].sum():
+        return everyone
+    rows = np.flatnonzero((firsts[kinds] != everyone) & (sizes[kinds] <= _MOST_REPEATS))
     surprise, differing = records.agreement(rows, firsts[kinds[rows]])
     sure = rows[(surprise + value_surprises[value_codes[rows]] > log(len(kinds)) + _REPEAT_MARGIN) & (differing == 0)]
     everyone[sure] = firsts[kinds[sure]]
@@ -132,7 +139,22 @@ def _sharing_a_value(records: Records) -> Ints:
     expected = _tail(by_chance, records.agreement(*pairs)[0]) * (sizes[blocks[pairs[0]]] - 1)
     ordered, tried = np.sort(expected), sizes[sizes > 1].sum() / 2
     found = np.minimum(tried, np.arange(1, len(ordered) + 1))
-    return pairs[:, expected <= ordered[ordered * tried <= _FALSE_DISCOVERIES * found].max(initial=-1)]
+    sure = expected <= ordered[ordered * tried <= _FALSE_DISCOVERIES * found].max(initial=-1)
+    return pairs[:, sure | _sharing_the_key(records, pairs, sure, sizes[blocks[pairs[0]]])]
+
+
+def _sharing_the_key(records: Records, pairs: Ints, sure: Mask, fellows: Ints) -> Mask:
+    """What nearly all `sure` pairs agree in, such as a day and a town, is the key of a case. Mark those with one key.
+
+    `fellows` says how many rows have each pair's value.
+    """
+    if sure.sum() < _PAIRS_FOR_A_KEY:
+        return sure
+    key = [at for at, codes in enumerate(records.codes) if np.equal(*codes[pairs[:, sure]]).mean() >= _NEARLY_ALL]
+    keyed = Records([records.codes[at] for at in key], [records.surprises[at] for at in key], records.values)
+    surprise, differing = keyed.agreement(*pairs)
+    sharing: Mask = (differing == 0) & (surprise > np.log(fellows) + _REPEAT_MARGIN)
+    return sharing
 
 
 def _tail(ordered: Floats, scores: Floats) -> Floats:
@@ -151,7 +173,7 @@ def _twins(records: Records) -> tuple[Ints, Floats]:
     found = [_neighbours(np.lexsort((records.values, keys)), keys, True) for keys in recurring]
     pairs = np.hstack([np.zeros((2, 0), np.intp), *found])
     surprise, differing = records.agreement(*pairs)
-    alike = differing <= 1 + len(records.codes) // _ATTRIBUTES_A_DIFFERENCE
+    alike = differing <= 1 + (len(records.codes) >= _WIDE) + len(records.codes) // _ATTRIBUTES_A_DIFFERENCE
     alike &= surprise > log(len(records.values)) + _RELISTING_MARGIN
     pairs, firsts = np.unique(pairs[:, alike], axis=1, return_index=True)
     order = np.argsort(-surprise[alike][firsts], kind="stable")

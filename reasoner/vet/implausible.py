@@ -71,9 +71,13 @@ def _nominal(table: Table, quantity: Column) -> Mask:
     if priced := bool(_PRICE.search(words_in(quantity.attribute))):
         tokens &= values < usual * min(_NOMINAL_SHARE, np.exp(-_GAP_SDS * _spread(np.log(real))))
     else:
+        tokens &= np.isin(values, (1, 10, 100))
         tokens &= values < real.min() / max(_GAP, np.exp(_GAP_SDS * _spread(np.log(real))))
+    # A round sum among odd ones as small is a price like them.
+    for token in np.unique(values[tokens]).tolist():
+        tokens &= (values != token) | ((real <= _NINES_GAP * token).sum() <= (values == token).sum())
     tokens &= ~_explained(table, values, tokens)
-    zeros = (values == 0) & (priced or tokens.sum() > 1)
+    zeros = (values == 0) & (priced or tokens.sum() > 2)
     if zeros.any() and len({row for each in zero_classes(table, values) for row in each.rows.tolist()}) >= (
         _ACCOUNTED_FOR * zeros.sum()
     ):

@@ -9,6 +9,7 @@ from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Column, Floats
 
 _SHARE = re.compile(r"\b(share|proportion|fraction|probability|percent(age|ile)?|pct)\b|%")
+_RATE = re.compile(r"\b(rate|accuracy|yield|efficiency|occupancy|coverage)\b")
 _CHANGE = re.compile(r"\b(change|growth|increase|return|markup|per share|price)\b")
 # So many cases at exactly 1 or 100, and none above, show a ceiling.
 _AT_THE_CEILING = 3
@@ -31,6 +32,7 @@ def natural_limits(attribute: Attribute, values: Floats) -> tuple[float, float]:
         return -inf, inf
     words, top = words_in(attribute), float(values.max())
     share = (attribute.unit == "%" or _SHARE.search(words)) and not _CHANGE.search(words)
+    share = share or (_RATE.search(words) and 0.5 < top <= 1)
     for whole in (100.0,) if attribute.unit == "%" else (1.0, 100.0):
         reached = top == whole and ((values == whole).sum() >= _AT_THE_CEILING or np.isin(values, (0, 1)).all())
         if top <= whole and (share or reached):

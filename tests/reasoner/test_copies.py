@@ -31,8 +31,9 @@ def held(known, new):
         lambda known: known[:130],
         lambda known: known.assign(age=known.age + 1),
         lambda known: known.assign(age=known.age + 1, price=known.price * np.linspace(0.98, 1.02, len(known))),
+        lambda known: known.assign(age=known.age + 1, town="z", price=known.price * 1.01),
     ],
-    ids=["all twice", "a third twice", "one attribute differs", "relisted"],
+    ids=["all twice", "a third twice", "one attribute differs", "relisted", "relisted with two changes"],
 )
 def test_ranges_hold_new_cases_whatever_is_copied(copies):
     known = homes(400)
@@ -60,7 +61,7 @@ def test_the_rows_of_one_sale_stay_in_one_fold(deeds):
     found = kb.evaluate("price")
     assert found.cases == 40
     assert found.mae > 0.7 * kb.evaluate("price", group="day").mae
-    assert any("120 rows are copies that record only 40 cases" in warning for warning in found.warnings)
+    assert any("120 rows seem to be copies or close variants of only 40 cases" in warning for warning in found.warnings)
     assert kb.evaluate("price", time="day").pred25 < 0.7
 
 
@@ -108,3 +109,9 @@ def test_a_gap_is_as_wide_as_what_it_hides():
     height = kb.estimate("height", case=41)
     assert [height.low, height.value, height.high] == pytest.approx([70, 77, 84], abs=2)
     assert kb.estimate("earnings", case=41).value == pytest.approx(290, abs=50)
+
+
+def test_the_user_can_say_that_every_row_is_a_case(deeds):
+    kb = KnowledgeBase().load(deeds)
+    assert kb.evaluate("price", keep="copies").cases == 120
+    assert "recorded again" not in " ".join(kb.estimate("price", case=7, keep="copies").warnings)

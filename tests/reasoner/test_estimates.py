@@ -106,7 +106,7 @@ def test_six_cases_cannot_support_95_percent(sales):
 def test_a_target_outside_the_known_range_is_flagged(sales):
     inside, outside = (estimate(sales, given=TARGET | {"area": area}) for area in (295, 900))
     assert inside.warnings == ()
-    assert "area is 900, outside the range" in outside.warnings[1]
+    assert "area is 900, outside the range" in outside.warnings[0]
     assert outside.value > inside.value
     assert outside.high / outside.low > inside.high / inside.low
 

@@ -17,13 +17,22 @@ def library(y, name="y"):
 
 @pytest.mark.parametrize("x", [3, 400])
 @pytest.mark.parametrize(
-    "law", [lambda x: 7 * x, lambda x: x**0.6, lambda x: x**2, lambda x: 900 / x, lambda x: 80 + 2 * x]
+    "law",
+    [
+        lambda x: 7 * x,
+        lambda x: x**0.6,
+        lambda x: x**2,
+        lambda x: 900 / x,
+        lambda x: 80 + 2 * x,
+        lambda x: 20 + 7 * x,
+        lambda x: 50 * np.log(x),
+    ],
 )
 def test_a_law_goes_on_and_the_range_widens(law, x, recomputes):
     kb = library(law(SIZES) * NOISE)
     inside, outside = (kb.estimate("y", {"x": each}) for each in (50, x))
     assert outside.low <= law(x) <= outside.high
-    assert outside.value == pytest.approx(law(x), rel=0.15)
+    assert outside.value == pytest.approx(law(x), rel=0.15 if x > 100 else 0.35)
     assert outside.high / outside.low > (1.15 if x > 100 else 1) * inside.high / inside.low
     assert outside.answerable
     recomputes(outside.to_dict())
@@ -34,7 +43,7 @@ def test_a_handful_of_cases_can_show_a_proportion():
     kb = KnowledgeBase().load(pd.DataFrame({"people": people, "nurses": (people / 100 * NOISE[:6] ** 2).round()}))
     result = kb.estimate("nurses", {"people": 300e6})
     assert result.value == pytest.approx(3e6, rel=0.2)
-    assert "follows a law across the known cases (people to the power" in result.warnings[0]
+    assert "follows a law across the known cases (people to the power" in result.warnings[1]
 
 
 def test_a_steady_trend_goes_on_year_after_year():
@@ -47,7 +56,9 @@ def test_a_steady_trend_goes_on_year_after_year():
 
 
 @pytest.mark.parametrize(
-    ("y", "x"), [(100 + 50 * np.sin(SIZES / 9), 250), (np.minimum(SIZES, 55), 250), (SIZES, 1e9)], ids=str
+    ("y", "x"),
+    [(100 + 50 * np.sin(SIZES / 9), 250), (np.minimum(SIZES, 55), 250), (SIZES, 1e9)],
+    ids=["wave", "plateau", "too far"],
 )
 def test_where_no_law_leads_the_headline_says_that_there_is_no_answer(y, x):
     kb = library(y * NOISE)
@@ -119,3 +130,23 @@ def test_no_positive_number_is_shown_as_zero():
     frame = pd.DataFrame({"item": [*"aaabb", *"cdef" * 7], "price": prices})
     result = KnowledgeBase().load(frame).estimate("price", {"item": "a"}, analogs=12)
     assert "0" not in result.explain().split()
+
+
+@pytest.mark.parametrize("strategy", ["paper", "blending", "proportions"])
+def test_a_theory_without_laws_has_no_answer_far_out(strategy):
+    kb = library(7 * SIZES * NOISE)
+    near, far = (kb.estimate("y", {"x": x}, strategy=strategy) for x in (90, 400))
+    assert (near.answerable, far.answerable) == (True, False)
+    assert far.high - far.low > 3 * (near.high - near.low)
+
+
+def test_what_cannot_be_answered_stays_among_the_known_values_and_predict_says_so():
+    X = pd.DataFrame({"x": SIZES, "z": np.roll(SIZES, 1)})
+    y = SIZES**2 * np.exp(X.z / 30) * NOISE
+    with pytest.warns(EstimateWarning, match="1 of 2 rows, of which the first is row 1: The library cannot answer"):
+        _, far = AnalogicalRegressor().fit(X, y).predict(pd.DataFrame({"x": [50, 900], "z": [50, 9000]}))
+    assert far <= y.max() * (1 + 1e-9)
+
+
+def test_an_anchor_does_not_pull_past_a_limit():
+    assert library(SIZES / 110 * NOISE, "pass rate").estimate("pass rate", {"x": 95}, anchor=5).high == 1

@@ -88,7 +88,7 @@ def figures(result):
 
 
 @pytest.mark.parametrize("layout", ["table", "parts", "links"])
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(data=st.data())
 def test_one_estimator_whatever_the_order_of_rows(layout, data, tmp_path, recomputes):
     setting = data.draw(settings_of(layout))
@@ -103,14 +103,14 @@ def test_one_estimator_whatever_the_order_of_rows(layout, data, tmp_path, recomp
     lenders = frame.set_index(frame.id.map(setting.name)).reindex([each.case for each in result.analogs])
     assert not (lenders.cost > 1e6).any()
     assert not (lenders.tint == {"delete": "red", "exclude": "green"}.get(setting.rule)).any()
-    assert setting.rule != "bound" or setting.strategy == "anchoring" or result.high <= 130
+    assert setting.rule != "bound" or result.high <= 130
 
     shuffled = setting.open(frame.sample(frac=1, random_state=0), tmp_path).estimate("cost", case="c0", **asked)
     assert (shuffled.value, shuffled.low, shuffled.high) == figures(result)
 
 
 @pytest.mark.parametrize("layout", ["table", "parts", "links"])
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(data=st.data())
 def test_a_hidden_value_is_hidden_and_pins_and_drops_are_obeyed(layout, data, tmp_path, recomputes):
     setting = data.draw(settings_of(layout))

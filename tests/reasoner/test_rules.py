@@ -91,7 +91,7 @@ def test_a_formula_carries_its_parts_uncertainty(ruled, sales, recomputes):
         ("exclude(_, A) :- value(A, town, ames).", "exclude takes 3 arguments"),
         ("exlude(a, _, _) :- true, true.", "nothing uses exlude/3"),
         ("\nexclude(a, _, A) :- value(A, twon, ames).", "line 2: there is no attribute twon"),
-        ("exclude(a, _, A) :- value(A, town, T), T > 3.", "line 1: this rule raised"),
+        ("exclude(a, _, A) :- value(A, town, T), T > 3.", "line 1: this rule takes .* for a number"),
         ("loop :- loop.\nexclude(a, _, _) :- loop.", "line 2: this rule does not end"),
         ("exclude(a, _, _) :- between(1, inf, _), fail.", "does not end"),
         ("at_most(a, price, _, 1). at_least(b, price, _, 2).", "no possible value"),
@@ -208,6 +208,8 @@ def test_a_rule_that_ignores_the_target_gives_the_result_of_deleting_those_cases
         ("exclude(a, _, A) :- value(A, deal, forclosure).", r"no case has deal forclosure\. Did you mean foreclosure"),
         ("exclude(a, _, A) :- value(A, deal, D), member(D, [markit]).", "no case has deal markit"),
         ("exclude(a, _, A) :- value(A, age, old).", "age is never old"),
+        ("exclude(a, _, A) :- value(A, age, S), S < 2022-01-01.", "would be taken as arithmetic"),
+        ("adjust(a, price, garage, yes, 1).\nadjust(b, price, garage, yes, 2).", "line 2: the rules a and b both say"),
         ("exclude(a, _, 'S1').", "must be a variable"),
         ("exclude(a, _, Analog) :- value(Analg, deal, market).", "take a case first"),
         ("exclude(a, _, A) :- value(A, age, _).", "the rules leave 0"),
@@ -224,6 +226,9 @@ def test_a_rule_that_could_not_do_what_it_says_is_refused(ruled, deals, rules, m
         ("exclude(same, T, A) :- value(T, deal, D), \\+ value(A, deal, D).", 'rule "same" needs the target\'s deal'),
         ("at_most(cap, price, T, 9) :- has(T).\nhas(C) :- value(C, garage, no).", "needs the target's garage"),
         ("exclude(a, _, A) :- value(A, deal, auction).", 'No case has deal "auction", which line 1'),
+        ("adjust(a, price, garage, yes, 8000).", 'rule "a" needs the target\'s garage'),
+        ("at_most(cap, price, _, 9).", 'The known cases contradict the rule "cap"'),
+        ("derive(rate, price, area * 2).", 'the rule "rate" is taken as exact'),
         ("exclude(a, _, A) :- name_of(A, s999).", 'There is no case "s999"'),
         ("derive(a, prices, area * 2).", 'The rules derive "prices", and not price'),
     ],
@@ -281,3 +286,23 @@ def test_why_not_blames_the_right_case_after_another_is_removed(sales):
         True,
         False,
     ]
+
+
+def test_a_rule_on_wholes_that_reads_an_attribute_of_parts_is_refused(saved):
+    trips = "".join(f'{{"cost": {n}, "legs": [{{"mode": "bus"}}, {{"mode": "ship"}}]}}\n' for n in range(5))
+    kb = KnowledgeBase().load(saved(trips, "trips.jsonl"))
+    with pytest.raises(LikewiseError, match="only parts have mode, but cost is a quantity of whole cases"):
+        kb.use_rules(saved("exclude(wet, _, A) :- value(A, mode, ship).", "r.pl")).estimate("cost", case=1)
+
+
+def test_rules_meet_what_an_ontology_states(saved):
+    stated = "@prefix lw: <https://w3id.org/likewise#> . <urn:x#model> lw:determines <urn:x#price> ."
+    cars = pd.DataFrame(
+        {"model": list("aaabb"), "dealer": ["yes", "no", "no", "no", "no"], "price": [12, 10, 10, 5, 5]}
+    )
+    kb = KnowledgeBase().load(cars).load(saved(stated + " <urn:x#price> lw:maximum 50 .", "stated.ttl"))
+    kb.use_rules(saved("adjust(markup, price, dealer, yes, 2).", "r.pl"))
+    result = kb.estimate("price", {"model": "a", "dealer": "no"})
+    assert (result.low, result.value, result.high, result.rules) == (10, 10, 10, ("markup",))
+    with pytest.raises(LikewiseError, match="make price 60, beyond its stated limit of 50"):
+        kb.use_rules(saved("at_least(floor, price, _, 60).", "r.pl")).estimate("price", {"model": "a"})

@@ -148,3 +148,9 @@ def test_the_line_for_free_text_names_the_words_that_count(sales):
     contexts = {each.context for analog in analogs for each in analog.adjustments if each.attribute == "remarks"}
     (context,) = contexts
     assert float(context.removeprefix('counting the words "flooded" (').split("%")[0]) == pytest.approx(-30, abs=4)
+
+
+def test_a_few_small_amounts_do_not_make_true_zeros_nominal(sales):
+    claims = sales.rename(columns={"price": "claim"})
+    claims.loc[:22, "claim"] = [0] * 20 + [20, 50, 10]
+    assert load(claims).estimate("claim", TARGET).low == 0

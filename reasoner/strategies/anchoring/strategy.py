@@ -75,8 +75,9 @@ class Anchoring(Strategy):
         else:
             chain, tail = Chain.lasting(steps), (1 - conclusion.level) / 2
             value, pull = float(self.answers(belief, starts)[0]), float(chain.answers(starts, steps)[0] / starts[0])
+            value = float(np.clip(value, *conclusion.proof.limits))
             ends = belief.centre + belief.sd * chain.quantiles(starts[0], steps, np.array([tail, 1 - tail]))
-            low, high = belief.scale.back(ends).tolist()
+            low, high = belief.scale.back(ends).clip(*conclusion.proof.limits).tolist()
             figures |= {"steps": steps, "pull": pull, "answers": [low, high], "sd": float(belief.sd[0])}
             source = f", as for {name_of(handy.label)}," if self.anchor is None and handy else ""
             text = (
@@ -122,5 +123,7 @@ class AnchoringModel:
     def predict(self, batch: Batch) -> Predictions:
         found, errors = self.unanchored.predict(batch), self.record.calibration
         belief = Belief.around(self.known.scale, found.value, found.low, found.high, batch.level, errors)
-        value = self.settings.answers(belief, self.settings.starts(belief, found.nearest))
+        value = self.settings.answers(belief, self.settings.starts(belief, found.nearest)).clip(
+            *self.known.scale.limits
+        )
         return found._replace(value=value, low=np.minimum(found.low, value), high=np.maximum(found.high, value))

@@ -158,7 +158,7 @@ class BlendingModel:
     def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
         terms, rows = self._terms_of(probe), np.array([each.candidate.position for each in analogs], np.intp)
         activations = -np.array([each.cost for each in analogs], float)
-        weighed = self.known.weighed(self.solutions(terms, rows, activations), self.record)
+        weighed = self.known.weighed(probe.attributes, self.solutions(terms, rows, activations), self.record)
         error = float(weighed.expected_errors[0])
         if typical := self.known.typical(weighed):
             failure = Term("nothing_recalled", "threshold" if analogs else "cutoff", self.known.quantity)
@@ -177,7 +177,9 @@ class BlendingModel:
             )
             for each, weight in zip(analogs, weighed.blended.weights[0].tolist(), strict=False)
         ]
-        return Adaptation(self.record, found, error, bool(weighed.far[0]), (self._finding(activations),))
+        return Adaptation(
+            self.record, found, error, bool(weighed.far[0]), (self._finding(activations),), weighed.cautions[0]
+        )
 
     def _finding(self, activations: Floats) -> Finding:
         confidence = _confidence(activations)
@@ -198,4 +200,6 @@ def _predict(memory: BlendingModel, batch: Batch) -> Predictions:
     for point in memory.known.space.placed(batch.targets):
         terms = memory.terms(point)
         solutions.append(memory.solutions(terms, memory.most_active(terms, everyone)))
-    return Predictions.of(memory.record, memory.known.weighed(Solutions.stacked(solutions), memory.record), batch.level)
+    return Predictions.of(
+        memory.record, memory.known.weighed(batch.targets, Solutions.stacked(solutions), memory.record), batch.level
+    )

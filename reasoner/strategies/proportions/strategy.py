@@ -92,7 +92,7 @@ class ProportionModel:
         passed: list[Candidate] = []
         for at in probe.screen.pinned_among(known.rows).tolist():
             own = search(space, point, np.r_[at, pool[pool != at]], 1, 1, 1, lambda a, b, c: (a != c) | (b == c))
-            passed += candidates(own, [int(counts[:1].max(initial=1))] * len(own.c), True)
+            passed += candidates(own, [1] * len(own.c), True)
         return [Search(Term("proportion"), self.wanted, [*passed, *candidates(triples, counts.tolist(), False)])]
 
     def _spelt(self, probe: Probe, at: int) -> tuple[str, str]:
@@ -101,11 +101,15 @@ class ProportionModel:
 
     def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
         known, scale, point = self.known, self.known.scale, self.known.space.placed(probe.attributes)[0]
-        analogs = sorted(analogs, key=lambda each: -each.candidate.evidence.arguments[1])
+        analogs = sorted(analogs, key=lambda each: (not each.candidate.pinned, -each.candidate.evidence.arguments[1]))
         chosen = [each.candidate for each in analogs]
         a, b, c = np.array([(*each.pair, each.position) for each in chosen], np.intp).reshape(-1, 3).T
         off, counts = np.array([each.evidence.arguments[:2] for each in chosen], float).reshape(-1, 2).T
-        weighed = known.weighed(_solutions(Triples(a, b, c, off), counts.astype(np.intp), len(point)), self.record)
+        pinned = np.array([each.pinned for each in chosen], bool)
+        counts[pinned] = counts[~pinned].max(initial=1)
+        weighed = known.weighed(
+            probe.attributes, _solutions(Triples(a, b, c, off), counts.astype(np.intp), len(point)), self.record
+        )
         found, compared = known.typical(weighed), max(1, int((~np.isnan(point)).sum()))
         for at, (each, candidate) in enumerate(zip(analogs, chosen, strict=True)):
             pair = [probe.name_of(int(known.rows[position])) for position in candidate.pair] if a[at] != b[at] else []
@@ -136,4 +140,6 @@ class ProportionModel:
 def _predict(model: ProportionModel, batch: Batch) -> Predictions:
     known = model.known
     solutions = [model.solutions(point, np.arange(known.cases.size)) for point in known.space.placed(batch.targets)]
-    return Predictions.of(model.record, known.weighed(Solutions.stacked(solutions), model.record), batch.level)
+    return Predictions.of(
+        model.record, known.weighed(batch.targets, Solutions.stacked(solutions), model.record), batch.level
+    )
