@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 # So many warnings about single cases are spelt out.
-_MOST_LISTED = 20
+_MOST_LISTED = 10
 
 
 class EstimateWarning(UserWarning):
@@ -22,5 +22,6 @@ def summarised(estimates: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
 
 
 def issue(texts: Sequence[str]) -> None:
-    for text in texts:
-        warnings.warn(text, EstimateWarning, stacklevel=3)
+    """Issue one warning that holds them all."""
+    if texts:
+        warnings.warn("\n".join(texts), EstimateWarning, stacklevel=3)

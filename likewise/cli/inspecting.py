@@ -193,7 +193,7 @@ def _telling_warnings() -> Iterator[None]:
     """Tell of the warnings that a query's estimates come with, apart from its answer."""
     with warnings.catch_warnings(record=True, action="always", category=EstimateWarning) as caught:
         yield
-    warn([str(each.message) for each in caught if each.category is EstimateWarning])
+    warn(line for each in caught if each.category is EstimateWarning for line in str(each.message).splitlines())
 
 
 @with_source

@@ -21,13 +21,18 @@ def cautions_on(targets: Table, known: KnownCases, linked: Collection[str] = ())
     """
     targets, passed_over = known.described(targets), {*linked, *(facet.attribute.iri for facet in known.facets)}
     found: list[tuple[Term, ...]] = [()] * targets.size
-    for theirs, column, (low, high) in zip(known.cases, targets, known.ranges.tolist(), strict=True):
+    for theirs, column, (low, high), lone in zip(
+        known.cases, targets, known.ranges.tolist(), known.rarities[1], strict=True
+    ):
         attribute = theirs.attribute
         if attribute.iri in passed_over or attribute.order:
             continue
         if attribute.numeric:
             for row in np.flatnonzero((column.values < low) | (column.values > high)).tolist():
                 found[row] += (Term("outside_range", attribute, column.cell(row), low, high),)
+        # Where a link often leads to a thing that no other case has, one more is nothing to warn of.
+        elif attribute.kind == "link" and lone:
+            continue
         elif names := known.categories.get(attribute.iri):
             seen = set(names)
             for code in np.unique(column.values[column.known]).tolist():

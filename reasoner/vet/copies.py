@@ -165,24 +165,31 @@ def _tail(ordered: Floats, scores: Floats) -> Floats:
     return shares
 
 
-def _twins(records: Records) -> tuple[Ints, Floats]:
-    """Find pairs that agree in nearly all attributes, enough to single out a case. The most surprising come first."""
+def _twins(records: Records) -> tuple[Ints, Floats, Ints]:
+    """Find pairs that agree in enough to single out a case, the most surprising first, each with its differences."""
     # Rows that differ in two attributes or fewer agree in all of one of three parts.
     parts = [records.keys(slice(start, None, 3)) for start in range(min(3, len(records.codes)))]
     recurring = (keys for keys in parts if not pd.Index(keys).is_unique)
     found = [_neighbours(np.lexsort((records.values, keys)), keys, True) for keys in recurring]
     pairs = np.hstack([np.zeros((2, 0), np.intp), *found])
     surprise, differing = records.agreement(*pairs)
-    alike = differing <= 1 + (len(records.codes) >= _WIDE) + len(records.codes) // _ATTRIBUTES_A_DIFFERENCE
-    alike &= surprise > log(len(records.values)) + _RELISTING_MARGIN
-    pairs, firsts = np.unique(pairs[:, alike], axis=1, return_index=True)
-    order = np.argsort(-surprise[alike][firsts], kind="stable")
-    return pairs[:, order], surprise[alike][firsts][order]
+    singling = surprise > log(len(records.values)) + _RELISTING_MARGIN
+    kept = np.flatnonzero(singling)[np.unique(pairs[:, singling], axis=1, return_index=True)[1]]
+    kept = kept[np.argsort(-surprise[kept], kind="stable")]
+    return pairs[:, kept], surprise[kept], differing[kept]
 
 
 def _relisted(records: Records) -> Ints:
-    """Find twins whose values are near each other, if there are more of them than chance would make."""
-    (pairs, surprise), values, count = _twins(records), records.values, len(records.values)
+    """Find relistings. Those with the fewest differences are judged by themselves too, lest variants drown them."""
+    (pairs, surprise, differing), width = _twins(records), len(records.codes)
+    fewest = 1 + width // _ATTRIBUTES_A_DIFFERENCE
+    alike = (differing <= most for most in {fewest, fewest + (width >= _WIDE)})
+    return np.hstack([_with_near_values(pairs[:, each], surprise[each], records.values) for each in alike])
+
+
+def _with_near_values(pairs: Ints, surprise: Floats, values: Floats) -> Ints:
+    """Keep the twins whose values are near each other, if there are more of them than chance would make."""
+    count = len(values)
     sizes, most = (np.log(values), _NEAR_RATIO) if values.min() > 0 else (values, inf)
     tolerance = min(most, _NEAR_SPREAD * np.subtract(*np.quantile(sizes, [0.75, 0.25])))
     ordered, own, apart = np.sort(sizes), sizes[pairs[0]], np.abs(sizes[pairs[0]] - sizes[pairs[1]])
