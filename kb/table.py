@@ -170,6 +170,8 @@ class Table:
         return next(column for column in self.columns if column.attribute.iri == iri)
 
     def take(self, rows: Ints) -> "Table":
+        if len(rows) == self.size and np.array_equal(rows, np.arange(self.size)):
+            return self
         return Table(len(rows), tuple(column.take(rows) for column in self.columns))
 
     def like(self, other: "Table") -> "Table":

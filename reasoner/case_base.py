@@ -1,6 +1,6 @@
 """A library, with the models that questions about it need."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -11,12 +11,11 @@ import numpy as np
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri, public_name
-from likewise.kb.table import Attribute, Column, Floats, Ints, Table
-from likewise.reasoner.batch.batch import Batch
-from likewise.reasoner.learn.evidence import Evidence
-from likewise.reasoner.learn.scopes import Scope, Scopes
+from likewise.kb.table import Attribute, Column, Floats, Table
+from likewise.reasoner.admission import TRAINING_SETS_KEPT, Admission
+from likewise.reasoner.learn.scopes import Scope
 from likewise.reasoner.learn.strategy import Learner
-from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
+from likewise.reasoner.learn.training import TrainingSet
 from likewise.reasoner.learn.vetting import set_aside_cautions
 from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.model import Model
@@ -26,18 +25,18 @@ from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
 from likewise.reasoner.proof.wording import worded
-from likewise.reasoner.question import ALL, COPIES, Question, Target
+from likewise.reasoner.question import Question, Target
 from likewise.reasoner.retrieve.descriptions import Descriptions
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.retrieve.screen import Screen
 from likewise.reasoner.reuse.cautions import given_away
 from likewise.reasoner.similarity.partition import Partitioner
 
-# Models and training sets are large, so only the latest few are kept.
-_TRAINING_SETS_KEPT, _LEARNERS_KEPT = 4, 8
+# Models are large, so only the latest few are kept.
+_LEARNERS_KEPT = 8
 
 
-class CaseBase:
+class CaseBase(Admission):
     """A library ready to be asked. It learns each model when that is first needed.
 
     Attributes
@@ -47,14 +46,9 @@ class CaseBase:
     """
 
     def __init__(self, library: Library, partitioner: Partitioner) -> None:
-        self.library, self.descriptions = library, Descriptions(library)
-        self.scopes = Scopes(library)
-        self.evidence = Evidence(self.scopes, partitioner)
-        self.described = lru_cache(_TRAINING_SETS_KEPT)(self.evidence.described)
-        self.training_set = lru_cache(_TRAINING_SETS_KEPT)(self._training_set)
-        self.distribution = lru_cache(_TRAINING_SETS_KEPT)(self.evidence.distribution)
-        self._deletions = lru_cache(_TRAINING_SETS_KEPT)(self._find_deletions)
-        self._copies = lru_cache(_TRAINING_SETS_KEPT)(self._find_copies)
+        super().__init__(library, partitioner)
+        self.descriptions = Descriptions(library)
+        self.distribution = lru_cache(TRAINING_SETS_KEPT)(self.evidence.distribution)
         self.learner = lru_cache(_LEARNERS_KEPT)(Learner)
         self.rehearsals: WeakKeyDictionary[Model, dict[object, Floats | None]] = WeakKeyDictionary()
 
@@ -85,10 +79,6 @@ class CaseBase:
     def row(self, target: Target) -> int | None:
         return None if target.iri is None else self.library.rows[public_name(target.iri)]
 
-    def _rows(self, iris: tuple[str, ...]) -> tuple[int, ...]:
-        """A case that has since been removed needs no dropping."""
-        return tuple(self.library.rows[name] for name in map(public_name, iris) if name in self.library.rows)
-
     def name(self, row: int) -> CaseName:
         library = self.library
         within = library.names[library.structure.whole(row)] if self.scopes.is_part[row] else None
@@ -98,62 +88,13 @@ class CaseBase:
         rules = question.rules
         return None if rules is None else Ruling(rules, question.quantity, self.library, question.target.cells)
 
-    def _find_deletions(self, rules: Rules | None, quantity: Attribute) -> tuple[Mapping[int, str], frozenset[int]]:
-        column = next((each for each in self.library.table if each.attribute.iri == quantity.iri), None)
-        rows = np.flatnonzero(self.scopes.is_part == (column is not None and self.scopes.of_parts(column)))
-        found = Ruling(rules, quantity, self.library).deletions(rows.tolist()) if rules else {}
-        return found, frozenset(found)
-
     def screen(self, question: Question) -> Screen:
         ruling, deleted = self.ruling(question), self._deletions(question.rules, question.quantity)[0]
         exclusions = ruling.exclusions if ruling and ruling.has("exclude") else None
         return Screen(self._rows(question.pin), self._rows(question.drop), exclusions, deleted)
 
-    def _training_set(self, quantity: Column, scope: Scope) -> TrainingSet:
-        training = self.evidence.training_set(self.described(quantity, scope), scope)
-        if scope.deleted and (left := training.quantity.known.sum()) < FEWEST_CASES <= quantity.known.sum():
-            raise LikewiseError(
-                f'Too few cases: the rules leave {left} that have "{quantity.attribute.name}", '
-                f"and an estimate needs at least {FEWEST_CASES} to draw on. Exclude fewer."
-            )
-        return training
-
-    def ruled(self, question: Question, scope: Scope) -> Scope:
-        """Return a scope without what the rules delete, and with what the user keeps."""
-        deleted, keep = self._deletions(question.rules, question.quantity)[1], question.keep
-        kept = frozenset(self._rows(tuple(each for each in keep if each not in (ALL, COPIES))))
-        return scope._replace(deleted=deleted, kept=kept, trusted=ALL in keep, distinct=COPIES in keep)
-
-    def scope(self, question: Question, row: int | None) -> tuple[Column, Scope]:
-        """Return the quantity, and what to learn it from for one row or for a new case."""
-        quantity = self.library.quantity(question.quantity.name)
-        plain = (
-            Scope(self.scopes.of_parts(quantity)) if row is None else self.scopes.of(quantity, row, question.held_out)
-        )
-        scope = self.ruled(question, plain)
-        if row is not None and scope.hidden and not question.held_out:
-            # Its own value must not decide whether it counts among the cases.
-            scope = scope._replace(hidden=frozenset(), deleted=scope.deleted - {row})
-            scope = scope._replace(hidden=self._copies(quantity, scope, row))
-        if pinned := frozenset(self._rows(question.pin)):
-            # A pin overrides both the rules and the vetting.
-            aside = self.training_set(quantity, scope).set_aside
-            restored = {each for each in pinned if each in aside or each in scope.deleted or quantity.values[each] <= 0}
-            scope = scope._replace(deleted=scope.deleted - restored, kept=scope.kept | restored)
-        return quantity, scope
-
-    def _find_copies(self, quantity: Column, scope: Scope, row: int) -> frozenset[int]:
-        """Return a row with all others that record the same case."""
-        training = self.training_set(quantity, scope)
-        own = training.case_of[training.rows == row]
-        return frozenset([row, *training.rows[np.isin(training.case_of, own)].tolist()])
-
     def _asked(self, question: Question) -> tuple[Column, Scope]:
         return self.scope(question, self.row(question.target))
-
-    def batch(self, quantity: Column, scope: Scope, rows: Ints, level: float) -> Batch:
-        described = self.described(quantity, scope)
-        return Batch(described.table.take(described.position(rows)), rows, level)
 
     def _attributes(self, question: Question) -> Table:
         if (row := self.row(question.target)) is None:
@@ -174,11 +115,8 @@ class CaseBase:
         for pin in screen.pinned:
             if why := self.unusable(question, model, pin) or (pin in screen.dropped and Term("dropped")):
                 raise LikewiseError(f'"{library.names[pin]}" cannot be pinned: {worded(why)}.')
-        attributes, row, training = (
-            self._attributes(question),
-            self.row(question.target),
-            self.training_set(quantity, scope),
-        )
+        attributes, row = self._attributes(question), self.row(question.target)
+        training = self.training_set(quantity, scope)
         copies = sorted(scope.hidden - {row}) if not question.held_out else []
         hidden = [Term("copies_hidden", [self.name(each).label for each in copies])] * bool(copies)
         given = [*library.notes_on(c for c in attributes if c.attribute.order), *question.target.notes]
@@ -265,12 +203,6 @@ class CaseBase:
             return Term("other_sort")
         kind = model.class_of(self._attributes(question)) if isinstance(model, ZeroModel) else None
         return None if kind and row in kind.rows else Term("of_a_zero_class", quantity.attribute)
-
-    def training_sets(self, question: Question) -> list[tuple[TrainingSet, Ints]]:
-        """Return each training set that the quantity's known values belong to, with their rows."""
-        quantity = self.library.quantity(question.quantity.name)
-        scopes = self.scopes.of_known(quantity).items()
-        return [(self.training_set(quantity, self.ruled(question, scope)), np.array(rows)) for scope, rows in scopes]
 
 
 def _source(column: Column) -> str:

@@ -91,7 +91,7 @@ class Scopes:
         In a graph, a case is compared with those of its own class if there are enough: a mountain
         with mountains. A column that repeats the quantity is used only if the case has it, and lacks the original.
         """
-        hidden = held_out or frozenset([row] * int(quantity.known[row] or quantity.censored[row]))
+        hidden = held_out or frozenset([row] * (quantity.cell(row) is not None or quantity.bound(row) is not None))
         if not self.is_linked(quantity):
             return Scope(bool(self.is_part[row]), hidden)
         echoes = (c.attribute.iri for c in self._echoes(quantity, hidden) if hidden or c.cell(row) is None)

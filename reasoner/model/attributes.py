@@ -194,12 +194,10 @@ class AttributeModel:
         variance += np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
         variance += known.doubt(ranking.rows, blended.weights)
         # What a target lacks costs no analog anything, but they are no closer for that.
-        lacking = gaps @ relevance / (relevance.sum() or 1)
-        mismatch = blended.mismatch / np.maximum(1 - lacking, 0.1) + unheard @ relevance
+        shares = relevance / (relevance.sum() or 1)
+        mismatch = blended.mismatch / np.maximum(1 - gaps @ shares, 0.1) + unheard @ relevance
         shared = (self.likeness.index.codes[ranking.rows] == codes[:, None]) & np.isfinite(ranking.costs)[:, :, None]
-        novelty = (
-            ((known.rarities[1] >= _USUAL_NEW_NAMES) & ~gaps & ~shared.any(axis=1)) @ relevance / (relevance.sum() or 1)
-        )
+        novelty = (self._often_new & ~gaps & ~shared.any(axis=1)) @ shares
         scatter = self.scatter.fitted(targets)
         blended = blended._replace(mismatch=mismatch, scatter=scatter, novelty=novelty, variance=variance)
         return Reused(own, theirs, effects, blended)
@@ -215,17 +213,17 @@ class AttributeModel:
         zeros = self.likeness.likely_zero(targets)[:, None] & (values == 0)
         return floor - values, np.where(zeros, 0, ceiling - values)
 
+    @property
+    def _often_new(self) -> Mask:
+        """Which attributes often have a name that no other case has."""
+        return self.known.rarities[1] >= _USUAL_NEW_NAMES
+
     def _unknowns(self, targets: Table, codes: Codes) -> tuple[Mask, Mask, Mask]:
         """Divide what cannot be matched: gaps that few known cases have, new names where those are usual, the rest."""
         unknown, stated = codes == UNKNOWN, np.array([c.known for c in targets], bool).T.reshape(codes.shape)
-        lacking, lone = self.known.rarities
-        gaps = (
-            ~stated
-            & (lacking < _USUAL_GAPS)
-            & (~unknown).any(axis=1, keepdims=True)
-            & bool(self.adjuster.curves.layout)
-        )
-        unheard = unknown & stated & (lone >= _USUAL_NEW_NAMES)
+        rarely_lacking = (self.known.rarities[0] < _USUAL_GAPS) & (self.adjuster.curves.layout is not None)
+        gaps = ~stated & rarely_lacking & ~unknown.all(axis=1, keepdims=True)
+        unheard = unknown & stated & self._often_new
         return gaps, unheard, unknown & ~gaps & ~unheard
 
     def _profile(self, targets: Table, codes: Codes, gaps: Mask) -> tuple[Profile, Floats]:
@@ -278,7 +276,8 @@ def _analog(probe: Probe, known: KnownCases, licensed: Licensed, compared: Seque
     """Return an analog with its costs, before it is adjusted and weighed. `compared` names its mismatches."""
     candidate, structured = licensed.candidate, probe.is_structured
     discount = float(known.discounts[candidate.position])
-    last = [(STRUCTURE, licensed.structure) if structured else (OUT_OF_LINE, licensed.out_of_line - discount)]
+    own = [(STRUCTURE, licensed.structure) if structured else (OUT_OF_LINE, licensed.out_of_line - discount)]
+    own += [(SAMPLE_WEIGHT, discount)] if discount else []
     return Analog(
         **probe.name_of(candidate.row)._asdict(),
         weight=0.0,
@@ -290,9 +289,7 @@ def _analog(probe: Probe, known: KnownCases, licensed: Licensed, compared: Seque
         similarity=licensed.similarity if structured else None,
         mapping=licensed.mapping,
         relations=licensed.relations,
-        costs=summed(
-            [*zip(compared, licensed.mismatches, strict=True), *last, *[(SAMPLE_WEIGHT, discount)] * (discount > 0)]
-        ),
+        costs=summed([*zip(compared, licensed.mismatches, strict=True), *own]),
         cells={column.attribute: column.cell(candidate.position) for column in known.cases},
     )
 

@@ -46,8 +46,7 @@ def _check_sort(rules: Rules, library: Library, quantity: Attribute, columns: di
     if not library.structure.holders or (own := columns.get(atom(quantity.name))) is None:
         return
     is_part = np.isin(np.arange(library.table.size), list(library.structure.holders))
-    sorts, about = set(is_part[own.known].tolist()), rules.mentioned("quantity")
-    elsewhere = {each.line for each in about} - {each.line for each in about if each.subject == atom(quantity.name)}
+    sorts, elsewhere = set(is_part[own.known].tolist()), rules.lines_for_others(quantity.name)
     for line, _, name, _ in rules.mentioned("attribute"):
         its = set(is_part[columns[name].known].tolist()) if name in columns and line not in elsewhere else set()
         if its and not its & sorts:

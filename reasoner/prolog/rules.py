@@ -57,6 +57,11 @@ class Rules:
     def mentioned(self, kind: str) -> list[Mention]:
         return [each for each in self.mentions if each.kind == kind]
 
+    def lines_for_others(self, quantity: str, kind: str = "quantity") -> set[int]:
+        """Return the lines that name only other quantities: anywhere, or with the kind `about`, in their heads."""
+        named = self.mentioned(kind)
+        return {each.line for each in named} - {each.line for each in named if each.subject == atom(quantity)}
+
     def may_read(self, attribute: str) -> bool:
         name = atom(attribute)
         return bool(self.mentioned("any_attribute")) or any(name == spelling for _, spelling in self.spellings)

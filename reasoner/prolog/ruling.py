@@ -40,15 +40,10 @@ class Ruling:
         """The columns that the rules may read. No others are sent."""
         return [column for column in self.library.table if self.rules.may_read(column.attribute.name)]
 
-    @cached_property
-    def _elsewhere(self) -> set[int]:
-        """The lines of the rules that are about other quantities."""
-        about = self.rules.mentioned("about")
-        return {each.line for each in about} - {each.line for each in about if each.subject == atom(self.quantity.name)}
-
     def has(self, *kinds: str) -> bool:
         """Whether a rule of one of these kinds may bear on it. An `exclude` that ignores the target is a `delete`."""
-        return any(each.subject in kinds and each.line not in self._elsewhere for each in self.rules.mentioned("rule"))
+        elsewhere = self.rules.lines_for_others(self.quantity.name, "about")
+        return any(each.subject in kinds and each.line not in elsewhere for each in self.rules.mentioned("rule"))
 
     def _case(self, name: str, values: Values) -> Term:
         cells = ((column.attribute.name, values.get(column.attribute.name)) for column in self._read)
@@ -114,5 +109,5 @@ class Ruling:
         known = {*map(atom, self.target), atom(self.quantity.name)}
         by_name = {atom(column.attribute.name): column.attribute for column in self._read}
         for line, _, name, rule in self.rules.mentioned("needs"):
-            if name in by_name and name not in known and line not in self._elsewhere:
+            if name in by_name and name not in known and line not in self.rules.lines_for_others(self.quantity.name):
                 yield Term("rule_needs", rule, by_name[name])

@@ -61,7 +61,10 @@ class Records:
 
     @classmethod
     def of(cls, table: Table, values: Floats) -> Self:
-        coded = sorted((_coded(column.values) for column in table), key=lambda pair: -len(pair[1]))
+        # Attributes in which no two rows agree are many in a large table of measurements, and all get one coding.
+        lone = np.arange(table.size), np.zeros(table.size)
+        coded = [_coded(c.values) if (~(np.diff(np.sort(c.values)) > 0)).any() else lone for c in table]
+        coded.sort(key=lambda pair: -len(pair[1]))
         return cls([codes for codes, _ in coded], [surprises for _, surprises in coded], values)
 
     def agreement(self, one: Ints, other: Ints) -> tuple[Floats, Ints]:

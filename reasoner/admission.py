@@ -1,0 +1,93 @@
+"""Which known cases a question is learned from, given what is hidden, what rules delete and what the user keeps."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.library import Library
+from likewise.kb.names import public_name
+from likewise.kb.table import Attribute, Column, Ints
+from likewise.reasoner.batch.batch import Batch
+from likewise.reasoner.learn.evidence import Evidence
+from likewise.reasoner.learn.scopes import Scope, Scopes
+from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
+from likewise.reasoner.prolog.rules import Rules
+from likewise.reasoner.prolog.ruling import Ruling
+from likewise.reasoner.question import ALL, COPIES, Question
+from likewise.reasoner.similarity.partition import Partitioner
+
+# Training sets are large, so only the latest few are kept.
+TRAINING_SETS_KEPT = 4
+
+
+class Admission:
+    """A library, with the training sets that questions about it may use."""
+
+    def __init__(self, library: Library, partitioner: Partitioner) -> None:
+        self.library, self.scopes = library, Scopes(library)
+        self.evidence = Evidence(self.scopes, partitioner)
+        self.training_set = lru_cache(TRAINING_SETS_KEPT)(self._training_set)
+        self._described = lru_cache(TRAINING_SETS_KEPT)(self.evidence.described)
+        self._deletions = lru_cache(TRAINING_SETS_KEPT)(self._find_deletions)
+        self._copies = lru_cache(TRAINING_SETS_KEPT)(self._find_copies)
+
+    def _rows(self, iris: tuple[str, ...]) -> tuple[int, ...]:
+        """A case that has since been removed needs no dropping."""
+        return tuple(self.library.rows[name] for name in map(public_name, iris) if name in self.library.rows)
+
+    def _find_deletions(self, rules: Rules | None, quantity: Attribute) -> tuple[Mapping[int, str], frozenset[int]]:
+        column = next((each for each in self.library.table if each.attribute.iri == quantity.iri), None)
+        rows = np.flatnonzero(self.scopes.is_part == (column is not None and self.scopes.of_parts(column)))
+        found = Ruling(rules, quantity, self.library).deletions(rows.tolist()) if rules else {}
+        return found, frozenset(found)
+
+    def _training_set(self, quantity: Column, scope: Scope) -> TrainingSet:
+        training = self.evidence.training_set(self._described(quantity, scope), scope)
+        if scope.deleted and (left := training.quantity.known.sum()) < FEWEST_CASES <= quantity.known.sum():
+            raise LikewiseError(
+                f'Too few cases: the rules leave {left} that have "{quantity.attribute.name}", '
+                f"and an estimate needs at least {FEWEST_CASES} to draw on. Exclude fewer."
+            )
+        return training
+
+    def ruled(self, question: Question, scope: Scope) -> Scope:
+        """Return a scope without what the rules delete, and with what the user keeps."""
+        deleted, keep = self._deletions(question.rules, question.quantity)[1], question.keep
+        kept = frozenset(self._rows(tuple(each for each in keep if each not in (ALL, COPIES))))
+        return scope._replace(deleted=deleted, kept=kept, trusted=ALL in keep, distinct=COPIES in keep)
+
+    def scope(self, question: Question, row: int | None) -> tuple[Column, Scope]:
+        """Return the quantity, and what to learn it from for one row or for a new case."""
+        quantity = self.library.quantity(question.quantity.name)
+        plain = (
+            Scope(self.scopes.of_parts(quantity)) if row is None else self.scopes.of(quantity, row, question.held_out)
+        )
+        scope = self.ruled(question, plain)
+        if row is not None and scope.hidden and not question.held_out:
+            # Its own value must not decide whether it counts among the cases.
+            scope = scope._replace(hidden=frozenset(), deleted=scope.deleted - {row})
+            scope = scope._replace(hidden=self._copies(quantity, scope, row))
+        if pinned := frozenset(self._rows(question.pin)):
+            # A pin overrides both the rules and the vetting.
+            aside = self.training_set(quantity, scope).set_aside
+            restored = {each for each in pinned if each in aside or each in scope.deleted or quantity.values[each] <= 0}
+            scope = scope._replace(deleted=scope.deleted - restored, kept=scope.kept | restored)
+        return quantity, scope
+
+    def _find_copies(self, quantity: Column, scope: Scope, row: int) -> frozenset[int]:
+        """Return a row with all others that record the same case."""
+        training = self.training_set(quantity, scope)
+        own = training.case_of[training.rows == row]
+        return frozenset([row, *training.rows[np.isin(training.case_of, own)].tolist()])
+
+    def batch(self, quantity: Column, scope: Scope, rows: Ints, level: float) -> Batch:
+        described = self._described(quantity, scope)
+        return Batch(described.table.take(described.position(rows)), rows, level)
+
+    def training_sets(self, question: Question) -> list[tuple[TrainingSet, Ints]]:
+        """Return each training set that the quantity's known values belong to, with their rows."""
+        quantity = self.library.quantity(question.quantity.name)
+        scopes = self.scopes.of_known(quantity).items()
+        return [(self.training_set(quantity, self.ruled(question, scope)), np.array(rows)) for scope, rows in scopes]
