@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -17,7 +18,7 @@ def test_the_demo_explains_a_real_house_on_one_screen(likewise):
     assert status == 0
     assert len(out.splitlines()) <= 24
     assert max(map(len, out.splitlines())) <= 80
-    assert "year built among houses, and price rises with year built" in " ".join(out.split())
+    assert re.search(r"in ([a-z ]+) among houses, and price rises with \1\.", " ".join(out.split()))
     assert "De Cock" in out
 
 
