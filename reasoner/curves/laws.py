@@ -178,10 +178,10 @@ def find_laws(at: int, column: Column, effects: Floats, residuals: Floats, multi
     laws, outer = [], max(_FEWEST, int(_OUTER * len(values)))
     for edge, other, part in ((values[-1], values[0], slice(-outer, None)), (values[0], values[-1], slice(outer))):
         local = _line(along[part], partial[part], min(noise, scatter or noise))
-        turn, allowed = local.slope - line.slope, _STEADY * abs(line.slope)
-        if abs(turn) <= allowed + _BY_CHANCE * local.error:
+        turn, chance = local.slope - line.slope, _BY_CHANCE * local.error
+        if abs(turn) <= _STEADY * abs(line.slope) + chance:
             # Only what chance does not explain of the turn is followed (James and Stein).
-            followed = turn * max(0.0, 1 - (_BY_CHANCE * local.error / (turn or 1)) ** 2)
+            followed = turn - chance**2 / turn if abs(turn) > chance else 0.0
             error = float(np.linalg.norm([line.error, _DRIFT * line.slope, followed]))
             growing = (
                 multiplying and form == Form(1) and column.attribute.kind != "date" and line.slope * (edge - other) > 0

@@ -150,3 +150,9 @@ def test_what_cannot_be_answered_stays_among_the_known_values_and_predict_says_s
 
 def test_an_anchor_does_not_pull_past_a_limit():
     assert library(SIZES / 110 * NOISE, "pass rate").estimate("pass rate", {"x": 95}, anchor=5).high == 1
+
+
+def test_a_law_is_found_though_a_third_of_the_cases_share_the_greatest_value():
+    sizes = np.minimum(SIZES, 60).round(-1)
+    kb = KnowledgeBase().load(pd.DataFrame({"x": sizes, "y": 7 * sizes * NOISE}))
+    assert kb.estimate("y", {"x": 120}).value == pytest.approx(840, rel=0.05)
