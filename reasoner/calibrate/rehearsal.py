@@ -4,6 +4,7 @@ A model's own range rests on analogs that were chosen by their attributes alone.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from likewise.reasoner.reuse.stated import with_stated_adjustments
 
 # How many cases rehearse: fewer where their descriptions are long, so that all hold about so many facts.
 _MOST, _FEWEST, _FACTS = 120, 30, 1_200
+# Where cases have more facts than this, each that rehearses is mapped to only so many others.
+_MANY_FACTS, _FEW_SURVIVORS = 15, 7
 # Fewer errors than this say too little to change a range.
 _FEWEST_ERRORS = 5
 
@@ -47,6 +50,7 @@ def _rehearsals(
         at = record.positions[trial]
         fellows = tuple(known.rows[known.groups == known.groups[at]].tolist())
         played = cases.rehearsal(question, probe, int(known.rows[at]), fellows, readable)
+        played = replace(played, survivors=_FEW_SURVIVORS) if facts > _MANY_FACTS else played
         try:
             adaptation = model.adapt(played, license(played, model.retrieve(played))[0])
             analogs, _ = with_stated_adjustments(played.ruling, adaptation.analogs, adaptation.record.known.scale.log)

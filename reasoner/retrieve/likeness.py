@@ -15,7 +15,7 @@ from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.prolog.constants import TOP_LEVEL
 from likewise.reasoner.prolog.terms import Term, fact_terms, vocabulary_term
 from likewise.reasoner.retrieve.candidates import Candidate, Search
-from likewise.reasoner.retrieve.index import SURVIVORS, Index, survivors_for
+from likewise.reasoner.retrieve.index import Index, survivors_for
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.retrieve.telling_facts import telling_facts
@@ -102,7 +102,7 @@ class Likeness:
         descriptions, names, screen = probe.descriptions, probe.library.names, probe.screen
         structure, row = probe.library.structure, cast(int, probe.row)
         own = structure.whole(row)
-        codes, survivors = self.codes(known.described(probe.attributes))[0], max(SURVIVORS, wanted)
+        codes, survivors = self.codes(known.described(probe.attributes))[0], max(probe.survivors, wanted)
         wholes = descriptions.wholes[known.rows]
         rough = self.index.rough_mismatch(codes) + _STRUCTURE_PENALTY * (1 - descriptions.resemblance(own)[wholes])
         depth = len(rough) if screen.admits_all else _PARTS_A_CASE * survivors

@@ -10,6 +10,7 @@ from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
 from likewise.reasoner.proof.findings import Distribution
 from likewise.reasoner.retrieve.descriptions import Descriptions
+from likewise.reasoner.retrieve.index import SURVIVORS
 from likewise.reasoner.retrieve.screen import Screen
 
 
@@ -37,6 +38,8 @@ class Probe:
         What the user should know of how the target and the library were read.
     rehearsed : int, optional
         The row of a known case that only plays the target, and that the model must therefore seem not to know.
+    survivors : int
+        How many structured cases MAC passes on to be mapped.
     """
 
     attributes: Table
@@ -51,6 +54,7 @@ class Probe:
     descriptions: Descriptions = field(default_factory=lambda: Descriptions(Library()))
     cautions: tuple[Term, ...] = ()
     rehearsed: int | None = None
+    survivors: int = SURVIVORS
 
     @property
     def library(self) -> Library:
