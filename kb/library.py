@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from likewise.kb.authored import Authored
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
 from likewise.kb.names import folded, local_name, meanings, public_name, resolve
 from likewise.kb.structure import Structure
-from likewise.kb.table import Cell, Column, Ints, Table
+from likewise.kb.table import Cell, Column, Ints, Mask, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,10 @@ class Library:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {name: row for row, name in enumerate(self.names)}
+
+    @cached_property
+    def is_part(self) -> Mask:
+        return np.isin(np.arange(self.table.size), list(self.structure.holders))
 
     @property
     def next_number(self) -> int:

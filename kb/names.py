@@ -98,3 +98,12 @@ def resolve(
         choices = " or ".join(public_name(iris[at]) for at in found[:4])
         raise AmbiguousNameError(f'The {what} "{text}" is ambiguous: it may be {choices}. Give it in full.')
     raise unknown_name(what, public_name(text), (labels.get(iri) or local_name(iri) for iri in iris))
+
+
+def words_in(name: str) -> str:
+    """Return a column's name as folded words.
+
+    >>> words_in("SalePrice.usd")
+    'sale price usd'
+    """
+    return folded(re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", " ", name))

@@ -350,7 +350,7 @@ class KnowledgeBase(CaseStore):
 
         opened = self.open_library(library, cases=[] if case is None else [case])
         row = None if case is None else opened.library.row(case)
-        peers = opened.case_base.scopes.is_part == (row is not None and opened.case_base.scopes.is_part[row])
+        peers = opened.library.is_part == (row is not None and opened.library.is_part[row])
         found = mine_cases(opened.library.table, np.flatnonzero(peers[: opened.library.described]), row, top, progress)
         named = [(*(opened.library.names[at] for at in each[:4]), each.dissimilarity, each.side) for each in found]
         return pd.DataFrame(named, columns=list(Quadruple._fields))

@@ -39,7 +39,7 @@ class Admission:
 
     def _find_deletions(self, rules: Rules | None, quantity: Attribute) -> tuple[Mapping[int, str], frozenset[int]]:
         column = next((each for each in self.library.table if each.attribute.iri == quantity.iri), None)
-        rows = np.flatnonzero(self.scopes.is_part == (column is not None and self.scopes.of_parts(column)))
+        rows = np.flatnonzero(self.library.is_part == (column is not None and self.scopes.of_parts(column)))
         found = Ruling(rules, quantity, self.library).deletions(rows.tolist()) if rules else {}
         return found, frozenset(found)
 

@@ -1,6 +1,6 @@
 """A library, with the models that questions about it need."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -81,7 +81,7 @@ class CaseBase(Admission):
 
     def name(self, row: int) -> CaseName:
         library = self.library
-        within = library.names[library.structure.whole(row)] if self.scopes.is_part[row] else None
+        within = library.names[library.structure.whole(row)] if self.library.is_part[row] else None
         return CaseName(library.names[row], library.label(library.iris[row]), within)
 
     def ruling(self, question: Question) -> Ruling | None:
@@ -164,7 +164,10 @@ class CaseBase(Admission):
         quantity = self.library.table[training.quantity.attribute.iri]
         aside = {**training.set_aside, **dict.fromkeys(model.known.strays, "stray")}
         notes = (Term("reading_note", note) for note in self.library.notes_on([quantity, *model.known.cases]))
-        return [*set_aside_cautions(quantity, aside, lambda row: self.name(row).label), *notes]
+        return [*self.set_aside_cautions(quantity, aside), *notes]
+
+    def set_aside_cautions(self, quantity: Column, set_aside: Mapping[int, str]) -> Iterator[Term]:
+        return set_aside_cautions(quantity, set_aside, lambda row: self.name(row).label)
 
     def _unused(self, question: Question, model: Model) -> Iterator[Term]:
         """Yield a caution for each value that was given for a new case, and that the model has no use for."""

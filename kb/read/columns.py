@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from likewise.kb.names import data_iri, folded, local_name
+from likewise.kb.names import data_iri, local_name, words_in
 from likewise.kb.read import dates, units
 from likewise.kb.read.cells import Cells
 from likewise.kb.read.conventions import Conventions
@@ -33,7 +33,7 @@ _YES_OR_NO = {"true": "yes", "yes": "yes", "y": "yes", "t": "yes", "false": "no"
 
 def names_a_code(name: str) -> bool:
     """Whether a header such as `ZipCode` or `parcel_id` says that its digits are not an amount."""
-    return bool(_CODE_NAME.fullmatch(folded(re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", " ", name))))
+    return bool(_CODE_NAME.fullmatch(words_in(name)))
 
 
 def inferred_kind(cells: Cells) -> Kind:

@@ -12,7 +12,6 @@ from likewise.reasoner.assess.filling import fill, needs_prolog
 from likewise.reasoner.assess.folds import at_random
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
-from likewise.reasoner.learn.vetting import set_aside_cautions
 from likewise.reasoner.parallel.workers import Progress
 from likewise.reasoner.proof.findings import Filled
 from likewise.reasoner.proof.wording import worded
@@ -57,7 +56,7 @@ def audit(cases: CaseBase, question: Question, progress: Progress) -> tuple[Audi
     rows, value, low, high = map(np.array, zip(*(each[:4] for each in found), strict=True))
     shared = [each for each in found[0].warnings if all(each in other.warnings for other in found)]
     aside = {row: kind for training, _ in trainings for row, kind in training.set_aside.items()}
-    warnings = [*map(worded, set_aside_cautions(quantity, aside, lambda row: cases.name(row).label)), *shared]
+    warnings = [*map(worded, cases.set_aside_cautions(quantity, aside)), *shared]
     return Audit(rows, quantity.values[rows], value, low, high), list(dict.fromkeys(warnings))
 
 

@@ -15,7 +15,6 @@ from likewise.reasoner.assess.filling import fill, needs_prolog
 from likewise.reasoner.assess.folds import Fold, at_random, in_time
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.learn.training import FEWEST_CASES, MOST_ATTRIBUTES, TrainingSet
-from likewise.reasoner.learn.vetting import set_aside_cautions
 from likewise.reasoner.parallel.workers import Progress, run
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.findings import Filled
@@ -164,7 +163,7 @@ def _warnings(cases: CaseBase, training: TrainingSet, found: Sequence[Filled], e
     quantity = cases.library.table[training.quantity.attribute.iri]
     cautions = [
         *training.giveaways,
-        *set_aside_cautions(quantity, training.set_aside, lambda row: cases.name(row).label),
+        *cases.set_aside_cautions(quantity, training.set_aside),
     ]
     originals, sizes = np.unique(training.case_of, return_counts=True)
     if (sizes > 1).any():

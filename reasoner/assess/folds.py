@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.table import Column, Floats, Ints
+from likewise.kb.table import Column, Ints
 from likewise.reasoner.learn.training import TrainingSet, known_rows
-from likewise.reasoner.vet.copies import linked
+from likewise.reasoner.vet.copies import sharing_any
 
 
 class Fold(NamedTuple):
@@ -27,8 +27,7 @@ def at_random(training: TrainingSet, count: int, group: Column | None = None) ->
     """Deal the cases into folds of about one size. Those that share a `group` stay together."""
     known, keys = known_rows(training.table, training.quantity), training.groups
     if group is not None:
-        everyone = np.arange(training.table.size)
-        keys = linked(np.hstack([[everyone, _firsts(each)] for each in (keys, group.values)]), len(everyone))
+        keys = sharing_any(keys, group.values)
     _, first, member, sizes = np.unique(keys[known], return_index=True, return_inverse=True, return_counts=True)
     if len(sizes) == len(known):
         folds = np.arange(len(known)) % count
@@ -39,11 +38,6 @@ def at_random(training: TrainingSet, count: int, group: Column | None = None) ->
             loads[fold_of[at]] += sizes[at]
         folds = fold_of[member]
     return (Fold(known[folds != at], known[folds == at]) for at in range(count))
-
-
-def _firsts(keys: Ints | Floats) -> Ints:
-    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts[inverse]
 
 
 def in_time(training: TrainingSet, count: int, time: Column) -> Iterator[Fold]:

@@ -8,7 +8,7 @@ from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Column, Ints
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.learn.default import ANALOGS
-from likewise.reasoner.learn.vetting import REPEAT, set_aside_cautions
+from likewise.reasoner.learn.vetting import REPEAT
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import weighted_mean
 from likewise.reasoner.proof.tree import Determined
@@ -70,5 +70,5 @@ def _by_sharing(cases: CaseBase, question: Question, sharing: Ints, reason: Term
         high=max(ends),
         analogs=tuple(analogs),
         rules=(*screen.fired, *rules),
-        cautions=(*disagree, *set_aside_cautions(quantity, aside, lambda row: cases.name(row).label)),
+        cautions=(*disagree, *cases.set_aside_cautions(quantity, aside)),
     )

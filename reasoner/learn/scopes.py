@@ -8,7 +8,7 @@ import numpy as np
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
-from likewise.kb.table import Column, Ints, Mask
+from likewise.kb.table import Column, Ints
 from likewise.ontologies.vocabulary import TYPE
 
 # With fewer known cases in its own class, a target is compared with those of all classes.
@@ -54,17 +54,13 @@ class Scopes:
         self.is_linked, self._class_counts = cache(self._is_linked), cache(self._count_classes)
         self._echoes = lru_cache(16)(self._find_echoes)
 
-    @cached_property
-    def is_part(self) -> Mask:
-        return np.isin(np.arange(self.library.table.size), list(self.library.structure.holders))
-
     def of_parts(self, quantity: Column) -> bool:
         """Whether only parts have this quantity."""
-        return bool(quantity.known.any() and self.is_part[quantity.known].all())
+        return bool(quantity.known.any() and self.library.is_part[quantity.known].all())
 
     def rows(self, scope: Scope) -> Ints:
         if scope.sort is None:
-            return np.flatnonzero(self.is_part == scope.parts)
+            return np.flatnonzero(self.library.is_part == scope.parts)
         return np.array(self.library.classes[scope.sort], np.intp)
 
     def _is_linked(self, quantity: Column) -> bool:
@@ -93,7 +89,7 @@ class Scopes:
         """
         hidden = held_out or frozenset([row] * (quantity.cell(row) is not None or quantity.bound(row) is not None))
         if not self.is_linked(quantity):
-            return Scope(bool(self.is_part[row]), hidden)
+            return Scope(bool(self.library.is_part[row]), hidden)
         echoes = (c.attribute.iri for c in self._echoes(quantity, hidden) if hidden or c.cell(row) is None)
         return Scope(False, hidden, self._sort(quantity, row), frozenset(echoes))
 
@@ -107,7 +103,7 @@ class Scopes:
         groups, parts = defaultdict(list), self.of_parts(quantity)
         echoes = self._echoes(quantity, frozenset()) if self.is_linked(quantity) else ()
         unused = frozenset(column.attribute.iri for column in echoes)
-        for row in np.flatnonzero(quantity.known & (self.is_part == parts)).tolist():
+        for row in np.flatnonzero(quantity.known & (self.library.is_part == parts)).tolist():
             groups[Scope(parts, frozenset(), self._sort(quantity, row), unused)].append(row)
         return dict(groups) or {Scope(parts): []}
 
@@ -139,7 +135,7 @@ class Scopes:
     def lacking(self, quantity: Column) -> Ints:
         """Return the rows that lack the quantity, among those of a sort that has it."""
         library, graph = self.library, self.library.graph
-        fitting, sorted_rows = np.zeros(library.table.size, bool), self.is_part.copy()
+        fitting, sorted_rows = np.zeros(library.table.size, bool), self.library.is_part.copy()
         roles = {
             role: [row for row, (_, own) in library.structure.holders.items() if own == role]
             for role in library.structure.roles
@@ -147,10 +143,10 @@ class Scopes:
         for members in (*roles.values(), *library.classes.values()):
             sorted_rows[members] = True
             for parts in (True, False):
-                alike = np.array(members, np.intp)[self.is_part[members] == parts]
+                alike = np.array(members, np.intp)[self.library.is_part[members] == parts]
                 fitting[alike] |= quantity.known[alike].any()
         unsorted = ~sorted_rows & (np.arange(library.table.size) < library.described)
-        fitting |= unsorted & (quantity.known & ~self.is_part).any()
+        fitting |= unsorted & (quantity.known & ~self.library.is_part).any()
         # A thing that is only linked to is of the sort of those that are linked to in the same way.
         ways = graph.steps[np.isin(graph.starts, np.flatnonzero(quantity.known))]
         bare = graph.starts[

@@ -20,7 +20,7 @@ from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.similarity.partition import Landmark, Partition, Partitioner
 from likewise.reasoner.similarity.selection import content_order, informative
-from likewise.reasoner.vet.copies import linked
+from likewise.reasoner.vet.copies import sharing_any
 from likewise.reasoner.vet.giveaways import giveaways
 from likewise.reasoner.vet.limits import natural_limits
 
@@ -143,11 +143,7 @@ class TrainingSet:
     @cached_property
     def groups(self) -> Ints:
         """A number for each row. Copies share one, as do the parts of a case, and are never analogs of each other."""
-        if self.wholes is None:
-            return self.case_of
-        _, firsts, wholes = np.unique(self.wholes, return_index=True, return_inverse=True)
-        everyone = np.arange(self.table.size)
-        return linked(np.hstack([[everyone, firsts[wholes]], [everyone, self.position(self.case_of)]]), len(everyone))
+        return self.case_of if self.wholes is None else sharing_any(self.wholes, self.case_of)
 
     @cached_property
     def limits(self) -> tuple[float, float]:

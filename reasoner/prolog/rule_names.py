@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 
-import numpy as np
-
 from likewise.kb.library import Library
 from likewise.kb.table import Attribute, Column
 from likewise.reasoner.prolog.rules import Mention, Rules, atom
@@ -45,10 +43,9 @@ def _check_sort(rules: Rules, library: Library, quantity: Attribute, columns: di
     """Refuse a rule on a quantity of whole cases that reads an attribute of parts, or the reverse."""
     if not library.structure.holders or (own := columns.get(atom(quantity.name))) is None:
         return
-    is_part = np.isin(np.arange(library.table.size), list(library.structure.holders))
-    sorts, elsewhere = set(is_part[own.known].tolist()), rules.lines_for_others(quantity.name)
+    sorts, elsewhere = set(library.is_part[own.known].tolist()), rules.lines_for_others(quantity.name)
     for line, _, name, _ in rules.mentioned("attribute"):
-        its = set(is_part[columns[name].known].tolist()) if name in columns and line not in elsewhere else set()
+        its = set(library.is_part[columns[name].known].tolist()) if name in columns and line not in elsewhere else set()
         if its and not its & sorts:
             has, lacks = ("parts", "whole cases") if True in its else ("whole cases", "parts")
             remedy = "If the rule is for another quantity, say which with quantity/1."

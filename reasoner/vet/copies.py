@@ -110,15 +110,24 @@ def near_copies(records: Records) -> Ints:
     """Return for each row the first of the rows that record the same case."""
     count = len(records.values)
     pairs = np.hstack([_sharing_a_value(records), _relisted(records)])
-    groups = linked(pairs, count)
+    groups = _linked(pairs, count)
     sizes = np.bincount(groups)[groups]
     return np.where(sizes > _GREATEST_SHARE * count, np.arange(count), groups)
 
 
-def linked(pairs: Ints, count: int) -> Ints:
+def _linked(pairs: Ints, count: int) -> Ints:
     """Return for each of so many rows the first that a chain of `pairs` links it to."""
     labels = connected_components(coo_array((np.ones(pairs.shape[1], bool), tuple(pairs)), shape=(count, count)))[1]
     return np.unique(labels, return_index=True)[1][labels]
+
+
+def sharing_any(*groupings: Ints | Floats) -> Ints:
+    """Return for each row the first that it is joined to, by way of sharing a value in any of the `groupings`."""
+    everyone, pairs = np.arange(len(groupings[0])), []
+    for keys in groupings:
+        _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        pairs.append([everyone, firsts[inverse]])
+    return _linked(np.hstack(pairs), len(everyone))
 
 
 def _neighbours(order: Ints, keys: Ints | Floats, same: bool) -> Ints:
@@ -209,6 +218,6 @@ def _with_near_values(pairs: Ints, surprise: Floats, values: Floats) -> Ints:
 
 def _unchained(pairs: Ints, count: int) -> Ints:
     """Where twins mostly chain on to further twins, as the models of a price list do, they are variants."""
-    groups = linked(pairs, count)
+    groups = _linked(pairs, count)
     short: Mask = np.bincount(groups)[groups] <= _LONGEST_CHAIN
     return pairs[:, short[pairs[0]] & (2 * short[np.unique(pairs)].sum() > len(np.unique(pairs)))]

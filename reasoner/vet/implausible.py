@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from likewise.kb.names import words_in
 from likewise.kb.table import Column, Floats, Mask, Table
 from likewise.reasoner.similarity.selection import rank_correlation
-from likewise.reasoner.vet.limits import words_in
 from likewise.reasoner.vet.zeros import zero_classes
 
 # With fewer values there is no telling what is usual.
@@ -68,7 +68,7 @@ def _nominal(table: Table, quantity: Column) -> Mask:
     real = positive[~_is_round(positive) | (positive >= _DEAR)]
     if not len(real) or (usual := float(np.median(real))) < _DEAR:
         return np.zeros(len(values), bool)
-    if priced := bool(_PRICE.search(words_in(quantity.attribute))):
+    if priced := bool(_PRICE.search(words_in(quantity.attribute.name))):
         tokens &= values < usual * min(_NOMINAL_SHARE, np.exp(-_GAP_SDS * _spread(np.log(real))))
     else:
         tokens &= np.isin(values, (1, 10, 100))

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from likewise.kb.names import folded
+from likewise.kb.names import words_in
 from likewise.kb.table import Attribute, Column, Floats
 
 _SHARE = re.compile(r"\b(share|proportion|fraction|probability|percent(age|ile)?|pct)\b|%")
@@ -17,20 +17,11 @@ _AT_THE_CEILING = 3
 _GREATEST_COUNT = 10_000
 
 
-def words_in(attribute: Attribute) -> str:
-    """Return an attribute's name as words in lower case.
-
-    >>> words_in(Attribute("SalePrice.usd", "quantity", ""))
-    'sale price usd'
-    """
-    return folded(re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", " ", attribute.name))
-
-
 def natural_limits(attribute: Attribute, values: Floats) -> tuple[float, float]:
     """Return the least and greatest value that a quantity with these known values can have."""
     if attribute.kind == "date" or not len(values) or values.min() < 0:
         return -inf, inf
-    words, top = words_in(attribute), float(values.max())
+    words, top = words_in(attribute.name), float(values.max())
     share = (attribute.unit == "%" or _SHARE.search(words)) and not _CHANGE.search(words)
     share = share or (_RATE.search(words) and 0.5 < top <= 1)
     for whole in (100.0,) if attribute.unit == "%" else (1.0, 100.0):
