@@ -20,13 +20,16 @@ from likewise.kb.library import Library
 from likewise.kb.names import digest
 from likewise.kb.store import Store, in_bulk, in_graph
 from likewise.kb.terms import Literal, NamedNode, Quad, node
-from likewise.ontologies.vocabulary import LABEL, LEARNED, LW, PREFIXES, TYPE, USED
+from likewise.ontologies.vocabulary import LABEL, LEARNED, LW, PREFIXES, TYPE
 
 GRAPHS = "https://w3id.org/likewise/graph/"
 LIBRARIES = "https://w3id.org/likewise/library#"
 SHARED = GRAPHS + "shared"
 DEFAULT_GRAPH = ox.DefaultGraph()
 LEARNED_GRAPH, ESTIMATES_GRAPH, RECORD_GRAPH = (node(GRAPHS + name) for name in ("learned", "estimates", "sources"))
+ENTAILED_GRAPH, DERIVED_GRAPH = node(GRAPHS + "entailed"), node(GRAPHS + "derived")
+# What follows from the cases, by the ontology, by a user's rules and by CARVE. All of it can be made again.
+_INFERRED = (ENTAILED_GRAPH, DERIVED_GRAPH, LEARNED_GRAPH)
 
 # What the record says of the library itself: its name, that a user chose the name, and its tables' id columns.
 NAME, CHOSEN_NAME, ID_COLUMN = LABEL, PREFIXES["skos"] + "prefLabel", "http://purl.org/dc/terms/identifier"
@@ -116,8 +119,13 @@ class Dataset:
     def case_graphs(self) -> list[Any]:
         """The graphs of all that was loaded."""
         named = (own_name(graph) for graph in self.store.quads.named_graphs() if base_of(graph) == self.base)
-        reserved = (DEFAULT_GRAPH, LEARNED_GRAPH, ESTIMATES_GRAPH, RECORD_GRAPH)
+        reserved = (DEFAULT_GRAPH, *_INFERRED, ESTIMATES_GRAPH, RECORD_GRAPH)
         return [DEFAULT_GRAPH, *sorted((graph for graph in named if graph not in reserved), key=str)]
+
+    @property
+    def inferred_graphs(self) -> tuple[NamedNode, ...]:
+        """The graphs of what nobody stated."""
+        return _INFERRED
 
     def graph(self, name: Any) -> Iterator[Quad]:
         quads = self.store.graph(self.stored_name(name))
@@ -160,7 +168,7 @@ class Dataset:
     def has(self, subject: Any, predicate: Any, value: Any) -> bool:
         """Whether any statement fits a pattern of terms, learned ones too."""
         # Asking graph by graph never walks through another library's statements.
-        graphs = map(self.stored_name, (*self.case_graphs, LEARNED_GRAPH, ESTIMATES_GRAPH))
+        graphs = map(self.stored_name, (*self.case_graphs, *self.inferred_graphs, ESTIMATES_GRAPH))
         found = (self.store.quads.quads_for_pattern(subject, predicate, value, graph) for graph in graphs)
         return any(next(quads, None) is not None for quads in found)
 
@@ -169,7 +177,7 @@ class Dataset:
     ) -> list[Any]:
         """Return the statements of cases and saved estimates that fit a pattern of IRIs."""
         pattern = (None if iri is None else NamedNode(iri) for iri in (subject, predicate, target))
-        return [quad for quad in self._found(*pattern) if quad.graph_name != LEARNED_GRAPH]
+        return [quad for quad in self._found(*pattern) if quad.graph_name not in _INFERRED]
 
     def pairs(self, predicate: str) -> list[tuple[str, str]]:
         """Return the subject and value of every statement with a predicate, learned and shared ones too."""
@@ -221,15 +229,6 @@ class Dataset:
     def learned_namespace(self) -> str:
         """Where the names of what it learns begin, so that a query over several libraries tells them apart."""
         return LEARNED if self.base is None else f"{LEARNED}{self.base.removeprefix(LIBRARIES)}/"
-
-    def current_run(self) -> str | None:
-        """Return the run in the learned graph, if it was carved from the cases as they are now."""
-        learned = self.stored_name(LEARNED_GRAPH)
-        runs: Any = self.store.quads.quads_for_pattern(None, node(USED), node(self.state), learned)
-        return next((quad.subject.value for quad in runs), None)
-
-    def replace_learned(self, statements: Iterable[Quad]) -> None:
-        self.store.replace_graph(self.stored_name(LEARNED_GRAPH), statements)
 
 
 def library_record(predicate: str, text: str) -> Quad:

@@ -13,7 +13,6 @@ from likewise.kb.catalogue import Catalogue
 from likewise.kb.dataset import (
     DEFAULT_GRAPH,
     ESTIMATES_GRAPH,
-    LEARNED_GRAPH,
     LIBRARIES,
     RECORD_GRAPH,
     Dataset,
@@ -85,7 +84,7 @@ class Extent:
     def _graphs(self) -> Iterator[tuple[Dataset, Any]]:
         yield from ((self.catalogue.shared, graph) for graph in self.catalogue.shared.case_graphs)
         for dataset in self.datasets:
-            yield from ((dataset, graph) for graph in (*dataset.case_graphs, LEARNED_GRAPH, ESTIMATES_GRAPH))
+            yield from ((dataset, graph) for graph in (*dataset.case_graphs, *dataset.inferred_graphs, ESTIMATES_GRAPH))
 
     def in_place(self) -> tuple[ox.Store, list[Any]]:
         """Return the store, and the graphs in it that a query sees together."""

@@ -87,11 +87,10 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
     if memberships:
         single = len({subject for subject, _ in direct}) == len(direct)
         found += columns.of_property(TYPE, direct if single else memberships)
-    found += columns.of_levels(said[TYPE])
     # A column that a table left empty is still an attribute.
     empty = (s for s, kind in types if kind.value == LW.Attribute and s not in said and s in attributes)
     found += (Column(attributes[iri], np.full(len(iris), np.nan)) for iri in empty)
-    table = Table(len(iris), distinctly_named(found))
+    table = Table(len(iris), distinctly_named(columns.with_levels(found, said)))
     return Library(
         iris=iris,
         described=len(described),

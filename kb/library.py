@@ -27,6 +27,8 @@ class Library:
         For each class, the rows that belong to it, directly or through a subclass.
     declared : mapping
         The kind and unit that an ontology states for an attribute, by its folded name.
+    repeats : mapping
+        For a quantity's IRI, those of the other columns that the ontology makes repeat it. They are hidden with it.
     noun : str
         What explanations call the cases.
     """
@@ -41,6 +43,7 @@ class Library:
     authored: Authored = field(default_factory=Authored)
     structure: Structure = field(default_factory=Structure)
     graph: Graph = field(default_factory=Graph)
+    repeats: Mapping[str, frozenset[str]] = field(default_factory=dict)
     noun: str = "all cases"
     notes: tuple[str, ...] = ()
 

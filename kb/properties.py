@@ -26,6 +26,7 @@ from likewise.ontologies.vocabulary import (
     LEVEL_FUNCTIONS,
     LEVELS,
     LW,
+    TYPE,
     XSD,
 )
 
@@ -177,6 +178,9 @@ class Columns:
             flag = Attribute(f"{attribute.name} {text}", "category", with_suffix(attribute.iri, text), flag=True)
             columns.append(Column(flag, values, ("no", "yes")))
         return columns
+
+    def with_levels(self, columns: list[Column], said: Mapping[str, Pairs]) -> list[Column]:
+        return [*columns, *self.of_levels(said[TYPE])]
 
     def of_levels(self, memberships: Pairs) -> Iterator[Column]:
         """Make a column of each quantity for which an author stated Low, Medium or High."""

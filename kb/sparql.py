@@ -1,4 +1,4 @@
-"""SPARQL queries and updates over cases, learned assertions and saved estimates together."""
+"""SPARQL queries over cases, learned assertions and saved estimates together."""
 
 import inspect
 import re
@@ -10,12 +10,8 @@ import pyoxigraph as ox
 
 from likewise.kb import limits
 from likewise.kb.answers import materialised
-from likewise.kb.dataset import DEFAULT_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset, renamed
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
-from likewise.kb.names import digest
-from likewise.kb.read.rdf import named_blanks
-from likewise.kb.store import in_graph
 from likewise.kb.terms import Quad
 
 Functions = Mapping[str, Callable[..., float | None]]
@@ -58,7 +54,7 @@ def check(sparql: str, prefixes: Mapping[str, str], update: bool = False) -> Non
 
 
 @contextmanager
-def _calling(functions: Functions) -> Iterator[dict[Any, Any]]:
+def calling(functions: Functions) -> Iterator[dict[Any, Any]]:
     """Wrap functions of names for the engine, which would swallow their errors."""
     errors: list[Exception] = []
 
@@ -101,7 +97,7 @@ def query(
     prefixes = extent.prefixes
     has_from, has_graph = (bool(_problem(sparql, prefixes, word, update=False)) for word in ("from", "graph"))
     store, everything = extent.under_own_names(sparql) if has_from or has_graph or graphs else extent.in_place()
-    with _calling(functions) as custom:
+    with calling(functions) as custom:
         values: Any = {ox.Variable(name): ox.NamedNode(iri) for name, iri in bindings.items()}
         default: Any = [ox.NamedNode(iri) for iri in graphs] or (None if has_from else everything)
         return consume(
@@ -116,29 +112,3 @@ def as_text(quads: Iterable[Quad]) -> bytes:
 
 def from_text(text: bytes) -> list[Quad]:
     return list(ox.parse(text, ox.RdfFormat.N_QUADS))
-
-
-def changes(extent: Extent, sparql: str, functions: Functions) -> dict[Dataset, tuple[set[Quad], set[Quad]]]:
-    """Return what a checked update would remove from one library and add to it, and what from the shared statements.
-
-    It runs on a copy whose default graph is what a query sees. Learned assertions follow the
-    cases, so deleting one does nothing.
-    """
-    (dataset,), shared = extent.datasets, extent.catalogue.shared
-    own, inherited, learned = set(dataset.contents()), set(shared.cases()), set(dataset.graph(LEARNED_GRAPH))
-    seen = own | inherited | learned
-    before = {*seen, *in_graph(seen, DEFAULT_GRAPH)}
-    copy = ox.Store()
-    copy.extend(before)
-    with _calling(functions) as custom:
-        copy.update(sparql, prefixes=extent.prefixes, custom_functions=custom)
-    after = set(copy)
-    gone = before - after
-
-    def removed(quads: set[Quad]) -> set[Quad]:
-        return {quad for quad in quads if quad in gone or renamed(quad, DEFAULT_GRAPH) in gone}
-
-    added = set(named_blanks(sorted(after - before, key=str), digest(dataset.state, sparql)))
-    if any(str(quad.graph_name).startswith(f"<{GRAPHS}") and quad.graph_name != ESTIMATES_GRAPH for quad in added):
-        raise LikewiseError("Only CARVE writes to the learned graph. Insert into the default graph instead.")
-    return {dataset: (removed(own), added), shared: (set() if extent.confined else removed(inherited), set())}

@@ -26,6 +26,7 @@ from likewise.kb.store import Store, in_bulk
 from likewise.kb.write import loses_libraries, write_graph, write_table
 from likewise.ontologies import ontology_named
 from likewise.open_library import OpenLibrary
+from likewise.reasoner.carve.carving import Carving
 from likewise.reasoner.carve.partitions import k_means
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.prolog.rules import Rules
@@ -176,6 +177,21 @@ class CaseStore:
                 # Cases in memory are there to be asked about, so the first question need not wait for the index.
                 self.open_library(name).case_base  # noqa: B018
         return self
+
+    def carve(self, partitioner: Partitioner | None = None, *, library: str | None = None) -> Carving:
+        """Learn partitions, qprops, clusters and landmarks, and write them into the graph.
+
+        Each library is carved by itself, and all are unless one is named. A `partitioner` takes a quantity's sorted
+        values and returns up to two cut points. It stays in force for later estimates. The default is k-means.
+        """
+        if partitioner is not None:
+            self._use_partitioner(partitioner, library)
+        return Carving.joined([opened.carving for opened in self.open_libraries(library)])
+
+    def carve_if_stale(self) -> None:
+        """Carve each library, unless the graph already holds what was learned from its cases."""
+        for opened in self.open_libraries():
+            opened.bring_up_to_date()
 
     def change(self, changes: Changes) -> None:
         """Remove and add statements in one transaction."""

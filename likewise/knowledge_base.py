@@ -26,7 +26,6 @@ from likewise.queries import named_queries
 from likewise.reasoner import pipeline
 from likewise.reasoner.assess import auditing, evaluation, filling
 from likewise.reasoner.assess.why_not import why_not
-from likewise.reasoner.carve.carving import Carving
 from likewise.reasoner.carve.clusters import enriched
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.explain import rdf
@@ -37,7 +36,6 @@ from likewise.reasoner.prolog.rule_names import check_names
 from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.question import ALL, COPIES, Question, Target
 from likewise.reasoner.retrieve.index import SURVIVORS
-from likewise.reasoner.similarity.partition import Partitioner
 from likewise.reasoner.vet.limits import is_count
 from likewise.warning import issue, summarised
 
@@ -58,21 +56,6 @@ class KnowledgeBase(CaseStore):
         """Apply a file of Prolog rules to later estimates, in place of any earlier file."""
         self.rules = None if path is None else Rules.at(Path(path))
         return self
-
-    def carve(self, partitioner: Partitioner | None = None, *, library: str | None = None) -> Carving:
-        """Learn partitions, qprops, clusters and landmarks, and write them into the graph.
-
-        Each library is carved by itself, and all are unless one is named. A `partitioner` takes a quantity's sorted
-        values and returns up to two cut points. It stays in force for later estimates. The default is k-means.
-        """
-        if partitioner is not None:
-            self._use_partitioner(partitioner, library)
-        return Carving.joined([opened.carving for opened in self.open_libraries(library)])
-
-    def carve_if_stale(self) -> None:
-        """Carve each library, unless the graph already holds what was learned from its cases."""
-        for opened in self.open_libraries():
-            opened.carve_if_stale()
 
     def query(self, sparql: str, *, library: str | None = None, **bindings: str) -> Any:
         """Run SPARQL, or a shipped query by name, over cases, learned assertions and saved estimates.

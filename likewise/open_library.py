@@ -12,10 +12,9 @@ from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.read.options import ReadOptions
-from likewise.kb.store import in_bulk
 from likewise.kb.table import Cell, Table
-from likewise.reasoner.carve.assertions import assertions, run_of
-from likewise.reasoner.carve.carving import Carving, carve
+from likewise.learning import Learning
+from likewise.reasoner.carve.carving import Carving
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.similarity.partition import Partitioner
@@ -42,25 +41,20 @@ class OpenLibrary:
         return self.dataset.library
 
     @cached_property
-    @in_bulk()
-    def case_base(self) -> CaseBase:
-        return CaseBase(self.library, self.partitioner)
+    def learning(self) -> Learning:
+        return Learning(self.dataset, self.library, self.dataset.state, self.partitioner)
 
     @cached_property
-    @in_bulk()
-    def carving(self) -> Carving:
-        """What CARVE learns, which is also written into the graph."""
-        dataset, namespace = self.dataset, self.dataset.learned_namespace
-        carving = carve(self.library, self.partitioner, namespace)
-        run = run_of(carving, dataset.state, namespace)
-        if not dataset.is_empty and dataset.current_run() != run:
-            dataset.replace_learned(assertions(carving, self.library, run, dataset.state, namespace))
-        return carving
+    def case_base(self) -> CaseBase:
+        return self.learning.case_base(self.library)
 
-    def carve_if_stale(self) -> None:
-        """Carve, unless the graph already holds what was learned from these cases."""
-        if self.dataset.current_run() is None:
-            self.carving  # noqa: B018
+    @property
+    def carving(self) -> Carving:
+        return self.learning.carving
+
+    def bring_up_to_date(self) -> None:
+        """Put into the graph all that a query should find there."""
+        self.learning.carve_if_stale()
 
     def read(self, values: Mapping[str, Any]) -> Table:
         """Read one case's values of known attributes."""

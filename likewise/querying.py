@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from likewise.choosing import choose
-from likewise.kb import sparql
+from likewise.kb import sparql, updates
 from likewise.kb.answers import materialised
 from likewise.kb.catalogue import Changes
 from likewise.kb.dataset import Dataset
@@ -17,6 +17,7 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
 from likewise.kb.names import meanings, public_name, resolve
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
+from likewise.open_library import OpenLibrary
 from likewise.reasoner.estimate import Estimate
 from likewise.warning import issue, summarised
 
@@ -46,8 +47,8 @@ def query(
         having = [each for each in kb.catalogue.datasets if any(each.library.columns_named(q) for q in quantities)]
         extent = Extent.of_query(kb.catalogue, text, having or kb.catalogue.choices)
     for dataset in extent.datasets:
-        kb.opened(dataset).carve_if_stale()
-    iris = {name: _iri_for(extent.datasets[0], name, value) for name, value in bindings.items()}
+        kb.opened(dataset).bring_up_to_date()
+    iris = {name: _iri_for(kb.opened(extent.datasets[0]), name, value) for name, value in bindings.items()}
     with _functions(kb, extent.datasets) as functions:
         return sparql.query(extent, text, iris, functions, consume, graphs)
 
@@ -66,10 +67,10 @@ def changes(kb: "KnowledgeBase", text: str, library: str | None) -> Changes:
     sparql.check(text, kb.prefixes, update=True)
     catalogue = kb.catalogue
     extent = Extent.of_update(catalogue, text) if library is None else Extent.of_library(catalogue, catalogue[library])
-    if "where" in text.lower():
-        kb.opened(extent.datasets[0]).carve_if_stale()
+    if re.search("(?i)where|delete", text):
+        kb.opened(extent.datasets[0]).bring_up_to_date()
     with _functions(kb, extent.datasets) as functions:
-        return sparql.changes(extent, text, functions)
+        return updates.changes(extent, text, functions)
 
 
 @contextmanager
@@ -140,11 +141,11 @@ def _things(dataset: Dataset, variable: str) -> tuple[list[str], dict[str, str]]
     return sorted({*labels, *(thing for pair in typed for thing in pair)}), labels
 
 
-def _iri_for(dataset: Dataset, variable: str, name: str) -> str:
+def _iri_for(opened: OpenLibrary, variable: str, name: str) -> str:
     """Return the IRI that a user's name for a parameter means."""
     if variable in ("quantity", "attribute"):
-        return dataset.library.column(name, variable).attribute.iri
+        return opened.library.column(name, variable).attribute.iri
     if variable == "case":
-        return dataset.library.iris[dataset.library.row(name)]
-    things, labels = _things(dataset, variable)
-    return things[resolve(variable, name, things, labels, dataset.prefixes)]
+        return opened.library.iris[opened.library.row(name)]
+    things, labels = _things(opened.dataset, variable)
+    return things[resolve(variable, name, things, labels, opened.dataset.prefixes)]

@@ -92,6 +92,8 @@ class LW:
     comparedWithin = NAMESPACE + "comparedWithin"
     determines = NAMESPACE + "determines"
     neverUses = NAMESPACE + "neverUses"
+    Rules = NAMESPACE + "Rules"
+    clauses = NAMESPACE + "clauses"
     case = NAMESPACE + "case"
     level = NAMESPACE + "level"
     weight = NAMESPACE + "weight"

@@ -67,7 +67,8 @@ class CaseBase(Admission):
 
     def target(self, row: int, quantity: Attribute) -> Target:
         """Return a case as a target: without its own value of the quantity, or anything that repeats it."""
-        library, hidden, recorded = self.library, {quantity.iri}, None
+        library, recorded = self.library, None
+        hidden = {quantity.iri, *library.repeats.get(quantity.iri, ())}
         if column := next((each for each in library.table if each.attribute.iri == quantity.iri), None):
             row = self.scopes.subject(column, row)
             hidden |= self.scopes.of(column, row).unused

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from likewise.kb.table import Attribute, Cell, Table
+from likewise.kb.table import Attribute, Cell, Column, Table
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.prolog.rules import Rules
@@ -29,6 +29,8 @@ class Target:
         Its own value of the quantity, which is only shown.
     notes : tuple of str
         What the user should know of how it was read.
+    stated_level : Column, optional
+        One row of the quantity that is asked for, where only its level is stated.
     """
 
     values: Table
@@ -38,6 +40,7 @@ class Target:
     links: tuple[tuple[str, str], ...] = ()
     recorded: float | None = None
     notes: tuple[str, ...] = ()
+    stated_level: Column | None = None
 
     @cached_property
     def cells(self) -> dict[str, Cell]:

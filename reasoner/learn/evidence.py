@@ -26,10 +26,10 @@ class Evidence:
 
     def usable(self, table: Table, quantity: Attribute) -> Table:
         """Return what may be used of `table` to estimate a quantity, with what the ontology adds to it."""
-        authored = self.library.authored
+        authored, hidden = self.library.authored, {quantity.iri, *self.library.repeats.get(quantity.iri, ())}
 
         def allowed(cases: Table) -> Table:
-            others = (c for c in cases if quantity.iri not in (c.attribute.iri, c.attribute.about))
+            others = (c for c in cases if not hidden & {c.attribute.iri, c.attribute.about})
             return Table(cases.size, tuple(c.at_bounds for c in others if authored.may_use(c.attribute, quantity)))
 
         return authored.enriched(authored.determined(allowed(table), allowed(self.library.table)))
