@@ -5,7 +5,7 @@ and a record of its sources. The first library keeps them under those very names
 graph is stored under that IRI, and each named graph under `base/name`. So two libraries may use the same IRIs.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -14,13 +14,16 @@ from urllib.parse import quote, unquote
 
 import pyoxigraph as ox
 
+from likewise.kb.entailment.closure import Closure
+from likewise.kb.entailment.derivation import Derivation
+from likewise.kb.entailment.stated import Stated
 from likewise.kb.errors import LikewiseError
 from likewise.kb.gather import gather
 from likewise.kb.library import Library
 from likewise.kb.names import digest
 from likewise.kb.store import Store, in_bulk, in_graph
 from likewise.kb.terms import Literal, NamedNode, Quad, node
-from likewise.ontologies.vocabulary import LABEL, LEARNED, LW, PREFIXES, TYPE
+from likewise.ontologies.vocabulary import LABEL, LEARNED, LW, PREFIXES, TYPE, USED
 
 GRAPHS = "https://w3id.org/likewise/graph/"
 LIBRARIES = "https://w3id.org/likewise/library#"
@@ -34,6 +37,8 @@ _INFERRED = (ENTAILED_GRAPH, DERIVED_GRAPH, LEARNED_GRAPH)
 # What the record says of the library itself: its name, that a user chose the name, and its tables' id columns.
 NAME, CHOSEN_NAME, ID_COLUMN = LABEL, PREFIXES["skos"] + "prefLabel", "http://purl.org/dc/terms/identifier"
 _THIS_LIBRARY = node(LIBRARIES)
+# Raise this when the same statements come to entail something else, so that folders renew their graphs.
+_ENTAILMENT_VERSION = 1
 _SOURCES = "https://w3id.org/likewise/source/"
 _PREFIX = "http://www.w3.org/ns/shacl#prefix"
 
@@ -124,10 +129,63 @@ class Dataset:
 
     @property
     def inferred_graphs(self) -> tuple[NamedNode, ...]:
-        """The graphs of what nobody stated."""
+        """The graphs of what nobody stated. That of entailed statements is brought up to date for whoever asks."""
+        self._write_entailed()
         return _INFERRED
 
+    @cached_property
+    def closure(self) -> Closure:
+        """What its cases and the shared statements entail."""
+        return self.closure_with(())
+
+    @in_bulk()
+    def closure_with(self, added: Iterable[Quad], removed: Collection[Quad] = ()) -> Closure:
+        """Return what would be entailed with further statements, and without some, named as they are stored."""
+        datasets = (self, self.shared) if self.shared else (self,)
+        graphs = [dataset.stored_name(graph) for dataset in datasets for graph in dataset.case_graphs]
+        return Closure(Stated(self.store, graphs, added, removed))
+
+    def entailed_by(self, statements: Iterable[Quad]) -> list[Quad]:
+        """Return what further statements would entail, beyond themselves and what is entailed already."""
+        closure = self.closure_with(statements)
+        if closure.refusal:
+            raise LikewiseError(closure.refusal)
+        return closure.beyond(self.closure)
+
+    def why(self, subject: NamedNode, predicate: NamedNode, value: Any) -> Derivation | None:
+        """Return how a statement follows from stated ones, or None if it is neither stated nor entailed."""
+        self.require_entailment()
+        return self.closure.why(subject, predicate, value)
+
+    def require_entailment(self) -> None:
+        """Bring the graph of entailed statements up to date, or refuse if they would pass the limit."""
+        if refusal := self._write_entailed():
+            raise LikewiseError(refusal)
+
+    def _write_entailed(self) -> str | None:
+        """Write the entailed graph once, unless the record says that it is current. Return any refusal."""
+        return self._entailed_once
+
+    @cached_property
+    @in_bulk()
+    def _entailed_once(self) -> str | None:
+        graph, record = self.stored_name(ENTAILED_GRAPH), self.stored_name(RECORD_GRAPH)
+        done = Quad(ENTAILED_GRAPH, node(USED), node(f"{self.state}/{_ENTAILMENT_VERSION}"), record)
+        if self.base == SHARED or done in self.store.quads:
+            return None
+        if outdated := list(self.store.quads.quads_for_pattern(ENTAILED_GRAPH, node(USED), None, record)):
+            self.store.change(outdated, ())
+        if self.store.quads.contains_named_graph(graph):
+            self.store.replace_graph(graph, ())
+        if self.closure.entailed:
+            # An earlier release would take this graph for one of cases.
+            with self.store.upgrading():
+                self.store.add(chain(self.closure.quads(graph), [done]))
+        return self.closure.refusal
+
     def graph(self, name: Any) -> Iterator[Quad]:
+        if name == ENTAILED_GRAPH:
+            self._write_entailed()
         quads = self.store.graph(self.stored_name(name))
         return quads if self.base is None else (renamed(quad, name) for quad in quads)
 
@@ -180,7 +238,8 @@ class Dataset:
         return [quad for quad in self._found(*pattern) if quad.graph_name not in _INFERRED]
 
     def pairs(self, predicate: str) -> list[tuple[str, str]]:
-        """Return the subject and value of every statement with a predicate, learned and shared ones too."""
+        """Return the subject and value of every statement with a predicate, inferred and shared ones too."""
+        self._write_entailed()
         own = [(quad.subject.value, quad.object.value) for quad in self._found(None, node(predicate), None)]
         return own + (self.shared.pairs(predicate) if self.shared else [])
 

@@ -1,0 +1,33 @@
+"""Why a statement holds."""
+
+from dataclasses import dataclass
+
+from pyoxigraph import Triple
+
+
+@dataclass(frozen=True, slots=True)
+class Derivation:
+    """A statement, with the rule and the premises that entail it.
+
+    Parameters
+    ----------
+    rule : str, optional
+        The rule's name in plain words, such as `subclass` or `inverse property`; None if the statement is stated.
+    premises : tuple of Derivation
+        The statements about the cases, and then the axioms.
+    """
+
+    statement: Triple
+    rule: str | None = None
+    premises: tuple["Derivation", ...] = ()
+
+    @property
+    def stated(self) -> list[Triple]:
+        """The stated statements that it rests on, each once."""
+        found, seen, stack = [], set(), [self]
+        while stack:
+            if (step := stack.pop()).statement not in seen:
+                seen.add(step.statement)
+                found += [step.statement] * (step.rule is None)
+                stack += reversed(step.premises)
+        return found
