@@ -9,7 +9,8 @@ import pandas as pd
 import pyoxigraph as ox
 
 from likewise.kb import limits
-from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES
+from likewise.kb.spellings import with_plain_tags
+from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES, usable_prefixes
 from likewise.ontologies.vocabulary import XSD
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ def materialised(results: Any) -> "pd.DataFrame | bool | rdflib.Graph":
 def as_rdflib(triples: Iterable[ox.Triple]) -> "rdflib.Graph":
     import rdflib
 
-    return rdflib.Graph().parse(data=ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES), format="nt")
+    text = with_plain_tags(ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES) or b"")
+    return rdflib.Graph().parse(data=text, format="nt")
 
 
 def _plain(term: Any) -> Any:
@@ -51,7 +53,7 @@ def _plain(term: Any) -> Any:
 def as_turtle(graph: "rdflib.Graph", prefixes: dict[str, str]) -> str:
     """Write a graph with every digit of its doubles, which rdflib's own Turtle would round."""
     triples = sorted(ox.parse(graph.serialize(format="nt"), ox.RdfFormat.N_TRIPLES), key=str)
-    return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=prefixes) or b"").decode()
+    return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=usable_prefixes(prefixes)) or b"").decode()
 
 
 class _Bounded(io.BytesIO):

@@ -2,6 +2,7 @@
 
 A fact of two plain arguments is a triple; any other is a reified expression.
 `(in-microtheory Name)` puts the facts after it in a named graph, which is one case.
+`(in-graph Name)` puts them in one that only groups them.
 """
 
 import json
@@ -11,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from math import isfinite
 from typing import Any
 
-from pyoxigraph import DefaultGraph
+from pyoxigraph import BaseDirection, DefaultGraph
 
 from likewise.kb import limits
 from likewise.kb.errors import LikewiseError, LocatedError
@@ -39,9 +40,11 @@ _PREDICATE_KINDS = (LW.Function, LW.CommutativePredicate, LW.UbiquitousPredicate
 _RESERVED = {"isa": TYPE, "genls": SUBCLASS_OF, "prettyString": LABEL}
 _RESERVED |= {local_name(iri): iri for iri in (*_CORE, *_PREDICATE_KINDS, *LEVEL_FUNCTIONS)}
 _SPELLING = {iri: name for name, iri in _RESERVED.items()}
-_MICROTHEORY, _TYPED, _TAGGED = (
-    node(data_iri(name)) for name in ("in-microtheory", "TypedLiteralFn", "LanguageLiteralFn")
+_MICROTHEORY, _GRAPH, _TYPED, _TAGGED = (
+    node(data_iri(name)) for name in ("in-microtheory", "in-graph", "TypedLiteralFn", "LanguageLiteralFn")
 )
+# What builds a unit of others, as in ((PerFn (Kilo Meter) Hour) 90). Cyc's other functions of a number end in Fn.
+_UNIT_NAME = re.compile(r"\(*(?:(?:PerFn|(?![^ ()]*Fn\b)[^\W\d][\w-]*+)[ ()]*+)++")
 _NO_MICROTHEORY = node(data_iri("BaseKB"))
 _MOST_TERMS = 100_000
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -109,9 +112,10 @@ def _compound(parts: list[Term]) -> Term:
         case [head, Literal(value=text), NamedNode() as datatype] if head == _TYPED:
             return Literal(text, datatype=datatype)
         case [head, Literal(value=text), Literal(value=language)] if head == _TAGGED:
-            return Literal(text, language=language)
-        case [head, *rest] if head == _MICROTHEORY and not (len(rest) == 1 and isinstance(rest[0], NamedNode)):
-            raise ValueError("in-microtheory takes one name")
+            language, _, direction = language.partition("--")
+            return Literal(text, language=language, direction=BaseDirection(direction) if direction else None)
+        case [head, *rest] if head in (_MICROTHEORY, _GRAPH) and [type(each) for each in rest] != [NamedNode]:
+            raise ValueError(f"{spell(head)} takes one name")
         case [NamedNode() | tuple(), *_]:
             return tuple(parts)
     raise ValueError("an expression must begin with the name of a predicate")
@@ -129,13 +133,42 @@ def spell(term: Term) -> str:
         raise LikewiseError("CycL has no form for RDF's triple terms. Export these cases as .ttl or .nq.")
     text, datatype = json.dumps(term.value, ensure_ascii=False), term.datatype.value
     if term.language:
-        return f'(LanguageLiteralFn {text} "{term.language}")'
-    if _NUMBER.fullmatch(term.value) and isfinite(float(term.value)):
-        if datatype == XSD + "double":
-            return repr(float(term.value))
-        if datatype == XSD + "integer" and term.value.lstrip("+-").isdigit():
-            return term.value
+        return f'(LanguageLiteralFn {text} "{term.language}{f"--{term.direction}" if term.direction else ""}")'
+    if (number := _bare_number(term.value, datatype)) is not None:
+        return number
     return text if datatype == XSD + "string" else f"(TypedLiteralFn {text} <{datatype}>)"
+
+
+def _bare_number(text: str, datatype: str) -> str | None:
+    """Return the number that is read as just this literal, if there is one."""
+    if not _NUMBER.fullmatch(text) or not isfinite(number := float(text)):
+        return None
+    if datatype == XSD + "double":
+        return repr(number) if Literal(number).value == text else None
+    return text if datatype == XSD + "integer" and re.fullmatch("0|-?[1-9][0-9]*", text) else None
+
+
+def _amount(term: Term) -> Literal | None:
+    """Return a term such as (Kilometer 110) as a literal whose datatype is the unit."""
+    match term:
+        case (unit, Literal() as number) if (
+            _bare_number(number.value, number.datatype.value)
+            and (type(unit) is tuple or getattr(unit, "value", "").startswith(DATA))
+            and _UNIT_NAME.fullmatch(name := spell(unit))
+        ):
+            return Literal(spell(number), datatype=node(data_iri(name)))
+    return None
+
+
+def _unit_term(value: Any) -> Fact | None:
+    """Undo `_amount`."""
+    if type(value) is not Literal or not value.datatype.value.startswith(DATA):
+        return None
+    try:
+        facts = parse(f"({public_name(value.datatype.value)} {value.value})")
+    except LikewiseError:
+        return None
+    return facts[0] if len(facts) == 1 and _amount(facts[0]) == value else None
 
 
 def statements(facts: Iterable[Fact]) -> Iterator[Quad]:
@@ -146,6 +179,8 @@ def statements(facts: Iterable[Fact]) -> Iterator[Quad]:
             case (head, NamedNode() as name) if head == _MICROTHEORY:
                 graph = DefaultGraph() if name == _NO_MICROTHEORY else name
                 quads = [] if name == _NO_MICROTHEORY else [link(name.value, TYPE, LW.Microtheory)]
+            case (head, NamedNode() as name) if head == _GRAPH:
+                graph, quads = name, []
             case _:
                 quads = _triples(fact)
         yield from (Quad(quad.subject, quad.predicate, quad.object, graph) for quad in quads)
@@ -155,6 +190,10 @@ def _triples(fact: Fact) -> list[Quad]:
     match fact:
         case (NamedNode() as predicate, NamedNode() as subject, NamedNode() | Literal() as value):
             return [Quad(subject, predicate, value)]
+        case (NamedNode() as predicate, NamedNode() as subject, value) if predicate.value != TYPE and (
+            amount := _amount(value)
+        ):
+            return [Quad(subject, predicate, amount)]
         case (
             NamedNode(value=predicate),
             NamedNode(value=case),
@@ -167,11 +206,15 @@ def _triples(fact: Fact) -> list[Quad]:
 
 
 def facts_in(quads: Iterable[Quad]) -> dict[NamedNode | None, list[Fact]]:
-    """Return the facts that RDF states, by named graph. This undoes `statements`."""
+    """Return the facts that RDF states, by named graph. This undoes `statements`, but an amount stays a literal."""
+    return {name: _facts(triples) for name, triples in _by_graph(quads).items()}
+
+
+def _by_graph(quads: Iterable[Quad]) -> dict[NamedNode | None, list[tuple[Any, Any, Any]]]:
     by_graph: dict[Any, list[tuple[Any, Any, Any]]] = defaultdict(list)
     for quad in quads:
         by_graph[quad.graph_name].append((quad.predicate, quad.subject, quad.object))
-    return {name if isinstance(name, NamedNode) else None: _facts(triples) for name, triples in by_graph.items()}
+    return {name if isinstance(name, NamedNode) else None: triples for name, triples in by_graph.items()}
 
 
 def _facts(triples: list[tuple[Any, Any, Any]]) -> list[Fact]:
@@ -211,11 +254,29 @@ def _facts(triples: list[tuple[Any, Any, Any]]) -> list[Fact]:
     return facts
 
 
+def _exact_facts(triples: list[tuple[Any, Any, Any]]) -> list[Fact]:
+    """Return facts that state just these triples. What no expression states exactly is left as it is."""
+    stated, facts, covered = set(triples), list[Fact](), set[Any]()
+    for fact in set(_facts(triples)) - stated:
+        if isinstance(fact, tuple) and all(type(part) in (NamedNode, Literal, tuple) for part in fact):
+            spelling = {(quad.predicate, quad.subject, quad.object) for quad in _triples(fact)}
+            if spelling <= stated:
+                facts.append(fact)
+                covered |= spelling
+    for predicate, subject, value in stated - covered:
+        facts.append((predicate, subject, (predicate.value != TYPE and _unit_term(value)) or value))
+    return facts
+
+
 def write(quads: Iterable[Quad]) -> str:
     """Spell RDF as CycL text, one fact a line."""
     lines = []
-    for graph, facts in sorted(facts_in(quads).items(), key=lambda item: item[0].value if item[0] else ""):
-        if graph:
+    for graph, triples in sorted(_by_graph(quads).items(), key=lambda item: item[0].value if item[0] else ""):
+        facts = _exact_facts(triples)
+        if graph and graph != _NO_MICROTHEORY and (declaration := (node(TYPE), graph, node(LW.Microtheory))) in facts:
+            facts.remove(declaration)
             lines.append(f"\n(in-microtheory {spell(graph)})")
-        lines += sorted(spell(fact) for fact in facts if fact != (node(TYPE), graph, node(LW.Microtheory)))
+        elif graph:
+            lines.append(f"\n(in-graph {spell(graph)})")
+        lines += sorted(map(spell, facts))
     return "\n".join(lines).lstrip() + "\n"

@@ -1,7 +1,7 @@
 """RDF terms, as the other layers build and read them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache
 from math import floor, isfinite
@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from pyoxigraph import Literal, NamedNode, Quad
 
 from likewise.kb.names import digest, escaped, local_name
-from likewise.ontologies.vocabulary import DATA, LW, RDF, TYPE, XSD
+from likewise.ontologies.vocabulary import DATA, LW, RDF, SUBCLASS_OF, TYPE, XSD
 
 __all__ = ["Literal", "NamedNode", "Quad"]
 
@@ -26,10 +26,33 @@ NUMBER_TYPES = INTEGER_TYPES | {XSD + "double", XSD + "decimal", XSD + "float"}
 DATE_TYPES = frozenset(XSD + name for name in ("date", "dateTime", "dateTimeStamp", "gYear", "gYearMonth"))
 _XSD_DATE = re.compile(r"(-?\d{1,9})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:)(?:T(\d\d):(\d\d):(\d\d))?)?)?")
 
+# Cyc's words for RDF's own, which are the ones that the store holds.
+STORED_AS = {NamedNode(LW.isa): NamedNode(TYPE), NamedNode(LW.genls): NamedNode(SUBCLASS_OF)}
+
+# The characters of a name in Turtle, SPARQL and XML, as ranges for a regular expression.
+NAME_START = (
+    r"A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f\u2c00-\u2fef"
+    r"\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff"
+)
+NAME_CHARACTERS = NAME_START + r"_0-9\xb7\u0300-\u036f\u203f\u2040\-"
+PREFIX_NAME = rf"(?:[{NAME_START}](?:\.*+[{NAME_CHARACTERS}])*+)?"
+
 
 @lru_cache(maxsize=4096)
 def node(iri: str) -> NamedNode:
     return NamedNode(iri)
+
+
+def usable_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
+    """Return the prefixes that Turtle and SPARQL can declare. JSON-LD allows any text as one."""
+
+    def is_iri(text: str) -> bool:
+        try:
+            return bool(node(text).value)
+        except ValueError:
+            return False
+
+    return {name: iri for name, iri in prefixes.items() if re.fullmatch(PREFIX_NAME, name) and is_iri(iri)}
 
 
 def link(subject: str, predicate: str, target: str) -> Quad:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,18 @@ from typing import Any
 import pandas as pd
 import pyoxigraph as ox
 
-from likewise.kb import cycl
-from likewise.kb.dataset import ESTIMATES_GRAPH, library_of
+from likewise.kb import cycl, rdfxml
+from likewise.kb.blanks import named_blanks, restored_blanks
+from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset, library_of
 from likewise.kb.errors import LikewiseError, listed
 from likewise.kb.read.numbers import amount
 from likewise.kb.read.rdf import FORMATS
-from likewise.kb.terms import Quad
+from likewise.kb.spellings import respelt, with_plain_tags
+from likewise.kb.store import in_bulk
+from likewise.kb.terms import Quad, usable_prefixes
 
 _WORKBOOK_ROWS = 2**20
+_ENDS_IN_STOP = re.compile(rb"(?<![^\s^])([^\s:^<\"]*+):\S*+(?<=\\\.)")
 
 
 @contextmanager
@@ -99,6 +103,12 @@ def loses_libraries(path: Path, libraries: Iterable[str]) -> LikewiseError:
     )
 
 
+def as_written(quads: Iterable[Quad], datasets: Sequence[Dataset]) -> Iterator[Quad]:
+    """Yield the statements of libraries as their sources wrote them, for `write_graph` or `as_rdflib`."""
+    return restored_blanks(respelt(quads, datasets))
+
+
+@in_bulk()
 def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) -> None:
     """Write RDF or CycL, as the suffix says."""
     suffix, ordered = path.suffix.lower(), sorted(quads, key=str)
@@ -109,13 +119,29 @@ def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) 
     if suffix not in FORMATS or not FORMATS[suffix].supports_datasets:
         # Saved estimates are told apart by their own terms, so they need no graph of their own.
         ordered = [Quad(q.subject, q.predicate, q.object) if q.graph_name == ESTIMATES_GRAPH else q for q in ordered]
-    grouped = any(isinstance(quad.graph_name, ox.NamedNode) for quad in ordered)
+    grouped = any(not isinstance(quad.graph_name, ox.DefaultGraph) for quad in ordered)
     if grouped and suffix in FORMATS and not FORMATS[suffix].supports_datasets:
         if libraries := sorted(filter(None, map(library_of, {quad.graph_name for quad in ordered}))):
             raise loses_libraries(path, dict.fromkeys(libraries))
         raise LikewiseError(f"{path}: this format would lose the named graphs. Use .trig, .nq, .jsonld or .cycl.")
+    try:
+        text = with_plain_tags(_spelt(ordered, usable_prefixes(prefixes), suffix))
+    except LikewiseError as error:
+        raise LikewiseError(f"{path}: {error}") from None
     with _replacing(path) as draft:
-        if suffix in cycl.SUFFIXES:
-            draft.write_text(cycl.write(ordered), encoding="utf-8")
-        else:
-            ox.serialize(ordered, draft, FORMATS[suffix], prefixes=dict(prefixes))
+        draft.write_bytes(text)
+
+
+def _spelt(quads: Sequence[Quad], prefixes: dict[str, str], suffix: str) -> bytes:
+    if suffix in cycl.SUFFIXES:
+        return cycl.write(named_blanks(quads, "0" * 8)).encode()
+    syntax = FORMATS[suffix]
+    if syntax == ox.RdfFormat.RDF_XML:
+        return rdfxml.written(quads, prefixes)
+    if syntax == ox.RdfFormat.JSON_LD and any(type(quad.object) is ox.Triple for quad in quads):
+        raise LikewiseError("JSON-LD has no form for RDF's triple terms. Export these cases as .ttl or .nq.")
+    text = ox.serialize(quads, format=syntax, prefixes=prefixes) or b""
+    # rdflib cannot read a prefixed name that ends in a full stop, as data:Acme_Inc\. does.
+    if b"\\." in text and (awkward := {found.decode() for found in _ENDS_IN_STOP.findall(text)} & prefixes.keys()):
+        return _spelt(quads, {name: iri for name, iri in prefixes.items() if name not in awkward}, suffix)
+    return text
