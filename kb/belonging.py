@@ -5,8 +5,7 @@ from functools import cached_property
 
 from likewise.kb.authored import key
 from likewise.kb.dataset import ID_COLUMN, Dataset
-from likewise.kb.gather import SCHEMA
-from likewise.kb.names import folded, public_name
+from likewise.kb.names import SCHEMA, folded, public_name
 from likewise.kb.read.profiles import SourceProfile
 from likewise.ontologies.vocabulary import DATA, LW, TYPE
 

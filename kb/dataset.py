@@ -208,14 +208,22 @@ class Dataset:
     @cached_property
     def library(self) -> Library:
         """Its cases, as columns, structure and links."""
-        return self.library_with(())
+        return self._gathered((), self.closure)
+
+    def library_with(self, statements: Iterable[Quad]) -> Library:
+        """Return the library as it would be with further statements, and what they entail."""
+        further = list(statements)
+        return self._gathered(further, self.closure_with(further))
+
+    def stated_library(self) -> Library:
+        """Return its cases as they were stated, with nothing entailed and no twins merged."""
+        return self._gathered((), None) if self.closure.axioms.triples else self.library
 
     @in_bulk()
-    def library_with(self, statements: Iterable[Quad]) -> Library:
-        """Return the library as it would be with further statements."""
+    def _gathered(self, statements: Iterable[Quad], closure: Closure | None) -> Library:
         # Only a microtheory's name matters, so the default graph, which is the bulk, is spared its renaming.
         bulk, named = self.store.graph(self.stored_name(DEFAULT_GRAPH)), map(self.graph, self.case_graphs[1:])
-        return gather(chain(bulk, *named, self.inherited(), statements), self.prefixes)
+        return gather(chain(bulk, *named, self.inherited(), statements), self.prefixes, closure)
 
     def _found(self, subject: Any, predicate: Any, value: Any) -> Iterator[Any]:
         """Yield the statements that fit a pattern of terms, learned ones too."""

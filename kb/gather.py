@@ -2,17 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from likewise.kb.amounts import with_units
 from likewise.kb.authored import Authored, key
+from likewise.kb.blanks import is_blank
+from likewise.kb.classes import Classes, flag_of
 from likewise.kb.cycl import Fact, facts_in
-from likewise.kb.graph import Graph
+from likewise.kb.entailment.aliases import aliases_in, merged, merged_term
+from likewise.kb.entailment.closure import Closure
+from likewise.kb.entailment.consequences import Consequences, unrepeated
+from likewise.kb.graph import CHAINED, Graph
 from likewise.kb.library import Library
 from likewise.kb.measurements import flatten_measurements
-from likewise.kb.names import local_name, public_name
+from likewise.kb.names import SCHEMA as SCHEMA
+from likewise.kb.names import Synonyms, local_name, public_name
 from likewise.kb.properties import Columns, declared_attributes, distinctly_named
 from likewise.kb.structure import (
     Expression,
@@ -30,26 +38,90 @@ from likewise.ontologies.vocabulary import (
     DATA,
     LABEL,
     LW,
+    NAMESPACE,
     PREFIXES,
     SUBCLASS_OF,
     TYPE,
 )
 
-# The namespaces whose terms say what things are, and are never attributes of cases.
-SCHEMA = (
-    *(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov")),
-    "http://qudt.org/schema/",
-    "http://www.w3.org/ns/shacl#",
-)
 _OF_CASES = (LW.Case, LW.Microtheory, PREFIXES["owl"] + "NamedIndividual", PREFIXES["owl"] + "Thing")
 _TERMS = (NamedNode, Literal, tuple)
 _NAMING = ("name", "prefLabel", "title")
+_OTHER_LABEL = PREFIXES["skos"] + "altLabel"
+
+Compound = list[tuple[str | None, Fact]]
 
 
-def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
-    """Build the library that the statements describe."""
+def gather(quads: Iterable[Quad], prefixes: Mapping[str, str], closure: Closure | None = None) -> Library:
+    """Build the library that the statements describe, with what their `closure` adds."""
+    closure = closure or Closure.of(())
+    stated, compound, theories = _sorted_out(quads)
+    if aliases := aliases_in(closure, stated, _units(stated)):
+        stated = merged(stated, aliases)
+        compound = [(name, merged_term(fact, aliases)) for name, fact in compound]
+        theories = {aliases.get(iri, iri): names for iri, names in theories.items()}
+    consequences = Consequences(closure, stated, aliases, _units(stated))
+    said = _completed(stated, consequences)
+
+    naming = [p for p in said if local_name(p) in _NAMING and not p.startswith(DATA)]
+    labels = _labels([pair for predicate in naming for pair in said[predicate]]) | _labels(said[LABEL])
+    types = [(subject, kind) for subject, kind in said[TYPE] if isinstance(kind, NamedNode)]
+    data = {predicate: pairs for predicate, pairs in said.items() if pairs and not predicate.startswith(SCHEMA)}
+    # Entailed links say nothing of what is a case, or a part of one.
+    own = _without(data, consequences.links)
+    cases = _case_iris(own, types, said[SUBCLASS_OF] + said[BROADER], closure.axioms.terms)
+    described = {iri: row for row, iri in enumerate(cases)}
+    declarations = [fact for s, kind in types if declares_predicate(fact := (NamedNode(TYPE), NamedNode(s), kind))]
+    distinct = unrepeated(data, data.keys() - own.keys())
+    structure, outward = _structure(distinct, own, compound, declarations, theories, described)
+    linked = {end for pairs in _links(outward).values() for start, end in pairs if start in described}
+    iris = (*described, *sorted(linked - described.keys()))
+    rows = {iri: row for row, iri in enumerate(iris)}
+    classes = Classes(types, consequences, rows, len(described))
+    attributes = declared_attributes(said, types)
+    columns = Columns(rows, labels, attributes)
+    found = [column for predicate, pairs in outward.items() for column in columns.of_property(predicate, pairs)]
+    for predicate in sorted(data.keys() - distinct.keys()) if not structure.holders else ():
+        # It adds no path, but a new case can name it if each case has it once.
+        if len(dict(data[predicate])) == len(data[predicate]):
+            found += columns.of_property(predicate, data[predicate])
+    found += classes.columns(columns)
+    # A column that a table left empty is still an attribute.
+    empty = (s for s, kind in types if kind.value == LW.Attribute and s not in said and s in attributes)
+    found += (Column(attributes[iri], np.full(len(iris), np.nan)) for iri in empty)
+    table = Table(len(iris), distinctly_named(columns.with_levels(found, said)))
+    chains = {} if structure.holders else {p + CHAINED: list(pairs) for p, pairs in consequences.chains().items()}
+    # A path cannot be hidden with a value, so it follows no link that rests on one.
+    followed = _without(outward, consequences.on_values) | unrepeated(chains, chains.keys())
+    notes = [note.value for subject, note in said[LW.note] if subject == LW.Case]
+    return Library(
+        iris=iris,
+        described=len(described),
+        table=table,
+        labels=labels,
+        prefixes=prefixes,
+        classes=classes.members,
+        sorts=classes.sorts(said[SUBCLASS_OF]),
+        declared={key(iri): (None if a.kind == "link" else a.kind, a.unit) for iri, a in attributes.items()},
+        authored=Authored.of(
+            {**said, SUBCLASS_OF: _named_subclasses(said[SUBCLASS_OF], consequences)},
+            (each for _, fact in compound if isinstance(each := expression(fact), tuple)),
+            labels,
+        ).with_ratings_of(table),
+        structure=structure,
+        graph=Graph.of(rows, _links(followed | {TYPE: classes.direct})),
+        repeats=_repeats(table, consequences, labels),
+        synonyms=_synonyms([said[each] for each in (LABEL, _OTHER_LABEL, *naming)], aliases, labels, data.keys()),
+        schema=tuple(closure.axioms.statements()),
+        notes=tuple(sorted([*notes, *([f"Nothing is entailed. {closure.refusal}"] if closure.refusal else ())])),
+        noun=_noun(said[LW.plural], classes, labels, set(range(len(described))) - structure.holders.keys()),
+    )
+
+
+def _sorted_out(quads: Iterable[Quad]) -> tuple[dict[str, Pairs], Compound, dict[str, set[str]]]:
+    """Return each predicate's statements, the facts that are no triples, and each thing's microtheories."""
     said: dict[str, Pairs] = defaultdict(list)
-    compound: list[tuple[str | None, Fact]] = []
+    compound: Compound = []
     theories: dict[str, set[str]] = defaultdict(set)
     for graph, facts in facts_in(quads).items():
         theory = graph.value if graph and (NamedNode(TYPE), graph, NamedNode(LW.Microtheory)) in facts else None
@@ -61,52 +133,72 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str]) -> Library:
             said[triple[0]].append(triple[1])
             if theory:
                 theories[triple[1][0]].add(theory)
+    return dict(said), compound, theories
 
-    flattened = flatten_measurements(said)
+
+def _units(said: Mapping[str, Pairs]) -> Callable[[str], str | None]:
+    """Return a function that gives a property's stated unit."""
+    declared = cache(lambda: declared_attributes(defaultdict(list, said), []))
+    return lambda iri: declared()[iri].unit if iri in declared() else None
+
+
+def _completed(stated: Mapping[str, Pairs], consequences: Consequences) -> dict[str, Pairs]:
+    """Return the statements with those that they entail, and with amounts and measurements as plain values."""
+    said = defaultdict(list, stated)
+    declarations = [
+        (s, NamedNode(k)) for k, things in consequences.members.items() if k.startswith(NAMESPACE) for s in things
+    ]
+    links = {predicate: sorted(pairs, key=_ends) for predicate, pairs in consequences.links.items()}
+    for more in (consequences.values(), links, {TYPE: sorted(declarations, key=_ends)}):
+        said.update({predicate: [*said[predicate], *pairs] for predicate, pairs in more.items() if pairs})
+    flattened = flatten_measurements(with_units(said), stated)
     said = defaultdict(list, flattened.said)
     said[LW.note] += ((iri, Literal(note)) for iri, note in flattened.notes.items())
     said[LW.unit] += ((iri, Literal(unit)) for iri, unit in flattened.units.items() if unit)
-    names = [
-        pair for iri, pairs in said.items() if local_name(iri) in _NAMING and not iri.startswith(DATA) for pair in pairs
-    ]
-    labels = _labels(names) | _labels(said[LABEL])
-    types = [(subject, kind) for subject, kind in said[TYPE] if isinstance(kind, NamedNode)]
-    data = {predicate: pairs for predicate, pairs in said.items() if not predicate.startswith(SCHEMA)}
-    described = {iri: row for row, iri in enumerate(_case_iris(data, types, said[SUBCLASS_OF] + said[BROADER]))}
-    declarations = [fact for s, kind in types if declares_predicate(fact := (NamedNode(TYPE), NamedNode(s), kind))]
-    structure, data = _structure(data, compound, declarations, theories, described)
-    linked = {end for pairs in _links(data).values() for start, end in pairs if start in described}
-    iris = (*described, *sorted(linked - described.keys()))
-    rows = {iri: row for row, iri in enumerate(iris)}
-    classes = _classes(types, said[SUBCLASS_OF], rows)
-    attributes = declared_attributes(said, types)
-    columns = Columns(rows, labels, attributes)
-    found = [column for predicate, pairs in data.items() for column in columns.of_property(predicate, pairs)]
-    memberships = [(iris[row], NamedNode(kind)) for kind, members in classes.items() for row in members]
-    direct = [(s, kind) for s, kind in types if kind.value in classes]
-    if memberships:
-        single = len({subject for subject, _ in direct}) == len(direct)
-        found += columns.of_property(TYPE, direct if single else memberships)
-    # A column that a table left empty is still an attribute.
-    empty = (s for s, kind in types if kind.value == LW.Attribute and s not in said and s in attributes)
-    found += (Column(attributes[iri], np.full(len(iris), np.nan)) for iri in empty)
-    table = Table(len(iris), distinctly_named(columns.with_levels(found, said)))
-    return Library(
-        iris=iris,
-        described=len(described),
-        table=table,
-        labels=labels,
-        prefixes=prefixes,
-        classes=classes,
-        declared={key(iri): (None if a.kind == "link" else a.kind, a.unit) for iri, a in attributes.items()},
-        authored=Authored.of(
-            said, (stated for _, fact in compound if isinstance(stated := expression(fact), tuple)), labels
-        ).with_ratings_of(table),
-        structure=structure,
-        graph=Graph.of(rows, _links(data | {TYPE: direct})),
-        notes=tuple(sorted(note.value for subject, note in said[LW.note] if subject == LW.Case)),
-        noun=_noun(said[LW.plural], classes, labels, set(range(len(described))) - structure.holders.keys()),
-    )
+    return said
+
+
+def _ends(link: tuple[str, NamedNode]) -> tuple[str, str]:
+    return link[0], link[1].value
+
+
+def _without(data: Mapping[str, Pairs], statements: Mapping[str, Set[tuple[str, Any]]]) -> dict[str, Pairs]:
+    left = {
+        p: [pair for pair in pairs if pair not in statements[p]] if p in statements else pairs
+        for p, pairs in data.items()
+    }
+    return {predicate: pairs for predicate, pairs in left.items() if pairs}
+
+
+def _named_subclasses(stated: Pairs, consequences: Consequences) -> Pairs:
+    """Return the taxonomy: each class under those it is stated to be within, or else under the unions it is part of."""
+    named = [(narrow, wide) for narrow, wide in stated if isinstance(wide, NamedNode) and not is_blank(wide.value)]
+    placed = {narrow for narrow, _ in named}
+    others = ((narrow, wide) for narrow, found in consequences.wider.items() if narrow not in placed for wide in found)
+    return named + [(a, NamedNode(b)) for a, b in others if a != b and not is_blank(a) and not is_blank(b)]
+
+
+def _repeats(table: Table, consequences: Consequences, labels: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    repeats = {}
+    for quantity in (column.attribute.iri for column in table if column.attribute.kind != "link"):
+        if found := consequences.repeating(quantity):
+            flags = (column.attribute for column in table if column.attribute.flag)
+            marks = {flag_of(kind, labels) for kind in found}
+            repeats[quantity] = found | {flag.iri for flag in flags if flag.predicate in found or flag.iri in marks}
+    return repeats
+
+
+def _synonyms(
+    naming: Iterable[Pairs], aliases: Mapping[str, str], labels: Mapping[str, str], properties: Set[str]
+) -> Synonyms:
+    """Collect each thing's other labels, and all of a property's, since its column goes by its IRI."""
+    names = defaultdict(list)
+    for subject, text in (pair for pairs in naming for pair in pairs if isinstance(pair[1], Literal)):
+        if subject in properties or text.value != labels.get(subject):
+            names[subject].append(text.value)
+    for other, own in aliases.items():
+        names[own].append(local_name(other))
+    return Synonyms(aliases, dict(names))
 
 
 def _as_triple(fact: Any) -> tuple[str, tuple[str, Any]] | None:
@@ -134,7 +226,7 @@ def _natural(iri: str) -> list[Any]:
     return [(len(part), part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", iri))]
 
 
-def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs) -> tuple[str, ...]:
+def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs, terms: Set[str]) -> tuple[str, ...]:
     """Return the things that the data describes, leaving out classes, properties and bare link targets."""
     described = {subject for pairs in data.values() for subject, _ in pairs}
     tabled = {subject for subject, kind in types if kind.value in _OF_CASES[:2]}
@@ -143,6 +235,7 @@ def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs) -> tu
         {kind.value for _, kind in types}
         | {end for subject, wide in subclasses for end in (subject, wide.value)} - described
         | data.keys()
+        | terms
     )
     typed = {subject for subject, _ in types}
     # A thing that only one other links to may be its part, however little is said of it.
@@ -153,13 +246,14 @@ def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs) -> tu
 
 def _structure(
     data: Mapping[str, Pairs],
+    own: Mapping[str, Pairs],
     compound: Sequence[tuple[str | None, Fact]],
     declarations: Sequence[Fact],
     theories: Mapping[str, set[str]],
     rows: Mapping[str, int],
 ) -> tuple[Structure, dict[str, Pairs]]:
-    """Find parts and facts. Also returns the data without the links that lie within a case."""
-    links = {p: [(rows.get(s, -1), rows.get(o, -1)) for s, o in pairs] for p, pairs in _links(data).items()}
+    """Find parts, by the data's `own` stated links, and facts. Also returns the data without the links that lie within a case."""
+    links = {p: [(rows.get(s, -1), rows.get(o, -1)) for s, o in pairs] for p, pairs in _links(own).items()}
     holders = find_holders(links)
     for iri, (theory, *others) in theories.items():
         if not others and iri != theory and iri in rows and rows[iri] not in holders:
@@ -188,28 +282,11 @@ def _structure(
     return Structure(holders, ordered, vocabulary), outward
 
 
-def _classes(types: Pairs, subclasses: Pairs, rows: Mapping[str, int]) -> dict[str, list[int]]:
-    wider = defaultdict(list)
-    for narrow, wide in subclasses:
-        if isinstance(wide, NamedNode):
-            wider[narrow].append(wide.value)
-    direct = defaultdict(list)
-    for subject, kind in types:
-        if subject in rows:
-            direct[kind.value].append(rows[subject])
-    members: dict[str, set[int]] = defaultdict(set)
-    for kind, found in direct.items():
-        reached = [kind]
-        for each in reached:
-            reached += (wide for wide in wider[each] if wide not in reached)
-            if not each.startswith(SCHEMA):
-                members[each].update(found)
-    return {kind: sorted(found) for kind, found in sorted(members.items())}
-
-
-def _noun(plurals: Pairs, classes: Mapping[str, list[int]], labels: Mapping[str, str], wholes: set[int]) -> str:
+def _noun(plurals: Pairs, classes: Classes, labels: Mapping[str, str], wholes: set[int]) -> str:
     """Return what to call the whole cases: by a class of just those, if there is one."""
-    universal = [kind for kind, members in classes.items() if len(members) == len(wholes) and wholes == set(members)]
+    direct = {kind.value for _, kind in classes.direct}
+    universal = [kind for kind, rows in classes.members.items() if len(rows) == len(wholes) and wholes == set(rows)]
+    universal.sort(key=lambda kind: kind not in direct)
     stated = [str(plural.value) for kind, plural in plurals if kind in (LW.Case, *universal)]
     if len(stated) == 1:
         return stated[0]

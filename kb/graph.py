@@ -8,6 +8,9 @@ import numpy as np
 
 from likewise.kb.table import Ints
 
+# After a transitive property's IRI, it names the relation that holds over chains of any length, as in SPARQL.
+CHAINED = "+"
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Graph:
@@ -41,7 +44,9 @@ class Graph:
 
     def without(self, barred: Callable[[str], bool]) -> Self:
         """Return the graph without the links of some relations."""
-        kept = ~np.array([barred(relation) for relation in self.relations], bool)[self.steps // 2]
+        kept = ~np.array(
+            [barred(relation) or barred(relation.removesuffix(CHAINED)) for relation in self.relations], bool
+        )[self.steps // 2]
         return replace(self, starts=self.starts[kept], steps=self.steps[kept], ends=self.ends[kept])
 
     @property

@@ -1,6 +1,6 @@
 """The cases in a store, as columns and structure."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -10,9 +10,10 @@ import numpy as np
 from likewise.kb.authored import Authored
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
-from likewise.kb.names import folded, local_name, meanings, public_name, resolve
+from likewise.kb.names import Synonyms, folded, local_name, meanings, public_name, resolve
 from likewise.kb.structure import Structure
 from likewise.kb.table import Cell, Column, Ints, Mask, Table
+from likewise.kb.terms import Quad
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +25,16 @@ class Library:
     described : int
         How many rows are cases or parts. Those after them are things that are only linked to.
     classes : mapping
-        For each class, the rows that belong to it, directly or through a subclass.
+        For each class, the rows that are stated or entailed to belong to it.
+    sorts : mapping
+        The same by direct classes and stated subclasses alone, which say what quantities a thing may have.
     declared : mapping
         The kind and unit that an ontology states for an attribute, by its folded name.
     repeats : mapping
-        For a quantity's IRI, those of the other columns that the ontology makes repeat it. They are hidden with it.
+        For a quantity's IRI, those of the columns and classes that the ontology makes repeat it, or concludes from it.
+        They are hidden with it.
+    schema : tuple of Quad
+        The axioms, for what they entail of a new case.
     noun : str
         What explanations call the cases.
     """
@@ -39,11 +45,14 @@ class Library:
     labels: Mapping[str, str] = field(default_factory=dict)
     prefixes: Mapping[str, str] = field(default_factory=dict)
     classes: Mapping[str, list[int]] = field(default_factory=dict)
+    sorts: Mapping[str, list[int]] = field(default_factory=dict)
     declared: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
     authored: Authored = field(default_factory=Authored)
     structure: Structure = field(default_factory=Structure)
     graph: Graph = field(default_factory=Graph)
     repeats: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    synonyms: Synonyms = field(default_factory=Synonyms)
+    schema: tuple[Quad, ...] = ()
     noun: str = "all cases"
     notes: tuple[str, ...] = ()
 
@@ -53,7 +62,9 @@ class Library:
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        return {name: row for row, name in enumerate(self.names)}
+        rows = {name: row for row, name in enumerate(self.names)}
+        twins = ((public_name(other), public_name(own)) for other, own in self.synonyms.aliases.items())
+        return rows | {other: rows[own] for other, own in twins if own in rows}
 
     @cached_property
     def is_part(self) -> Mask:
@@ -67,12 +78,22 @@ class Library:
     def label(self, iri: str) -> str:
         return self.labels.get(iri) or local_name(iri)
 
+    def spellings(self, iri: str) -> list[str]:
+        """Return an IRI, and the others that stand for the same."""
+        return [iri, *(other for other, own in self.synonyms.aliases.items() if own == iri)]
+
+    def find(
+        self, what: str, name: object, iris: Sequence[str], likely: Callable[[], Iterable[int]] | None = None
+    ) -> int:
+        """Return the position in `iris` of the one that a user names, by any of its names."""
+        return resolve(what, name, iris, self.labels, self.prefixes, likely, self.synonyms)
+
     def row(self, case: object, likely: Callable[[], Ints] | None = None) -> int:
         """Return the row of the case that a user names. Where several share the name, one of the `likely` rows."""
         if str(case) in self.rows:
             return self.rows[str(case)]
         try:
-            return resolve("case", case, self.iris, self.labels, self.prefixes, likely)
+            return self.find("case", case, self.iris, likely)
         except LikewiseError:
             for column in self.table:
                 if folded(str(case)) in map(folded, column.labels) and len(column.labels) > self.table.size / 2:
@@ -91,7 +112,7 @@ class Library:
         named = [column for column in self.table if column.attribute.name == name]
         if named:
             return named[0]
-        return self.table.columns[resolve(what, name, *self._column_names, self.prefixes)]
+        return self.table.columns[resolve(what, name, *self._column_names, self.prefixes, None, self.synonyms)]
 
     @cached_property
     def _column_names(self) -> tuple[list[str], dict[str, str]]:
@@ -101,14 +122,14 @@ class Library:
 
     def columns_named(self, name: object) -> list[Column]:
         """Return every column that a user's name may mean."""
-        found = meanings(name, *self._column_names, self.prefixes)
+        found = meanings(name, *self._column_names, self.prefixes, self.synonyms)
         return [self.table.columns[at] for at in found]
 
     def rows_named(self, case: object) -> list[int]:
         """Return every row that a user's name may mean."""
         if str(case) in self.rows:
             return [self.rows[str(case)]]
-        return meanings(case, self.iris, self.labels, self.prefixes)
+        return meanings(case, self.iris, self.labels, self.prefixes, self.synonyms)
 
     def quantity(self, name: object) -> Column:
         column = self.column(name, "quantity")
@@ -132,7 +153,9 @@ class Library:
 
     def hiding(self, quantity: Column, rows: Ints) -> Self:
         """Return the library as it would be if some values had never been known."""
-        columns = tuple(column.without(rows) if column is quantity else column for column in self.table)
-        hidden = replace(self, table=Table(self.table.size, columns))
+        repeats = self.repeats.get(quantity.attribute.iri, frozenset())
+        columns = tuple(c.without(rows) if c is quantity or c.attribute.iri in repeats else c for c in self.table)
+        classes = {kind: np.setdiff1d(self.classes[kind], rows).tolist() for kind in self.classes.keys() & repeats}
+        hidden = replace(self, table=Table(self.table.size, columns), classes={**self.classes, **classes})
         vars(hidden).update(names=self.names, rows=self.rows)
         return hidden

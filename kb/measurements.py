@@ -23,8 +23,11 @@ class Flattened(NamedTuple):
     notes: dict[str, str]
 
 
-def flatten_measurements(said: Mapping[str, Pairs]) -> Flattened:
-    """Give each subject its latest measurement, in the unit that most measurements have."""
+def flatten_measurements(said: Mapping[str, Pairs], stated: Mapping[str, Pairs]) -> Flattened:
+    """Give each subject its latest measurement, in the unit that most measurements have.
+
+    Only what is `stated` of a node can make it more than a measurement.
+    """
     roles = {predicate: folded(local_name(predicate)).replace(" ", "") for predicate in said}
     values = {
         s: number
@@ -36,12 +39,14 @@ def flatten_measurements(said: Mapping[str, Pairs]) -> Flattened:
     if not values:
         return Flattened(dict(said), {}, {})
     details = _VALUE | _WHEN | _UNIT | {"type", "label", "comment", "source"}
-    richer = {subject for predicate, role in roles.items() if role not in details for subject, _ in said[predicate]}
+    richer = {
+        subject for predicate, role in roles.items() if role not in details for subject, _ in stated.get(predicate, ())
+    }
     times = {
         s: number_in(o) or 0 for p, role in roles.items() if role in _WHEN for s, o in said[p] if isinstance(o, Literal)
     }
     units = {s: unit_named(o.value) for p, role in roles.items() if role in _UNIT for s, o in said[p]}
-    flat, stated, notes, absorbed = dict(said), {}, {}, set[str]()
+    flat, commonest, notes, absorbed = dict(said), {}, {}, set[str]()
     for predicate, pairs in said.items():
         nodes = [(subject, o.value) for subject, o in pairs if isinstance(o, NamedNode)]
         measured = [(subject, each) for subject, each in nodes if each in values and each not in richer]
@@ -49,7 +54,7 @@ def flatten_measurements(said: Mapping[str, Pairs]) -> Flattened:
         if 2 * len(measured) <= len(nodes) or predicate.startswith(DATA):
             continue
         uses = Counter(units[each] for _, each in measured if each in units)
-        stated[predicate] = unit = min(uses, key=lambda unit: (-uses[unit], unit), default=None)
+        commonest[predicate] = unit = min(uses, key=lambda unit: (-uses[unit], unit), default=None)
         latest: dict[str, float] = defaultdict(lambda: float("-inf"))
         for subject, each in measured:
             latest[subject] = max(latest[subject], times.get(each, 0))
@@ -66,5 +71,5 @@ def flatten_measurements(said: Mapping[str, Pairs]) -> Flattened:
                 notes[predicate] = f"values in {units[each]} cannot be converted to {unit}, and are taken as unknown"
         absorbed.update(each for _, each in nodes)
     return Flattened(
-        {p: [pair for pair in pairs if pair[0] not in absorbed] for p, pairs in flat.items()}, stated, notes
+        {p: [pair for pair in pairs if pair[0] not in absorbed] for p, pairs in flat.items()}, commonest, notes
     )

@@ -3,11 +3,39 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from hashlib import sha256
 from urllib.parse import quote, unquote
 
 from likewise.kb.errors import AmbiguousNameError, unknown_name
-from likewise.ontologies.vocabulary import DATA
+from likewise.ontologies.vocabulary import DATA, PREFIXES
+
+# The namespaces whose terms say what things are, and are never attributes of cases.
+SCHEMA = (
+    *(PREFIXES[name] for name in ("lw", "owl", "rdf", "rdfs", "skos", "prov", "xsd")),
+    "http://qudt.org/schema/",
+    "http://www.w3.org/ns/shacl#",
+    "http://www.w3.org/2003/11/swrl#",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Synonyms:
+    """The other ways to name things.
+
+    Parameters
+    ----------
+    aliases : mapping
+        For an IRI that stands for the same thing, property or class as another, the one that a library uses.
+    names : mapping
+        For an IRI, its labels in every language, and the last parts of its aliases.
+    """
+
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+_NO_SYNONYMS = Synonyms()
 
 
 def data_iri(name: str) -> str:
@@ -62,18 +90,26 @@ def digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def meanings(name: object, iris: Sequence[str], labels: Mapping[str, str], prefixes: Mapping[str, str]) -> list[int]:
+def meanings(
+    name: object,
+    iris: Sequence[str],
+    labels: Mapping[str, str],
+    prefixes: Mapping[str, str],
+    synonyms: Synonyms = _NO_SYNONYMS,
+) -> list[int]:
     """Return the positions in `iris` of all that an id, name, label or IRI may mean, by the strictest reading."""
     text = str(name).strip()
     prefix, _, rest = text.partition(":")
     for iri in (data_iri(text), text.strip("<>"), prefixes.get(prefix, "?") + rest):
-        if iri in iris:
-            return [iris.index(iri)]
+        if (known := synonyms.aliases.get(iri, iri)) in iris:
+            return [iris.index(known)]
     spellings = [local_name(iri) for iri in iris]
     wanted = folded(text)
     loosely = (
         lambda at: text in (spellings[at], labels.get(iris[at])),
+        lambda at: text in synonyms.names.get(iris[at], ()),
         lambda at: wanted in (folded(spellings[at]), folded(labels.get(iris[at], "")) or None),
+        lambda at: wanted in map(folded, synonyms.names.get(iris[at], ())),
         lambda at: folded(re.sub(r"[(\[].*[)\]]$", "", spellings[at])) == wanted,
         lambda at: "." in spellings[at] and folded(spellings[at].rpartition(".")[2]) == wanted,
     )
@@ -87,9 +123,10 @@ def resolve(
     labels: Mapping[str, str],
     prefixes: Mapping[str, str],
     likely: Callable[[], Iterable[int]] | None = None,
+    synonyms: Synonyms = _NO_SYNONYMS,
 ) -> int:
     """Return the position in `iris` of the one thing that an id, name, label or IRI means."""
-    text, found = str(name).strip(), meanings(name, iris, labels, prefixes)
+    text, found = str(name).strip(), meanings(name, iris, labels, prefixes, synonyms)
     if len(found) > 1 and likely:
         found = sorted(set(found) & set(likely())) or found
     if len(found) == 1:

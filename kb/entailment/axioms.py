@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property
 
-from likewise.kb.entailment.facts import Pattern, Triple, Value, is_anonymous, value_of
+from likewise.kb.entailment.facts import Pattern, Triple, Value, is_anonymous, term_of, value_of
 from likewise.kb.entailment.rules import (
     SAME_AS,
     Axiomatic,
@@ -19,7 +19,7 @@ from likewise.kb.entailment.rules import (
     Transitive,
 )
 from likewise.kb.entailment.stated import Stated
-from likewise.kb.terms import Literal, NamedNode, node
+from likewise.kb.terms import Literal, NamedNode, Quad, link, node
 from likewise.ontologies.vocabulary import OWL, PREFIXES, RDF, SUBCLASS_OF, TYPE, XSD
 
 SUBPROPERTY_OF, DOMAIN, RANGE = (PREFIXES["rdfs"] + name for name in ("subPropertyOf", "domain", "range"))
@@ -53,6 +53,23 @@ class Axioms:
     def of(cls, stated: Stated) -> "Axioms":
         found = (quad for p, o in AXIOMS for quad in stated.matching(None, node(p), o and node(o)))
         return cls(((quad.subject.value, quad.predicate.value, value_of(quad.object)) for quad in found), stated)
+
+    def statements(self) -> Iterator[Quad]:
+        """Yield those that hold of any case, with their lists."""
+        for subject, predicate, value in self.triples:
+            if predicate != SAME_AS:
+                yield Quad(NamedNode(subject), node(predicate), term_of(value))
+        for head, members in self._lists.items():
+            cells = [head, *(f"{head}/{at}" for at in range(1, len(members))), RDF + "nil"]
+            for cell, member, following in zip(cells, members, cells[1:], strict=False):
+                yield from (link(cell, RDF + "first", member), link(cell, RDF + "rest", following))
+
+    @property
+    def terms(self) -> set[str]:
+        """The properties, and the classes that are built of others."""
+        about_properties = self.pairs(SUBPROPERTY_OF, EQUIVALENT_PROPERTY, INVERSE_OF)
+        built = self.pairs(DOMAIN, RANGE, ON_PROPERTY, ONE_OF, INTERSECTION_OF, *UNIONS)
+        return {end for pair in about_properties for end in pair} | {subject for subject, _ in built}
 
     def pairs(self, *predicates: str) -> list[tuple[str, Value]]:
         return [(subject, value) for each in predicates for subject, _, value in self._by_predicate[each]]

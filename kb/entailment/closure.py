@@ -25,6 +25,7 @@ from likewise.kb.entailment.rules import ANY, SAME_AS, Rule
 from likewise.kb.entailment.stated import Stated
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import local_name
+from likewise.kb.store import Store
 from likewise.kb.terms import NamedNode, node
 
 # How many statements may be entailed: so many, and so many more for each stated one that the axioms touch.
@@ -59,6 +60,11 @@ class Closure:
                 self._saturate()
         except RunawayError as error:
             self._facts, self.refusal = Facts(), str(error)
+
+    @classmethod
+    def of(cls, statements: Iterable[ox.Quad]) -> "Closure":
+        """Return the closure of statements that are in no store."""
+        return cls(Stated(Store(), (), statements))
 
     def _saturate(self) -> None:
         self._compile()

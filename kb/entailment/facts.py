@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
+from likewise.kb.blanks import is_blank
 from likewise.kb.terms import NamedNode
-from likewise.ontologies.vocabulary import DATA
 
 # An IRI as a plain string, which is far quicker to hash; or any other term as the store gives it.
 Value: TypeAlias = Any
@@ -27,8 +27,7 @@ def term_of(value: Value) -> Any:
 
 
 def is_anonymous(value: Value) -> bool:
-    """Whether a value was a blank node in its source."""
-    return type(value) is str and value.startswith(DATA + "node/")
+    return type(value) is str and is_blank(value)
 
 
 def triples(grouped: Grouped) -> Iterator[Triple]:
