@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from operator import attrgetter
 
 from likewise.kb.dataset import Dataset
 from likewise.kb.errors import unknown_name, which_library
@@ -17,36 +18,37 @@ def choose(
     cases: Iterable[object] = (),
     attributes: Iterable[object] = (),
     derivable: bool = False,
+    library_of: Callable[[Dataset], Library] = attrgetter("library"),
 ) -> Dataset:
     """Return the library that has the quantity; of several, the one with the cases, and then with the attributes.
 
-    If the quantity is `derivable` by a rule, no library need have it.
+    If the quantity is `derivable` by a rule, no library need have it. `library_of` may add what rules derive.
     """
+
+    def best(datasets: Sequence[Dataset], score: Callable[[Library], int]) -> list[Dataset]:
+        scores = [score(library_of(dataset)) for dataset in datasets]
+        return [dataset for dataset, own in zip(datasets, scores, strict=True) if own == max(scores) > 0]
+
     cause = "There are several libraries"
     if datasets[1:] and quantity is not None:
-        if found := _best(datasets, lambda library: _knowledge_of_quantity(quantity, library)):
+        if found := best(datasets, lambda library: _knowledge_of_quantity(quantity, library)):
             datasets, cause = found, f'Several libraries have "{quantity}"'
         elif not derivable:
             raise unknown_name("quantity", quantity, _columns(datasets, numeric=True))
     if datasets[1:] and (named := list(islice(cases, _CASES_TRIED))):
-        if not (found := _best(datasets, lambda library: sum(_knowledge_of_case(case, library) for case in named))):
+        if not (found := best(datasets, lambda library: sum(_knowledge_of_case(case, library) for case in named))):
             raise unknown_name(
                 "case", named[0], (each.library.label(i) for each in datasets for i in each.library.iris)
             )
         datasets = found
         cause = f'Several libraries have a case "{named[0]}"' if quantity is None else cause
     if datasets[1:] and (given := list(attributes)):
-        if not (found := _best(datasets, lambda library: sum(bool(library.columns_named(name)) for name in given))):
+        if not (found := best(datasets, lambda library: sum(bool(library.columns_named(name)) for name in given))):
             raise unknown_name("attribute", given[0], _columns(datasets, numeric=False))
         datasets = found
     if datasets[1:]:
         raise which_library(cause, (each.name for each in datasets))
     return datasets[0]
-
-
-def _best(datasets: Sequence[Dataset], score: Callable[[Library], int]) -> list[Dataset]:
-    scores = [score(dataset.library) for dataset in datasets]
-    return [dataset for dataset, own in zip(datasets, scores, strict=True) if own == max(scores) > 0]
 
 
 def _knowledge_of_quantity(quantity: str, library: Library) -> int:

@@ -47,6 +47,9 @@ def completed(library: Library, source: str, options: ReadOptions, filled: Fille
         np.array([library.rows[name] for name in names], np.intp),
     )
     headers = {folded(name): name for name in frame.columns}
+    for name in (name for name in filled if folded(name) not in headers):  # Only rules give it.
+        column = library.quantity(name)
+        headers[folded(name)], frame[name] = name, [column.cell(row) for row in rows.tolist()]
     for column in library.table:
         header = headers.get(folded(column.attribute.name))
         if typed and header and column.attribute.kind == "quantity" and not column.attribute.unit:

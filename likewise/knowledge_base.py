@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from likewise import querying, saving, targets
-from likewise.case_store import CaseStore, Names, names_in, several
+from likewise.asking import Asking
+from likewise.case_store import Names, names_in, several
 from likewise.kb import sparql as engine
 from likewise.kb.catalogue import bundled
 from likewise.kb.errors import LikewiseError
@@ -21,6 +21,7 @@ from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.structure import Expression
 from likewise.kb.table import Table
 from likewise.kb.write import write_graph
+from likewise.logic import goals
 from likewise.open_library import OpenLibrary
 from likewise.queries import named_queries
 from likewise.reasoner import pipeline
@@ -33,14 +34,15 @@ from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.parallel.workers import Progress, unreported
 from likewise.reasoner.prolog.rule_names import check_names
-from likewise.reasoner.prolog.rules import Rules
+from likewise.reasoner.proof.findings import Filled
 from likewise.reasoner.question import ALL, COPIES, Question, Target
 from likewise.reasoner.retrieve.index import SURVIVORS
 from likewise.reasoner.vet.limits import is_count
+from likewise.ruled_store import RuledStore
 from likewise.warning import issue, summarised
 
 
-class KnowledgeBase(CaseStore):
+class KnowledgeBase(RuledStore):
     """Cases as RDF, with what is learned from them. It is durable if given a `folder`.
 
     It holds named libraries. A method finds its library from the quantity, the case or the attributes that it is
@@ -52,10 +54,12 @@ class KnowledgeBase(CaseStore):
     True
     """
 
-    def use_rules(self, path: str | os.PathLike[str] | None) -> Self:
-        """Apply a file of Prolog rules to later estimates, in place of any earlier file."""
-        self.rules = None if path is None else Rules.at(Path(path))
-        return self
+    def prolog(self, goal: str, *, library: str | None = None) -> pd.DataFrame:
+        """Return the answers to a Prolog goal: a row for each, and a column for each variable.
+
+        It may call what rules may, and the predicates that docs/prolog.md lists. What why/1 says is printed.
+        """
+        return goals.answers(self, goal, library)
 
     def query(self, sparql: str, *, library: str | None = None, **bindings: str) -> Any:
         """Run SPARQL, or a shipped query by name, over cases, learned assertions and saved estimates.
@@ -63,6 +67,7 @@ class KnowledgeBase(CaseStore):
         SELECT gives a DataFrame, ASK a bool and CONSTRUCT an rdflib Graph. Each other keyword binds
         a variable of that name to the thing that it names.
         """
+        self.check_rules()
         text = named_queries().get(sparql, sparql)
         if text != sparql and library is None and not bindings and self.libraries:
             return querying.by_library({name: querying.query(self, text, {}, name) for name in self.libraries})
@@ -70,15 +75,24 @@ class KnowledgeBase(CaseStore):
 
     def update(self, sparql: str, *, library: str | None = None) -> tuple[int, int]:
         """Run a SPARQL update on one library, all or nothing. Returns how many statements it removed and added."""
+        self.check_rules()
         changes = querying.changes(self, sparql, library)
         removed, added = (sum(map(len, side)) for side in zip(*changes.values(), strict=True))
         if removed or added:
             self.change(changes)
         return removed, added
 
+    def _library_for(
+        self, library: str | None, quantity: str, cases: Iterable[object] = (), attributes: Iterable[object] = ()
+    ) -> OpenLibrary:
+        """Return the library that a question is about, once the rules are seen to fit."""
+        opened = self.open_library(library, quantity, cases, attributes)
+        self.check_rules(opened)
+        return opened
+
     def _question(
         self,
-        opened: OpenLibrary,
+        asking: Asking,
         quantity: str,
         level: float,
         analogs: int | None,
@@ -88,13 +102,11 @@ class KnowledgeBase(CaseStore):
         keep: Names = (),
     ) -> Question:
         """Return a question about a target of which nothing is known yet."""
+        opened = asking.opened
         attribute, library = opened.case_base.quantity(str(quantity), self.rules), opened.library
 
         def iris(cases: Names) -> tuple[str, ...]:
             return tuple(library.iris[opened.row(case, quantity)] for case in several(cases))
-
-        def attributes() -> Iterator[str]:
-            return (column.attribute.name for each in self.open_libraries() for column in each.library.table)
 
         return Question(
             attribute,
@@ -107,7 +119,8 @@ class KnowledgeBase(CaseStore):
             drop=iris(drop),
             keep=tuple(each if each in (ALL, COPIES) else iris(each)[0] for each in several(keep)),
             library=opened.name,
-            cautions=tuple(check_names(self.rules, library, attribute, attributes)) if self.rules else (),
+            cautions=tuple(check_names(self.rules, asking.whole.library, attribute)) if self.rules else (),
+            derived=asking.derived,
         )
 
     def estimate(
@@ -135,14 +148,15 @@ class KnowledgeBase(CaseStore):
         """
         if (given is None) == (case is None):
             raise LikewiseError("Say what to estimate: either a known case, or what is given of a new one.")
-        opened = self.open_library(library, quantity, [] if case is None else [case], names_in(given))
+        whole = self._library_for(library, quantity, [] if case is None else [case], names_in(given))
+        opened = (asking := Asking(whole, quantity, names_in(given))).opened
         chosen = opened.strategy(quantity, strategy, settings)
-        question = self._question(opened, quantity, level, analogs, chosen, pin, drop, keep)
+        question = self._question(asking, quantity, level, analogs, chosen, pin, drop, keep)
         if given is None:
             target = opened.case_base.target(opened.row(case, quantity), question.quantity)
         else:
             target = targets.given_target(given, opened.library, question.quantity, opened.read_options)
-        return pipeline.estimate(opened.case_base, replace(question, target=target))
+        return pipeline.estimate(opened.case_base, asking.about(question, target))
 
     def estimate_each(
         self,
@@ -160,20 +174,22 @@ class KnowledgeBase(CaseStore):
         **settings: Any,
     ) -> list[Estimate]:
         """Estimate a quantity for each row of a table of new cases."""
-        opened = self.open_library(library, quantity, attributes=_headers(queries))
+        whole = self._library_for(library, quantity, attributes=_headers(queries))
+        opened = (asking := Asking(whole, quantity, _headers(queries))).opened
         chosen = opened.strategy(quantity, strategy, settings)
-        question = self._question(opened, quantity, level, analogs, chosen, pin, drop, keep)
+        question = self._question(asking, quantity, level, analogs, chosen, pin, drop, keep)
         listed = targets.listed_targets(queries, opened.library, question.quantity, opened.read_options)
         return [
-            pipeline.estimate(opened.case_base, replace(question, target=each))
-            for each in progress(listed, len(listed))
+            pipeline.estimate(opened.case_base, asking.about(question, each)) for each in progress(listed, len(listed))
         ]
 
     def _asked(self, estimate: Estimate, library: str | None) -> OpenLibrary:
         """Return the library that gave an estimate. One from elsewhere is placed by its quantity."""
         if library is None and estimate.question.library in self.libraries:
             library = estimate.question.library
-        return self.open_library(library, estimate.quantity, attributes=estimate.question.target.cells)
+        target = estimate.question.target
+        whole = self.open_library(library, estimate.quantity, attributes=target.cells)
+        return Asking(whole, estimate.quantity, () if target.iri else target.cells.keys() - target.derived).opened
 
     def why_not(self, estimate: Estimate, case: object, *, library: str | None = None) -> str:
         """Give the rule or the differences that kept a case out of an estimate."""
@@ -205,7 +221,7 @@ class KnowledgeBase(CaseStore):
         estimates also go to the graph of saved estimates, where none is taken for a known value.
         """
         named = several(cases)
-        opened = self.open_library(library, quantity, named)
+        opened = (asking := Asking(self._library_for(library, quantity, named), quantity)).opened
         column, names = opened.library.quantity(quantity), opened.library.names
         rows = (
             opened.case_base.scopes.lacking(column)
@@ -213,8 +229,13 @@ class KnowledgeBase(CaseStore):
             else np.array([opened.row(case, quantity) for case in named], np.intp)
         )
         chosen = opened.strategy(quantity, strategy, settings)
-        question = self._question(opened, quantity, level, analogs, chosen, keep=keep)
-        found = filling.fill(opened.case_base, question, rows, scheduler, progress)
+        question = self._question(asking, quantity, level, analogs, chosen, keep=keep)
+        if cases is None:
+            rows = np.union1d(rows, asking.derived_gaps(column.attribute))
+        by_rule = {row: _by_rule(asking, question, row) for row in asking.derived_rows(column.attribute, rows)}
+        others = np.array([row for row in rows.tolist() if row not in by_rule], np.intp)
+        estimated = iter(filling.fill(opened.case_base, question, others, scheduler, progress))
+        found = [by_rule.get(row) or next(estimated) for row in rows.tolist()]
         frame = pd.DataFrame(
             [(names[row], *rest) for row, *rest in found],
             columns=["case", "value", "low", "high", "analogs", "warnings"],
@@ -286,10 +307,12 @@ class KnowledgeBase(CaseStore):
         **settings: Any,
     ) -> evaluation.Evaluation:
         """Cross-validate: at random, with each `group` held out whole, or in `time` order."""
-        opened = self.open_library(library, quantity, attributes=filter(None, (group, time)))
+        whole = self._library_for(library, quantity, attributes=filter(None, (group, time)))
+        opened = (asking := Asking(whole, quantity)).opened
         grouping, timing = (None if name is None else opened.library.column(name) for name in (group, time))
         chosen = opened.strategy(quantity, strategy, settings)
-        question = self._question(opened, quantity, level, analogs, chosen, keep=keep)
+        question = self._question(asking, quantity, level, analogs, chosen, keep=keep)
+        asking.require_testable(question.quantity)
         return evaluation.evaluate(
             opened.case_base, question, folds=folds, group=grouping, time=timing, scheduler=scheduler, progress=progress
         )
@@ -308,8 +331,9 @@ class KnowledgeBase(CaseStore):
         A `surprise` of 1 is the end of the 90% range. The first `explain` rows also get an `estimate`
         made with that one value hidden. The frame's `attrs["warnings"]` are those that all estimates came with.
         """
-        opened = self.open_library(library, quantity)
-        question = self._question(opened, quantity, auditing.LEVEL, None, DEFAULT, keep=keep)
+        opened = (asking := Asking(self._library_for(library, quantity), quantity)).opened
+        question = self._question(asking, quantity, auditing.LEVEL, None, DEFAULT, keep=keep)
+        asking.require_testable(question.quantity)
         found, warnings = auditing.audit(opened.case_base, question, progress)
         surprise = auditing.surprise(*found[1:])
         frame = pd.DataFrame(found._asdict() | {"surprise": surprise, "suspect": surprise >= auditing.SUSPECT})
@@ -357,6 +381,14 @@ class KnowledgeBase(CaseStore):
         return pd.DataFrame(
             [(opened.library.names[row], similarity) for row, similarity in found], columns=["case", "similarity"]
         )
+
+
+def _by_rule(asking: Asking, question: Question, row: int) -> Filled:
+    """Fill a row with the value that the rules derive for it."""
+    cases = asking.opened.case_base
+    found = pipeline.estimate(cases, asking.about(question, cases.target(row, question.quantity)))
+    note = f"It is derived by the rule for {found.rules[0]}, and is no estimate."
+    return Filled(row, found.value, found.low, found.high, [], (note, *found.reservations))
 
 
 def _headers(queries: str | os.PathLike[str] | pd.DataFrame) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """One library of a knowledge base, with what this process has learned from it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,11 +14,17 @@ from likewise.kb.library import Library
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.table import Cell, Table
 from likewise.learning import Learning
+from likewise.logic.dependence import Topic
+from likewise.logic.derivation import Derivation
 from likewise.reasoner.carve.carving import Carving
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.learn.strategy import Strategy
+from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.similarity.partition import Partitioner
 from likewise.reasoner.strategies import strategy_named
+
+# Each holds a library and its models.
+_VIEWS_KEPT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,23 +32,51 @@ class OpenLibrary:
     """One state of one library, ready to be asked. A change makes another, so nothing learned is ever stale.
 
     `read_options` are those of its latest table. Values that are given later are read in the same way.
+    Its cases have what the `rules` derive, but for the `hidden` topics.
     """
 
     dataset: Dataset
     partitioner: Partitioner
     read_options: ReadOptions = field(default_factory=ReadOptions)
+    rules: Rules | None = None
+    hidden: frozenset[Topic] = frozenset()
 
     @property
     def name(self) -> str:
         return self.dataset.name
 
-    @property
+    @cached_property
+    def derivation(self) -> Derivation:
+        return Derivation(self.dataset, self.rules)
+
+    @cached_property
     def library(self) -> Library:
-        return self.dataset.library
+        return self.derivation.library(self.hidden)
+
+    def under(self, rules: Rules | None) -> Self:
+        """Return it under other rules. What was learned stays, unless the facts that they derive may differ."""
+        other = replace(self, rules=rules)
+        if not any(each and each.derivers for each in (self.rules, rules)):
+            vars(other).update({name: vars(self)[name] for name in vars(self).keys() & {"learning", "case_base"}})
+        return other
+
+    def hiding(self, topics: frozenset[Topic]) -> "OpenLibrary":
+        """Return it without the facts of some derived attributes and classes."""
+        return self._hiding(topics) if topics else self
+
+    @cached_property
+    def _hiding(self) -> Callable[[frozenset[Topic]], "OpenLibrary"]:
+        @lru_cache(_VIEWS_KEPT)
+        def view(topics: frozenset[Topic]) -> OpenLibrary:
+            other = replace(self, hidden=topics)
+            vars(other).update(derivation=self.derivation, learning=self.learning)
+            return other
+
+        return view
 
     @cached_property
     def learning(self) -> Learning:
-        return Learning(self.dataset, self.library, self.dataset.state, self.partitioner)
+        return Learning(self.dataset, self.library, self.derivation.state, self.partitioner)
 
     @cached_property
     def case_base(self) -> CaseBase:
@@ -54,14 +88,15 @@ class OpenLibrary:
 
     def bring_up_to_date(self) -> None:
         """Put into the graph all that a query should find there."""
+        self.derivation.write_if_stale()
         self.learning.carve_if_stale()
 
     def read(self, values: Mapping[str, Any]) -> Table:
-        """Read one case's values of known attributes."""
-        return targets.read_given(values, self.library, self.read_options)
+        """Read one case's values of attributes that cases state."""
+        return targets.read_given(values, self.dataset.library, self.read_options)
 
     def cell(self, attribute: str, value: object) -> Cell:
-        return self.read({attribute: value}).columns[0].cell(0)
+        return targets.read_given({attribute: value}, self.library, self.read_options).columns[0].cell(0)
 
     def row(self, case: object, quantity: str) -> int:
         """Return a case's row. Of several things with one name, the one that has or lacks the quantity is meant."""

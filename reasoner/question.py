@@ -1,7 +1,9 @@
 """One question put to a library, and the target that it is about."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from likewise.kb.table import Attribute, Cell, Column, Table
 from likewise.reasoner.learn.default import DEFAULT
@@ -31,6 +33,8 @@ class Target:
         What the user should know of how it was read.
     stated_level : Column, optional
         One row of the quantity that is asked for, where only its level is stated.
+    derived : tuple of str
+        For a new case, the names of the attributes that rules derived from what was given.
     """
 
     values: Table
@@ -41,11 +45,38 @@ class Target:
     recorded: float | None = None
     notes: tuple[str, ...] = ()
     stated_level: Column | None = None
+    derived: tuple[str, ...] = ()
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
         """Its known values, by the names of their attributes."""
         return {column.attribute.name: cell for column in self.values if (cell := column.cell(0)) is not None}
+
+
+class Citation(NamedTuple):
+    """A clause that derives facts: what a proof calls it, and how it is written."""
+
+    rule: str
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class DerivedFacts:
+    """How the facts that a user's rules derive bear on one question.
+
+    Parameters
+    ----------
+    rules : mapping
+        For the IRI of each attribute or relation that has derived values, the clauses behind them.
+    hidden : tuple of str
+        The attributes and classes that are left out, since they may be derived from the quantity.
+    answer : tuple, optional
+        The value that the rules derive for the target itself, and the clause that does.
+    """
+
+    rules: Mapping[str, tuple[Citation, ...]] = field(default_factory=dict)
+    hidden: tuple[str, ...] = ()
+    answer: tuple[float, Citation] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +115,7 @@ class Question:
     deriving: tuple[str, ...] = ()
     library: str | None = None
     cautions: tuple[Term, ...] = ()
+    derived: DerivedFacts = field(default_factory=DerivedFacts)
 
     def __post_init__(self) -> None:
         require_level(self.level)

@@ -19,6 +19,7 @@ from likewise.kb.read.rdf import FORMATS
 from likewise.kb.write import csv_text, require_table_path, write_table
 from likewise.knowledge_base import KnowledgeBase
 from likewise.querying import by_library
+from likewise.reasoner.learn.scopes import Scopes
 from likewise.reasoner.learn.training import FEWEST_CASES
 from likewise.reasoner.parallel.workers import unreported
 from likewise.warning import summarised
@@ -88,10 +89,10 @@ def _gaps(kb: KnowledgeBase, library: str | None, quantities: Sequence[str]) -> 
     return [
         (opened.name, column.attribute.name)
         for opened in kb.open_libraries(library)
-        for column in opened.library.table
+        for column in opened.dataset.library.table
         if column.attribute.numeric
         and column.known.sum() >= FEWEST_CASES
-        and len(opened.case_base.scopes.lacking(column))
+        and len(Scopes(opened.dataset.library).lacking(column))
     ]
 
 

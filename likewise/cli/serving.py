@@ -42,7 +42,9 @@ def serve(
             kb = stored.copy()
     library = kb.catalogue[source.library].name if kb and source.library is not None else None
     title = Path(source.source).name.removeprefix("example:")
-    bench = Bench(kb and kb.use_rules(rules), title, write, query_seconds, library)
+    if kb:
+        kb.use_rules(rules).check_rules()
+    bench = Bench(kb, title, write, query_seconds, library)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -1,5 +1,7 @@
 """Answering from a stated determination: cases that share a determinant share the value (Davies and Russell, 1987)."""
 
+import re
+
 import numpy as np
 
 from likewise.kb.authored import key
@@ -11,9 +13,9 @@ from likewise.reasoner.learn.default import ANALOGS
 from likewise.reasoner.learn.vetting import REPEAT
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import weighted_mean
-from likewise.reasoner.proof.tree import Determined
+from likewise.reasoner.proof.tree import Determined, Formula
 from likewise.reasoner.proof.wording import worded
-from likewise.reasoner.question import Question
+from likewise.reasoner.question import Citation, Question
 from likewise.reasoner.reuse.fellows import fellows
 from likewise.reasoner.reuse.stated import with_stated_adjustments
 
@@ -23,8 +25,10 @@ def determinants(cases: CaseBase, quantity: Attribute) -> list[Column]:
     return [column for column in cases.library.table if key(column.attribute.iri) in stated]
 
 
-def determine(cases: CaseBase, question: Question) -> Determined | None:
-    """Return the value of the cases that share one of the target's determinants, if there are any."""
+def determine(cases: CaseBase, question: Question) -> Determined | Formula | None:
+    """Return the value that a rule derives for the target, or else that of the cases that share a determinant."""
+    if question.derived.answer:
+        return _by_rule(question, *question.derived.answer)
     for column in determinants(cases, question.quantity):
         if (cell := question.target.cells.get(column.attribute.name)) is not None:
             codes = [at for at, label in enumerate(column.labels) if folded(label) == folded(str(cell))]
@@ -34,6 +38,14 @@ def determine(cases: CaseBase, question: Question) -> Determined | None:
             ):
                 return found
     return None
+
+
+def _by_rule(question: Question, value: float, clause: Citation) -> Formula:
+    words = set(re.findall(r"\w+", folded(clause.text.partition(":-")[2])))
+    cells = question.target.cells.items()
+    parts = {name: cell for name, cell in cells if isinstance(cell, float) and set(folded(name).split()) <= words}
+    text = "what its rule derives"
+    return Formula(value=value, low=value, high=value, rules=(clause.rule,), rule=clause.rule, text=text, parts=parts)
 
 
 def _by_sharing(cases: CaseBase, question: Question, sharing: Ints, reason: Term) -> Determined | None:

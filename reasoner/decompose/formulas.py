@@ -55,7 +55,10 @@ def _part(cases: CaseBase, question: Question, name: str) -> float | Question:
         # Asked as a new case that lacks the value being derived, so that no part is read off that.
         target = Target(Table(1, tuple(column for column in target.values if column.known[0])))
     quantity = cases.quantity(name, question.rules)
-    return replace(question, quantity=quantity, target=target, pin=(), held_out=frozenset(), deriving=deriving)
+    derived = replace(question.derived, hidden=(), answer=None)
+    return replace(
+        question, quantity=quantity, target=target, pin=(), held_out=frozenset(), deriving=deriving, derived=derived
+    )
 
 
 def combine(plan: Plan, answers: Sequence[Conclusion]) -> Formula:

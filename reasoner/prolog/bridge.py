@@ -22,12 +22,16 @@ class OverdueError(LikewiseError):
     """Prolog was stopped at its deadline."""
 
 
+def not_installed() -> LikewiseError:
+    return LikewiseError(f"SWI-Prolog is not installed, or swipl is not on the PATH. Run: {_INSTALL}")
+
+
 class _Engine:
     """The worker process, with the pipes to it."""
 
     def __init__(self) -> None:
         if not (shutil.which("swipl") or os.environ.get("LIBSWIPL_PATH")):
-            raise LikewiseError(f"SWI-Prolog is not installed, or swipl is not on the PATH. Run: {_INSTALL}")
+            raise not_installed()
         self.owner, self.ready, self.overdue = os.getpid(), False, False
         self.log: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
         command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]

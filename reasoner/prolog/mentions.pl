@@ -1,6 +1,7 @@
 :- encoding(utf8).
 :- module(mentions, [mention/3, looks_at_target/2]).
 :- use_module(library(occurs), [contains_var/2]).
+:- use_module(premises).
 :- use_module(rule_files).
 
 /** <module> What users' rules speak of, found without running them
@@ -11,6 +12,9 @@ A mention is [Kind, Subject, Detail]:
   - [quantity, Name, null] and [derived, Name, null]
   - [about, Quantity, null], where each rule on the line names the quantity that it is for
   - [attribute, Name, Value], where Value is null unless the rule compares the attribute with it
+  - [class, Name, null], where a rule asks who belongs to it; Name is null if it may be any
+  - [helper, Name, Arity], for a clause that is there to be called
+  - [judges_by, Name, null], where a rule that derives no facts may read that attribute or class
   - [any_attribute, null, null] and [case_name, Name, null], where a rule may read those
   - [needs, Attribute, RuleName], where a rule reads that attribute of the target
 
@@ -33,6 +37,9 @@ mentioned(Rules, Rule, rule, Kind, Name) :-
     Rule = rule(Head, _, _),
     Head =.. [Functor, Name|_],
     ( Functor == exclude, \+ looks_at_target(Rules, Rule) -> Kind = delete ; Kind = Functor ).
+mentioned(_, rule(Head, _, _), helper, Name, Arity) :-
+    helper(Head),
+    functor(Head, Name, Arity).
 mentioned(_, rule(Head, _, _), Kind, Subject, Detail) :-
     in_head(Head, Kind, Subject, Detail),
     atomic(Subject).
@@ -48,6 +55,12 @@ mentioned(Rules, rule(Head, Body, _), needs, Attribute, Name) :-
     arg(1, Head, Name),
     reads(Rules, [], Body, Target, Attribute),
     atom(Attribute).
+mentioned(Rules, rule(Head, Body, _), judges_by, Name, _) :-
+    \+ deriving(Head),
+    \+ helper(Head),
+    (   Head = adjust(_, _, Name, _, _), atom(Name)
+    ;   deriver(Rules, rule(isa(_, _), Body, _), [_, _, _, Premises]), member([_, Name|_], Premises), Name \== null
+    ).
 mentioned(_, rule(adjust(Name, _, Attribute, _, _), _, _), needs, Attribute, Name) :-
     atom(Attribute).
 
@@ -61,6 +74,7 @@ in_goal(quantity(Name), _, quantity, Name, _) :-
     atomic(Name).
 in_goal(name_of(_, Name), Body, case_name, Written, _) :-
     ( Written = Name ; compared_with(Body, Name, Written) ).
+in_goal(isa(_, Class), _, class, Class, _).
 in_goal(value(_, Attribute, _), _, any_attribute, _, _) :-
     var(Attribute).
 in_goal(value(_, Attribute, Value), Body, attribute, Attribute, Written) :-
@@ -91,7 +105,7 @@ reads(Rules, Callers, Body, Case, Attribute) :-
     functor(Goal, Name, Arity),
     (   Goal = value(_, Written, _)
     ->  ( Attribute = Written ; compared_with(Body, Written, Attribute) )
-    ;   functor(Head, Name, Arity), memberchk(rule(Head, _, _), Rules)
+    ;   helper(Goal), functor(Head, Name, Arity), memberchk(rule(Head, _, _), Rules)
     ->  \+ memberchk(Name/Arity, Callers),
         member(Clause, Rules),
         copy_term(Clause, rule(Goal, Inner, _)),

@@ -1,5 +1,8 @@
 :- encoding(utf8).
-:- module(rule_files, [read_rules/2, respelt/3, goal_in/2, target_in/2, control/2, allowed/1, refuse/3]).
+:- module(rule_files,
+          [ read_rules/2, clause_texts/2, respelt/3, respelt_goal/3, atoms_in/2, goal_in/2, reached/3, target_in/2,
+            deriving/1, helper/1, control/2, allowed/1, refuse/3
+          ]).
 
 /** <module> Reading a file of users' rules
 
@@ -10,20 +13,47 @@ A clause that could never do anything is refused, as is one that calls what allo
 %!  read_rules(+Text, -Rules:list) is det.
 %   Throws rule_error(Line, Message), or unused(Line, Name, Arity, KindsOfRule).
 read_rules(Text, Rules) :-
-    setup_call_cleanup(open_string(Text, Stream), read_all(Stream, Rules), close(Stream)),
-    maplist(check(Rules), Rules).
+    read_clauses(Text, Clauses),
+    pairs_keys(Clauses, Rules),
+    maplist(check(Rules), Rules),
+    maplist(check_reach(Rules), Rules).
 
-read_all(Stream, Rules) :-
+%!  clause_texts(+Text, -Texts:list(string)) is det.
+%   Each clause as it was written, on one line.
+clause_texts(Text, Texts) :-
+    read_clauses(Text, Clauses),
+    findall(Line,
+            ( member(_-(Start-Length), Clauses), sub_string(Text, Start, Length, _, Written),
+              normalize_space(string(Line), Written)
+            ),
+            Texts).
+
+read_clauses(Text, Clauses) :-
+    setup_call_cleanup(open_string(Text, Stream), read_all(Stream, Clauses), close(Stream)).
+
+read_all(Stream, Clauses) :-
     catch(read_term(Stream, Term, [term_position(Position), double_quotes(atom), quasi_quotations(_), module(system)]),
           error(syntax_error(What), Where),
           ( arg(2, Where, Line), refuse(Line, "syntax error: ~w.", [What]) )),
     (   Term == end_of_file
-    ->  Rules = []
+    ->  Clauses = []
+    ;   needless(Term)
+    ->  read_all(Stream, Clauses)
     ;   stream_position_data(line_count, Position, Line),
+        stream_position_data(char_count, Position, Start),
+        character_count(Stream, End),
+        Length is End - Start,
         ( nonvar(Term), Term = (Head :- Body) -> true ; Head = Term, Body = true ),
-        Rules = [rule(Head, Body, Line)|Rest],
+        Clauses = [rule(Head, Body, Line)-(Start-Length)|Rest],
         read_all(Stream, Rest)
     ).
+
+%   Whatever is recursive is tabled, and clauses may stand in any order. A table with modes would mean more than that.
+needless(Term) :-
+    ground(Term),
+    Term = (:- Directive),
+    ( Directive = table(Predicates) ; Directive = discontiguous(Predicates) ),
+    forall(goal_in(Predicates, Each), Each = _/_).
 
 %!  refuse(+Line, +Format, +Arguments:list) is det.
 %   Throws rule_error(Line, Message).
@@ -37,6 +67,17 @@ rule_head(at_least, 4).
 rule_head(at_most, 4).
 rule_head(derive, 3).
 
+%!  deriving(+Head) is semidet.
+%   A clause with this Head derives facts.
+deriving(value(_, _, _)).
+deriving(isa(_, _)).
+
+%!  helper(+Head) is semidet.
+%   A clause with this Head is there for other clauses to call.
+helper(Head) :-
+    \+ deriving(Head),
+    \+ ( functor(Head, Name, _), rule_head(Name, _) ).
+
 %!  target_in(+Head, -Target) is semidet.
 target_in(exclude(_, Target, _), Target).
 target_in(at_least(_, _, Target, _), Target).
@@ -46,13 +87,17 @@ case_in(Head, Target) :- target_in(Head, Target).
 case_in(exclude(_, _, Analog), Analog).
 
 check(Rules, rule(Head, Body, Line)) :-
-    (   ( \+ callable(Head) ; Head = (:- _) ; Head = (_ --> _) ; Head = _:_ ; built_in(Head) )
+    (   ( \+ callable(Head) ; Head = (:- _) ; Head = (_ --> _) ; Head = _:_ ; reserved(Head) )
     ->  refuse(Line, "only facts and rules of your own may stand here, and no directives.", [])
     ;   functor(Head, Name, Arity), rule_head(Name, Wanted), Arity \== Wanted
     ->  refuse(Line, "~w takes ~w arguments, and the first is the rule's name.", [Name, Wanted])
-    ;   functor(Head, Name, Arity), \+ rule_head(Name, _), \+ called(Rules, Name/Arity)
-    ->  findall(Kind, rule_head(Kind, _), Kinds),
+    ;   functor(Head, Name, Arity), helper(Head), \+ called(Rules, Name/Arity)
+    ->  findall(Kind, ( rule_head(Kind, _) ; deriving(Fact), functor(Fact, Kind, _) ), Kinds),
         throw(unused(Line, Name, Arity, Kinds))
+    ;   Head = value(_, Attribute, _), \+ atom(Attribute)
+    ->  refuse(Line, "a rule for value/3 must name the attribute that it derives.", [])
+    ;   deriving(Head), arg(_, Head, Argument), compound(Argument), Argument \= _:_
+    ->  refuse(Line, "a derived fact holds only names and numbers. Work a number out in the body, with is/2.", [])
     ;   case_in(Head, Case), nonvar(Case)
     ->  refuse(Line, "~q stands for a case, so it must be a variable. To mean one case, use name_of/2.", [Case])
     ;   sub_term(Date, Head-Body), unquoted_date(Date, Year)
@@ -97,16 +142,46 @@ check_goal(Rules, Line, Goal) :-
     (   \+ callable(Goal)
     ->  refuse(Line, "a goal must be written out, not a variable or a number.", [])
     ;   functor(Goal, Name, Arity), functor(Head, Name, Arity),
-        ( built_in(Goal) ; memberchk(rule(Head, _, _), Rules) )
+        ( reserved(Goal) ; deriving(Goal) ; of_graph(Goal) ; memberchk(rule(Head, _, _), Rules) )
     ->  true
     ;   functor(Goal, Name, Arity),
         refuse(Line, "~w/~w is not defined here, and is not among the goals that rules may call.", [Name, Arity])
     ).
 
-built_in(Goal) :-
+reserved(Goal) :-
     functor(Goal, Name, Arity),
-    ( allowed(Name/Arity) ; memberchk(Name/Arity, [value/3, quantity/1, name_of/2, !/0]) ; control(Goal, _) ),
+    ( allowed(Name/Arity) ; memberchk(Name/Arity, [quantity/1, name_of/2, !/0]) ; control(Goal, _) ),
     !.
+
+of_graph(genls(_, _)).
+of_graph(rdf(_, _, _)).
+
+%   A derived fact holds whatever is asked, and the other rules are shown only the cases that they judge.
+check_reach(Rules, rule(Head, Body, Line)) :-
+    (   deriving(Head), reached(Rules, Body, quantity(_))
+    ->  refuse(Line, "a derived fact holds whatever is estimated, so its rule cannot call quantity/1.", [])
+    ;   \+ deriving(Head), \+ helper(Head), of_graph(Goal), \+ memberchk(rule(Goal, _, _), Rules), reached(Rules, Body, Goal)
+    ->  functor(Goal, Name, Arity),
+        refuse(Line, "only a rule for value/3 or isa/2 may call ~w/~w. Derive a fact with it, and test that.", [Name, Arity])
+    ;   true
+    ).
+
+%!  reached(+Rules:list, +Body, +Goal) is semidet.
+%   Body calls the predicate of Goal, itself or through helpers.
+reached(Rules, Body, Goal) :-
+    functor(Goal, Name, Arity),
+    reachable([Body], Rules, [], Predicates),
+    memberchk(Name/Arity, Predicates).
+
+reachable([], _, Predicates, Predicates).
+reachable([Body|Bodies], Rules, Seen, Predicates) :-
+    findall(Name/Arity, ( goal_in(Body, Goal), functor(Goal, Name, Arity), \+ memberchk(Name/Arity, Seen) ), New),
+    findall(Inner,
+            ( member(rule(Head, Inner, _), Rules), helper(Head), functor(Head, Name, Arity), memberchk(Name/Arity, New) ),
+            Inners),
+    append(New, Seen, Known),
+    append(Inners, Bodies, Rest),
+    reachable(Rest, Rules, Known, Predicates).
 
 %!  allowed(+Predicate) is semidet.
 %   Rules may call this predicate of Prolog's own.
@@ -128,6 +203,11 @@ respelt(Spellings, rule(Head0, Body0, Line), rule(Head, Body, Line)) :-
     ),
     respelt_goal(Spellings, Body0, Body).
 
+%!  respelt_goal(+Spellings:assoc, +Goal, -Respelt) is det.
+respelt_goal(Spellings, why(Goal0), why(Goal)) :-
+    callable(Goal0),
+    !,
+    respelt_goal(Spellings, Goal0, Goal).
 respelt_goal(Spellings, findall(Template0, Goal0, All0), findall(Template, Goal, All)) :-
     !,
     respelt_data(Spellings, Template0-All0, Template-All),
@@ -141,9 +221,22 @@ respelt_goal(Spellings, Goal0, Goal) :-
     Goal =.. [Name|Arguments].
 
 respelt_data(Spellings, Data0, Data) :-
-    (   atom(Data0), get_assoc(Data0, Spellings, Spelling)
+    (   name_in(Data0, Name), get_assoc(Name, Spellings, Spelling)
     ->  Data = Spelling
     ;   compound(Data0)
     ->  mapargs(respelt_data(Spellings), Data0, Data)
     ;   Data = Data0
+    ).
+
+%!  atoms_in(+Term, -Atoms:ordset) is det.
+%   The atoms in Term, among them 'rdf:type' for rdf:type.
+atoms_in(Term, Atoms) :-
+    findall(Atom, ( sub_term(Each, Term), name_in(Each, Atom) ), All),
+    sort(All, Atoms).
+
+name_in(Term, Name) :-
+    (   atom(Term)
+    ->  Name = Term
+    ;   nonvar(Term), Term = Prefix:Local, atom(Prefix), atom(Local),
+        atomic_list_concat([Prefix, Local], :, Name)
     ).

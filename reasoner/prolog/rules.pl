@@ -1,11 +1,12 @@
 :- encoding(utf8).
 :- module(rules, [fired/4, formula_parts/2, formula_value/3]).
+:- use_module(interpreter).
 :- use_module(rule_files).
 
-/** <module> Interpreting users' rules
+/** <module> The rules that judge one estimate
 
 A world is world(Rules, Quantity, Attributes). A case is case(Name, Values), where Values holds
-Attribute-Value. Names and text, in cases and rules alike, are atoms that rules.py has folded.
+Attribute-Value and isa(Class). Names and text, in cases and rules alike, are atoms that rules.py has folded.
 Whatever goes wrong is thrown as rule_error(Line, Message).
 */
 
@@ -15,7 +16,7 @@ inference_limit(2_000_000).
 %   Results holds Template for the first proof of each rule with that Head.
 fired(World, Head, Template, Results) :-
     World = world(Rules, _, _),
-    findall(Template, ( member(Rule, Rules), copy_term(Rule, rule(Own, Body, Line)), meets(World, Line, Own, Head), proved(World, Line, Body) ), Results).
+    findall(Template, ( member(Rule, Rules), copy_term(Rule, rule(Own, Body, Line)), meets(World, Line, Own, Head), holds(World, Line, Body) ), Results).
 
 %   Arguments marked text(Value) match as value/3 would match them.
 meets(World, Line, Own, Head) :-
@@ -31,53 +32,36 @@ meets_argument(World, Line, Wanted, Argument) :-
     ;   Argument = Wanted
     ).
 
-proved(World, Line, Body) :-
+holds(World, Line, Body) :-
     inference_limit(Limit),
-    catch(call_with_inference_limit(once(clause_body(Body, World)), Limit, Outcome), Error, explain(Line, Error)),
-    ( Outcome == inference_limit_exceeded -> explain(Line, endless) ; true ).
+    catch(call_with_inference_limit(once(proved(leaf(World), Body, _, [])), Limit, Outcome), Error, explain(Line, Error)),
+    ( Outcome == inference_limit_exceeded -> explain(Line, error(resource_error(inferences), _)) ; true ).
 
 explain(Line, unknown(Message)) :- !, throw(rule_error(Line, Message)).
-explain(Line, error(type_error(evaluable, Name/0), _)) :-
-    !,
-    refuse(Line, "this rule takes ~w for a number. To test names or ratings, list them with member/2.", [Name]).
-explain(Line, error(Formal, _)) :-
-    Formal \= resource_error(_),
-    !,
-    refuse(Line, "this rule raised ~W.", [Formal, [max_depth(6)]]).
-explain(Line, _) :-
-    refuse(Line, "this rule does not end, and was stopped.", []).
+explain(Line, Error) :-
+    ( complaint(Error, Words) -> refuse(Line, "this rule ~w", [Words]) ; throw(Error) ).
 
-clause_body(Body, World) :-
-    prolog_current_choice(Choice),
-    solve(Body, World, Choice).
+%   No proof is kept of these rules, so their premises are dropped.
+leaf(World, Goal, Rest, Rest) :-
+    answer(Goal, World).
 
-solve((A, B), World, Choice) :- !, solve(A, World, Choice), solve(B, World, Choice).
-solve((If -> Then ; Else), World, Choice) :- !,
-    ( clause_body(If, World) -> solve(Then, World, Choice) ; solve(Else, World, Choice) ).
-solve((A ; B), World, Choice) :- !, ( solve(A, World, Choice) ; solve(B, World, Choice) ).
-solve((If -> Then), World, Choice) :- !, ( clause_body(If, World) -> solve(Then, World, Choice) ).
-solve(\+ A, World, _) :- !, \+ clause_body(A, World).
-solve(once(A), World, _) :- !, once(clause_body(A, World)).
-solve(forall(A, B), World, _) :- !, forall(clause_body(A, World), clause_body(B, World)).
-solve(findall(Template, A, All), World, _) :- !, findall(Template, clause_body(A, World), All).
-solve(!, _, Choice) :- !, prolog_cut_to(Choice).
-solve(value(Case, Attribute, Value), World, _) :- !,
+answer(value(Case, Attribute, Value), World) :- !,
     is_case(Case, _, Values),
     (   var(Attribute)
     ->  member(Attribute-Known, Values)
     ;   known_attribute(World, Attribute), memberchk(Attribute-Known, Values)
     ),
     same_value(Value, Known).
-solve(name_of(Case, Value), _, _) :- !, is_case(Case, Name, _), same_value(Value, Name).
-solve(quantity(Name), world(_, Quantity, _), _) :- !, same_value(Name, Quantity).
-solve(Goal, _, _) :- functor(Goal, Name, Arity), allowed(Name/Arity), !, call(Goal).
-solve(Goal, World, _) :-
-    World = world(Rules, _, _),
-    prolog_current_choice(Choice),
+answer(isa(Case, Class), _) :- nonvar(Case), Case = case(_, Values), !, member(isa(Class), Values).
+answer(name_of(Case, Value), _) :- !, is_case(Case, Name, _), same_value(Value, Name).
+answer(quantity(Name), world(_, Quantity, _)) :- !, same_value(Name, Quantity).
+answer(Goal, World) :-
+    resolved(leaf(World), Goal, clause_in(World), _, _, []).
+
+clause_in(world(Rules, _, _), Goal, Line-Body) :-
     member(Rule, Rules),
     \+ Rule \= rule(Goal, _, _),
-    copy_term(Rule, rule(Goal, Body, _)),
-    solve(Body, World, Choice).
+    copy_term(Rule, rule(Goal, Body, Line)).
 
 is_case(Case, Name, Values) :-
     (   nonvar(Case), Case = case(Name, Values)

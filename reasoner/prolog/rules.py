@@ -1,6 +1,6 @@
-"""A user's file of Prolog rules, and what it speaks of. docs/rules.md describes them."""
+"""A user's files of Prolog rules, and what they speak of. docs/rules.md describes them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -35,24 +35,89 @@ class Mention(NamedTuple):
     detail: Any
 
 
-@dataclass(frozen=True, slots=True)
-class Rules:
-    """A file of rules. It is sent with each request, so no knowledge base can see another's.
+class RuleFile(NamedTuple):
+    """The text of one file of rules, with the name by which messages and proofs cite it."""
 
-    `spellings` pairs each of its atoms with the folded one that stands for it.
-    """
-
-    file: str
+    name: str
     text: str
-    spellings: tuple[tuple[str, str], ...] = ()
-    mentions: tuple[Mention, ...] = ()
 
     @classmethod
-    def at(cls, path: Path) -> Self:
+    def at(cls, path: Path) -> "RuleFile":
         with naming(path):
-            rules = cls(str(path), File.at(path).text(None))
+            return cls(str(path), File.at(path).text(None))
+
+
+class Premise(NamedTuple):
+    """Something that a deriving clause may read. premises.pl describes the fields."""
+
+    predicate: str
+    name: str | None
+    own: bool
+    negative: bool
+
+
+class Deriver(NamedTuple):
+    """A clause for value/3 or isa/2. `name` is the attribute or class in its head, and `case` the case, if named."""
+
+    number: int
+    line: int
+    text: str
+    predicate: str
+    name: str | None
+    case: str | None
+    premises: tuple[Premise, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """Some files of rules. They are sent with each request, so no knowledge base can see another's.
+
+    Lines are counted through all the files. `spellings` pairs each atom with the folded one that stands for it.
+    """
+
+    files: tuple[RuleFile, ...]
+    spellings: tuple[tuple[str, str], ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    derivers: tuple[Deriver, ...] = ()
+
+    @classmethod
+    def of(cls, files: Iterable[RuleFile]) -> Self:
+        rules = cls(tuple(files))
         rules = replace(rules, spellings=tuple((each, _spaced_atom(each)) for each in rules.ask(Term("atoms"))))
-        return replace(rules, mentions=tuple(Mention(*each) for each in rules.ask(Term("mentions"))))
+        found = cls(rules.files).ask(Term("derivers", rules.text))
+        rules = replace(
+            rules,
+            mentions=tuple(Mention(*each) for each in rules.ask(Term("mentions"))),
+            derivers=tuple(Deriver._make([*head, tuple(map(Premise._make, body))]) for *head, body in found),
+        )
+        rules._require_separate_helpers()
+        return rules
+
+    def _require_separate_helpers(self) -> None:
+        homes: dict[tuple[str, int], str] = {}
+        for line, _, name, arity in self.mentioned("helper"):
+            file = self.place(line)[0]
+            if (home := homes.setdefault((name, arity), file)) != file:
+                raise self.error(line, f"{home} defines {name}/{arity} too. Give one of them another name.")
+
+    @property
+    def text(self) -> str:
+        return "\n".join(file.text for file in self.files)
+
+    def place(self, line: int) -> tuple[str, int]:
+        """Return the file that a line is in, and its number there."""
+        for file in self.files:
+            if line <= (length := file.text.count("\n") + 1):
+                break
+            line -= length
+        return file.name, line
+
+    def cited(self, line: int) -> str:
+        return "{}, line {}".format(*self.place(line)) if line else " and ".join(file.name for file in self.files)
+
+    def derived(self, predicate: str) -> set[str]:
+        """Return the folded names of the attributes that clauses for `value` derive, or the classes of `isa`."""
+        return {atom(each.name) for each in self.derivers if each.predicate == predicate and each.name is not None}
 
     def mentioned(self, kind: str) -> list[Mention]:
         return [each for each in self.mentions if each.kind == kind]
@@ -66,8 +131,12 @@ class Rules:
         name = atom(attribute)
         return bool(self.mentioned("any_attribute")) or any(name == spelling for _, spelling in self.spellings)
 
+    def judges_by(self, name: str) -> bool:
+        """Whether a rule that does not derive facts names an attribute or class."""
+        return any(each.subject == atom(name) for each in self.mentioned("judges_by"))
+
     def error(self, line: int, message: str) -> LikewiseError:
-        return LikewiseError(f"{self.file}{f', line {line}' * bool(line)}: {message}")
+        return LikewiseError(f"{self.cited(line)}: {message}")
 
     def ask(self, request: Term, quantity: str = "", attributes: Sequence[str] = ()) -> Any:
         spellings = [Term("-", *pair) for pair in self.spellings]

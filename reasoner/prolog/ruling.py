@@ -1,6 +1,6 @@
 """Putting questions to a user's rules, about one quantity of one library."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from likewise.kb.library import Library
-from likewise.kb.table import Attribute, Cell, Column
+from likewise.kb.names import digest, local_name, with_suffix
+from likewise.kb.table import Attribute, Cell, Column, Mask
+from likewise.ontologies.vocabulary import TYPE
 from likewise.reasoner.prolog.rules import Rules, atom
 from likewise.reasoner.prolog.terms import Term
 
@@ -17,6 +19,11 @@ from likewise.reasoner.prolog.terms import Term
 GREATEST_BATCH = 2_000
 
 Values = Mapping[str, Cell]
+
+
+def class_column(kind: str) -> str:
+    """Return the IRI of the column of yes and no that says who belongs to a derived class."""
+    return with_suffix(f"{TYPE}/derived-{digest(kind)[:8]}", local_name(kind))
 
 
 class Stated(NamedTuple):
@@ -28,12 +35,13 @@ class Stated(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ruling:
-    """The rules, as they bear on one quantity of one target."""
+    """The rules, as they bear on one quantity of one target. That has a `row`, if it is one of the library's."""
 
     rules: Rules
     quantity: Attribute
     library: Library
     target: Values = field(default_factory=dict)
+    row: int | None = None
 
     @cached_property
     def _read(self) -> list[Column]:
@@ -45,25 +53,55 @@ class Ruling:
         elsewhere = self.rules.lines_for_others(self.quantity.name, "about")
         return any(each.subject in kinds and each.line not in elsewhere for each in self.rules.mentioned("rule"))
 
-    def _case(self, name: str, values: Values) -> Term:
+    @cached_property
+    def _classes(self) -> dict[str, Mask]:
+        """The classes that the rules may ask about, by their IRIs, each with its members."""
+        asked = {each.subject for each in self.rules.mentioned("class")}
+        rows = np.arange(self.library.table.size)
+        return {
+            iri: np.isin(rows, members)
+            for iri, members in self.library.classes.items()
+            if asked & {None, *self._spellings(iri)}
+        }
+
+    def _spellings(self, kind: str) -> list[str]:
+        return list(dict.fromkeys(atom(each) for each in (local_name(kind), self.library.label(kind))))
+
+    def _target_classes(self) -> list[str]:
+        """Return the target's classes: for a new case, those that its values name, and those that include one."""
+        if self.row is not None:
+            repeats = self.library.repeats.get(self.quantity.iri, ())
+            return [iri for iri, is_member in self._classes.items() if is_member[self.row] and iri not in repeats]
+        library, own = self.library, list[list[int]]()
+        for column in (each for each in library.table if each.attribute.iri.startswith(TYPE)):
+            attribute, cell = column.attribute, self.target.get(column.attribute.name)
+            names = {atom(local_name(attribute.iri))} if cell == "yes" else {atom(str(cell))} - {"no", "none"}
+            own += (members for iri, members in library.classes.items() if names & {*self._spellings(iri)})
+        return [iri for iri, is_member in self._classes.items() if any(is_member[members].all() for members in own)]
+
+    def _case(self, name: str, values: Values, classes: Iterable[str]) -> Term:
         cells = ((column.attribute.name, values.get(column.attribute.name)) for column in self._read)
         pairs = [Term("-", atom(key), atom(v) if isinstance(v, str) else v) for key, v in cells if v is not None]
+        pairs += (Term("isa", spelling) for kind in classes for spelling in self._spellings(kind))
         return Term("case", atom(name), pairs)
 
     def _row(self, row: int) -> Term:
-        return self._case(self.library.names[row], {each.attribute.name: each.cell(row) for each in self._read})
+        values = {each.attribute.name: each.cell(row) for each in self._read}
+        return self._case(self.library.names[row], values, (iri for iri, own in self._classes.items() if own[row]))
 
     def _ask(self, kind: str, *arguments: Any) -> Any:
         names = [column.attribute.name for column in self.library.table]
+        names += sorted(self.rules.derived("value") - {*map(atom, names)})
         return self.rules.ask(Term(kind, *arguments), self.quantity.name, names)
 
     @cached_property
     def _target(self) -> Term:
-        return self._case("target", self.target)
+        return self._case("target", self.target, self._target_classes() if self._classes else ())
 
     def _excluding(self, rows: Sequence[int], kind: str, *target: Term) -> dict[int, str]:
         """Cases that the rules cannot tell apart are judged once."""
         keys = [np.nan_to_num(column.values[list(rows)], nan=inf) for column in self._read]
+        keys += (is_member[list(rows)].astype(float) for is_member in self._classes.values())
         keys.append(np.array(rows, float) * bool(self.rules.mentioned("case_name")))
         _, firsts, alike = np.unique(np.column_stack(keys), axis=0, return_index=True, return_inverse=True)
         names = []
@@ -84,7 +122,8 @@ class Ruling:
         by_name = {atom(column.attribute.name): column.attribute for column in self._read}
         cases = [self._target, *map(self._row, rows)]
         for name, worths in self._ask("adjust", cases) if self.has("adjust") else ():
-            yield by_name[name], [Stated(float(each[0]), each[1]) if each else None for each in worths]
+            if name in by_name:  # A derived attribute may be hidden.
+                yield by_name[name], [Stated(float(each[0]), each[1]) if each else None for each in worths]
 
     def bounds(self) -> tuple[Stated, Stated]:
         """Return the greatest lower bound and the least upper one."""

@@ -1,6 +1,7 @@
 :- encoding(utf8).
 :- module(rulings, [ruling/6]).
 :- use_module(mentions).
+:- use_module(premises).
 :- use_module(rule_files).
 :- use_module(rules).
 
@@ -26,8 +27,13 @@ string_atom(String, Atom) :-
     atom_string(Atom, String).
 
 reply(atoms, world(Rules, _, _), Texts) :-
-    findall(Text, ( sub_term(Atom, Rules), atom(Atom), atom_string(Atom, Text) ), All),
-    sort(All, Texts).
+    atoms_in(Rules, Atoms),
+    maplist(atom_string, Atoms, Texts).
+reply(derivers(Text), world(Rules, _, _), Derivers) :-
+    clause_texts(Text, Texts),
+    findall([Number, Line, Written|Rest],
+            ( nth0(Number, Rules, Rule), Rule = rule(_, _, Line), deriver(Rules, Rule, Rest), nth0(Number, Texts, Written) ),
+            Derivers).
 reply(mentions, world(Rules, _, _), Mentions) :-
     findall([Line|Mention], ( member(Rule, Rules), arg(3, Rule, Line), mention(Rules, Rule, Mention) ), All),
     list_to_set(All, Mentions).

@@ -10,9 +10,11 @@ from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.tree import Bounded, Conclusion, Proof
 from likewise.reasoner.question import Question
+from likewise.reasoner.revise.citing import cited
 
 
 def revise(cases: CaseBase, question: Question, proof: Proof) -> Proof:
+    proof = cited(question, proof)
     if ruling := cases.ruling(question):
         overridden = cases.screen(question).overridden().items()
         pins = (Term("pin_overrides", cases.name(row).label, rule) for row, rule in overridden)

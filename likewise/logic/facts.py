@@ -1,0 +1,252 @@
+"""What is stated or entailed of one library, in answer to Prolog's questions. facts.pl asks them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from likewise.kb.dataset import Dataset
+from likewise.kb.entailment.facts import is_anonymous
+from likewise.kb.errors import unknown_name
+from likewise.kb.gather import SCHEMA
+from likewise.kb.library import Library
+from likewise.kb.patterns import Statements
+from likewise.kb.table import Column
+from likewise.logic.names import Names, Value
+from likewise.ontologies.vocabulary import LW, PREFIXES, SUBCLASS_OF, TYPE
+from likewise.reasoner.prolog.rules import Rules, atom
+
+Pair = tuple[str, Value]
+# The name of a relation, with any arguments.
+Relation = str | Sequence[str]
+
+# The standard properties that need no prefix.
+_STANDARD = {
+    atom(name): PREFIXES[prefix] + name
+    for prefix, names in (
+        ("rdf", "type"),
+        ("rdfs", "label comment subClassOf subPropertyOf domain range"),
+        ("owl", "sameAs inverseOf equivalentClass equivalentProperty"),
+    )
+    for name in names.split()
+}
+
+
+def is_named(kind: str) -> bool:
+    """Whether a class is one that an author named, and so neither OWL's, nor Likewise's, nor a restriction."""
+    return not kind.startswith(SCHEMA) and not is_anonymous(kind)
+
+
+class Facts:
+    """The relations of one state of one library. Nothing is read from it before Prolog asks."""
+
+    def __init__(self, dataset: Dataset, rules: Rules | None) -> None:
+        self.dataset, self.rules = dataset, rules
+        self.wider = cache(self._wider)
+
+    @property
+    def library(self) -> Library:
+        return self.dataset.library
+
+    @cached_property
+    def statements(self) -> Statements:
+        return Statements.entailed(self.dataset)
+
+    @cached_property
+    def names(self) -> Names:
+        heads = (each.name for each in (self.rules.derivers if self.rules else ()))
+        return Names(self.library, self.statements, filter(None, heads))
+
+    @cached_property
+    def cases(self) -> list[str]:
+        """The atom of each row."""
+        return list(map(self.names.of, self.library.iris))
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {case: row for row, case in enumerate(self.cases)}
+
+    def attribute_of(self, column: Column) -> str:
+        attribute = column.attribute
+        return attribute.name if attribute.flag or attribute.about else self.names.of(attribute.iri)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """The attributes that have one value a case, by their atoms."""
+        return {self.attribute_of(each): each for each in self.library.table if each.attribute.kind != "link"}
+
+    @cached_property
+    def many_valued(self) -> dict[str, str]:
+        """The IRIs of links and lists, by their atoms. The store has all their values, where a column has some."""
+        table, relations = self.library.table, self.library.graph.relations
+        predicates = (
+            each.attribute.predicate for each in table if each.attribute.flag or each.attribute.kind == "link"
+        )
+        found = {"type" if iri == TYPE else self.names.of(iri): iri for iri in (*relations, *predicates)}
+        # Of two properties that the ontology ties together, the library may keep only one.
+        found |= {self.names.of(iri): iri for iri in self.names.tied}
+        for role in self.library.structure.roles:
+            found |= {each: iri for each in self.names.things(role) if (iri := self.names.iri(each))}
+        return {name: iri for name, iri in found.items() if name not in self.columns}
+
+    @cached_property
+    def stated_attributes(self) -> list[str]:
+        return [*self.columns, *self.many_valued]
+
+    @cached_property
+    def derived_attributes(self) -> list[str]:
+        heads = (each.name for each in (self.rules.derivers if self.rules else ()) if each.predicate == "value")
+        return list(dict.fromkeys(self.attribute(name or "") for name in heads))
+
+    def attributes(self) -> list[str]:
+        return list(dict.fromkeys([*self.stated_attributes, *self.derived_attributes]))
+
+    def attribute(self, written: str) -> str:
+        """Return the atom of the attribute that a name means, even if no case has it."""
+        if written in self.columns or written in self.many_valued:
+            return written
+        alike = [each for each in self.stated_attributes if atom(each) == atom(written)]
+        named = list(map(self.attribute_of, self.library.columns_named(written)))
+        things = self.names.things(written)
+        stated = [each for each in (*alike, *named, *things) if each in self.columns or each in self.many_valued]
+        others = [each for each in things if each not in self.rows and self.names.iri(each) not in self.library.classes]
+        return (stated or others or things or [atom(written)])[0]
+
+    def class_named(self, written: str) -> str:
+        """Return the atom of the class that a name means, even if nothing belongs to it."""
+        things = self.names.things(written)
+        classes = [each for each in things if self.is_class(each)]
+        others = [each for each in things if each not in self.rows and each not in self.stated_attributes]
+        return (classes or others or things or [atom(written)])[0]
+
+    def is_class(self, name: str) -> bool:
+        iri, has = self.names.iri(name), self.statements.has
+        return iri is not None and (has(None, TYPE, iri) or has(iri, SUBCLASS_OF) or has(None, SUBCLASS_OF, iri))
+
+    def is_mentioned(self, name: str) -> bool:
+        """Whether an atom names something of the library's own, and not just of the rules or of an ontology."""
+        return name in self.rows or name in self.stated_attributes or self.names.iri(name) in self.library.classes
+
+    def meanings(self, role: str, written: str) -> list[str]:
+        """Return the atoms that a name may stand for as an attribute, class, property, thing or value."""
+        if role == "attribute":
+            return [self.attribute(written)]
+        if role == "class":
+            return [self.class_named(written)]
+        things = self.names.things(written)
+        if role == "property":
+            used = [each for each in things if self.statements.has(None, self.names.iri(each))]
+            attribute = self.attribute(written)
+            iri = self.many_valued.get(attribute) if attribute in self.attributes() else _STANDARD.get(atom(written))
+            return used[:1] or [self.names.of(iri) if iri else attribute]
+        if role == "value":
+            return list(dict.fromkeys([self.names.spelling(written), *things]))
+        cases = [each for each in things if each in self.rows]
+        return [written] if written in self.rows else cases or things or [atom(written)]
+
+    def require_attribute(self, written: str) -> None:
+        if self.attribute(written) not in self.attributes():
+            raise unknown_name("attribute", written, self.attributes())
+
+    def spellings(self, atoms: Iterable[str]) -> list[str]:
+        return list(map(self.names.spelling, atoms))
+
+    def has_one_value(self, attribute: str) -> bool:
+        return attribute not in self.many_valued
+
+    def place(self, line: int) -> str:
+        return self.rules.cited(line) if self.rules else ""
+
+    def properties(self, subject: str | None) -> list[str]:
+        """Return the properties that a thing may have, or that any may."""
+        start = self.names.iri(subject)
+        quads = self.statements.matching(start, None) if start or subject is None else ()
+        used = sorted(map(self.names.of, {quad.predicate.value for quad in quads}))
+        return list(dict.fromkeys([*used, self.names.of(TYPE), *self.derived_attributes]))
+
+    def predicate_of(self, relation: Relation) -> str | None:
+        """Return the IRI of the property whose statements a relation stands for."""
+        if isinstance(relation, str):
+            return {"isa": TYPE, "genls": SUBCLASS_OF}.get(relation)
+        return self.many_valued.get(relation[1]) or self.names.iri(relation[1])
+
+    def has_name(self, kind: str, written: str) -> bool:
+        """Whether a name means a `class` of the library or its ontology, or else an attribute."""
+        if kind == "class":
+            return self.is_class(self.class_named(written))
+        return self.attribute(written) in self.stated_attributes
+
+    def pairs(self, relation: Relation, subject: str | None, target: Value | None) -> list[Pair]:
+        """Return the pairs of a relation that fit a pattern, in which None fits anything."""
+        match relation:
+            case "things":
+                found: Iterable[Pair] = ((each, "thing") for each in (self.cases if subject is None else [subject]))
+                found = (pair for pair in found if pair[0] in self.rows)
+            case "isa":
+                found = self._memberships(subject, target)
+            case "genls":
+                found = self._subclasses(subject)
+            case ["value", attribute] if attribute in self.columns:
+                found = self._cells(self.columns[attribute], subject)
+            case ["value", attribute] if self.many_valued.get(attribute) == TYPE:
+                found = self._memberships(subject, target)
+            case ["value", attribute]:
+                found = self._stated(self.many_valued.get(attribute), subject, target)
+            case _:
+                found = self._stated(self.names.iri(relation[1]), subject, target)
+        return [pair for pair in found if target is None or pair[1] == target]
+
+    def _cells(self, column: Column, subject: str | None) -> Iterator[Pair]:
+        asked = np.flatnonzero(column.known).tolist() if subject is None else [self.rows.get(subject)]
+        for row in asked:
+            if row is not None and (cell := column.cell(row)) is not None:
+                yield self.cases[row], self.names.of_text(cell) if isinstance(cell, str) else cell
+
+    def _stated(self, predicate: str | None, subject: str | None, target: Value | None) -> list[Pair]:
+        start = self.names.iri(subject)
+        if predicate is None or (subject is not None and start is None):
+            return []
+        # A name may also be spelt by a text, which only a scan finds.
+        is_link = predicate in (TYPE, SUBCLASS_OF, *self.library.graph.relations)
+        quads = self.statements.matching(start, predicate, self.names.iri(target) if is_link else None)
+        found = {(str(self.names.of_term(quad.subject)), self.names.of_term(quad.object)) for quad in quads}
+        return sorted(found, key=lambda pair: (self.rows.get(pair[0], -1), str(pair)))
+
+    def _wider(self, kind: str) -> list[str]:
+        """Return a class with all that include it."""
+        reached = [kind]
+        for each in reached:
+            reached += sorted({wide for _, wide in self.statements.links(each, SUBCLASS_OF)} - set(reached))
+        return reached
+
+    def _subclasses(self, subject: str | None) -> Iterator[Pair]:
+        narrow = {start for start, _ in self.statements.links(None, SUBCLASS_OF)} if subject is None else ()
+        for kind in filter(is_named, sorted(narrow)) if subject is None else filter(None, [self.names.iri(subject)]):
+            yield from ((self.names.of(kind), self.names.of(wide)) for wide in self.wider(kind)[1:] if is_named(wide))
+
+    def _memberships(self, subject: str | None, target: Value | None) -> list[Pair]:
+        """Classes without a name are left to rdf/3, and levels to level/4."""
+        start, end = self.names.iri(subject), self.names.iri(target)
+        if (subject is not None and start is None) or (target is not None and end is None):
+            return []
+        kinds = [None] if end is None or start else [end, *self._narrower(end)]
+        direct = {pair for kind in kinds for pair in self.statements.links(start, TYPE, kind)}
+        found = {(case, wide) for case, kind in direct if kind not in self._levels for wide in self.wider(kind)}
+        pairs = ((self.names.of(case), self.names.of(kind)) for case, kind in found if is_named(kind))
+        return sorted(pairs, key=lambda pair: (self.rows.get(pair[0], -1), pair))
+
+    def _narrower(self, kind: str) -> set[str]:
+        return {narrow for narrow, _ in self.statements.links(None, SUBCLASS_OF) if kind in self.wider(narrow)}
+
+    @cached_property
+    def _levels(self) -> set[str]:
+        return {collection for _, collection in self.statements.links(None, LW.denotes)}
+
+    def __call__(self, question: str, *arguments: Any) -> Any:
+        return self.questions[question](*arguments)
+
+    @cached_property
+    def questions(self) -> Mapping[str, Any]:
+        asked = self.attributes, self.has_one_value, self.meanings, self.pairs, self.place, self.properties
+        return {each.__name__: each for each in (*asked, self.spellings)}

@@ -1,0 +1,79 @@
+"""The grounds of facts and of estimates, as the terms that wording.pl words."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from likewise.kb.entailment.derivation import Derivation as Entailment
+from likewise.logic.assertions import Assertions
+from likewise.logic.derivation import Derivation
+from likewise.logic.facts import Facts
+from likewise.ontologies.vocabulary import SUBCLASS_OF, TYPE
+from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.analogs import Analog
+
+NONE = Term("none")
+
+
+def grounds(derivation: Derivation, predicate: str, arguments: Sequence[Any]) -> Term:
+    """Return why value/3, isa/2, genls/2 or rdf/3 holds; or `none`, if only a rule derives it."""
+    facts, fact, subject, target = derivation.facts, Term(predicate, *arguments), arguments[0], arguments[-1]
+    relation = [predicate, arguments[1]] if arguments[2:] else predicate
+    if facts.pairs(relation, subject, target):
+        quads = facts.statements.matching(facts.names.iri(subject), facts.predicate_of(relation))
+        fitting = (quad for quad in quads if facts.names.of_term(quad.object) == target)
+        reasons = [why for quad in fitting if (why := facts.dataset.why(quad.subject, quad.predicate, quad.object))]
+    elif quad := derivation.consequences.get(facts.predicate_of(relation) or "", {}).get((subject, target)):
+        reasons = list(filter(None, [derivation.closure.why(quad.subject, quad.predicate, quad.object)]))
+    else:
+        return NONE
+    # A value that was read off a measurement, or is the median of several, stands in no one statement.
+    if not reasons or any(each.rule is None for each in reasons):
+        return Term("stated", fact)
+    return _entailment(derivation, reasons[0], fact)
+
+
+def _entailment(derivation: Derivation, reason: Entailment, fact: Term | None = None) -> Term:
+    statement: Any = reason.statement
+    names, (subject, predicate, value) = derivation.facts.names, statement
+    ends = names.of_term(subject), names.of_term(value)
+    functor = {TYPE: "isa", SUBCLASS_OF: "genls"}.get(predicate.value)
+    fact = fact or (Term(functor, *ends) if functor else Term("rdf", ends[0], names.of(predicate.value), ends[1]))
+    if reason.rule is not None:
+        return Term("entailed", fact, reason.rule, [_entailment(derivation, each) for each in reason.premises])
+    is_derived = derivation.dependence.clauses and not derivation.dataset.why(subject, predicate, value)
+    return Term("fact" if is_derived else "stated", fact)
+
+
+def level_grounds(assertions: Assertions, case: str, quantity: str, context: str, name: str) -> Term:
+    is_stated, level = assertions.placement(case, quantity, context, name)
+    cuts = (NONE if each is None else each for each in (level.start, level.end))
+    return Term("placed", Term("level", case, quantity, context, name), "stated" if is_stated else "learned", *cuts)
+
+
+def qprop_grounds(assertions: Assertions, predicate: str, arguments: Sequence[str]) -> Term:
+    fact, qprop = Term(predicate, *arguments), assertions.qprops[predicate][tuple(arguments)]
+    if qprop.is_stated:
+        return Term("stated", fact)
+    return Term("learned", fact, NONE if qprop.strength is None else qprop.strength)
+
+
+def estimate_proof(estimate: Estimate, facts: Facts) -> Term:
+    """Return `proof(range(Level, Low, High), Analogs, Notes)`."""
+
+    def analog(each: Analog) -> Term:
+        row = facts.library.rows.get(each.case or "")
+        step = "times" if estimate.scale == "log" else "plus"
+        details = [Term(step, adjustment.attribute, adjustment.effect) for adjustment in each.adjustments]
+        details += (Term("reason", reason) for reason in each.reasons)
+        case = each.label if row is None else facts.cases[row]
+        return Term("analog", case, each.weight, each.value, each.adjusted, details)
+
+    span = Term("range", estimate.level, estimate.low, estimate.high)
+    return Term("proof", span, list(map(analog, estimate.analogs)), list(_notes(estimate)))
+
+
+def _notes(estimate: Estimate) -> Iterator[Term]:
+    yield from (Term("rule", name) for name in estimate.rules)
+    yield from (Term("note", line.rstrip(".")) for each in estimate.findings for line in each.text.splitlines())
+    yield from (Term("warning", text.rstrip(".")) for text in estimate.reservations)
