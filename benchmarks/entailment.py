@@ -1,4 +1,4 @@
-"""Entailment: what it adds to loading Mondial and a plain table, its speed beside owlrl, and its effect on estimates."""
+"""Entailment: what it adds to loading, its speed beside owlrl, and its effect on Mondial's estimates."""
 
 import sys
 import tempfile

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import Self
 
 from likewise.kb.dataset import (
@@ -20,6 +20,7 @@ from likewise.kb.dataset import (
     nested_name,
     renamed,
 )
+from likewise.kb.entailment.closure import may_run_away
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.names import digest, folded
 from likewise.kb.store import Store
@@ -27,6 +28,8 @@ from likewise.kb.terms import Quad
 
 UNNAMED = "cases"
 _LONGEST_NAME = 100
+# A larger source goes to the store as it is parsed, so what it entails is known only afterwards.
+_MOST_FORESEEN = 100_000
 
 # For each dataset, the statements to remove and those to add.
 Changes = Mapping[Dataset, tuple[Collection[Quad], Collection[Quad]]]
@@ -108,7 +111,11 @@ class Catalogue:
 
     def add(self, additions: Mapping[Dataset, Iterable[Quad]], absorbed: Sequence[Dataset] = ()) -> Self:
         """Add statements to datasets, and drop the `absorbed` ones, in one transaction."""
-        quads = chain.from_iterable(dataset.stored(each) for dataset, each in additions.items())
+        rests = {dataset: iter(each) for dataset, each in additions.items()}
+        firsts = {dataset: list(islice(rest, _MOST_FORESEEN)) for dataset, rest in rests.items()}
+        if all(len(each) < _MOST_FORESEEN for each in firsts.values()):
+            self._require_bounded({dataset: ((), each) for dataset, each in firsts.items()})
+        quads = chain.from_iterable(each.stored(chain(firsts.pop(each), rest)) for each, rest in rests.items())
         # Only the first library's name is not in those of its graphs. One of format 1 gains it here.
         names = [
             quad
@@ -127,6 +134,7 @@ class Catalogue:
 
     def change(self, changes: Changes) -> Self:
         """Remove and add statements in one transaction. Saving an estimate is no change to the cases."""
+        self._require_bounded(changes)
         removed, added, changed = list[Quad](), list[Quad](), []
         for dataset, (old, new) in changes.items():
             removed += dataset.stored(old)
@@ -137,6 +145,22 @@ class Catalogue:
                 changed.append(dataset)
         self.store.change(removed, added)
         return self._after(changed)
+
+    def _require_bounded(self, changes: Changes) -> None:
+        """Refuse a write by which sameness or a transitive property would entail more than the limit allows."""
+        added = {
+            dataset: [quad for quad in new if quad.graph_name not in (ESTIMATES_GRAPH, RECORD_GRAPH)]
+            for dataset, (_, new) in changes.items()
+        }
+        if not any(added.values()) or not may_run_away(self.store, chain.from_iterable(added.values())):
+            return
+        removed = [quad for dataset, (old, _) in changes.items() for quad in dataset.stored(old)]
+        shared = added.pop(self.shared, [])
+        for dataset in dict.fromkeys([*added, *(self.choices if shared else ())]):
+            refusal = dataset.closure_with([*added.get(dataset, ()), *shared], removed).refusal
+            # What is past the limit already can still be changed, and so mended.
+            if refusal and not dataset.closure.refusal:
+                raise LikewiseError(f"{refusal} Nothing was changed.")
 
     def _after(self, changed: Iterable[Dataset]) -> Self:
         bases = {dataset.base for dataset in changed}

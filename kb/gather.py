@@ -252,7 +252,7 @@ def _structure(
     theories: Mapping[str, set[str]],
     rows: Mapping[str, int],
 ) -> tuple[Structure, dict[str, Pairs]]:
-    """Find parts, by the data's `own` stated links, and facts. Also returns the data without the links that lie within a case."""
+    """Find facts, and parts by the data's `own` stated links. Also return the data without links within a case."""
     links = {p: [(rows.get(s, -1), rows.get(o, -1)) for s, o in pairs] for p, pairs in _links(own).items()}
     holders = find_holders(links)
     for iri, (theory, *others) in theories.items():

@@ -1,27 +1,36 @@
 """The statements to remove and add when a case is corrected or removed."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
+from typing import Any
 
+from likewise.kb.classes import narrowest
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
+from likewise.kb.entailment.facts import term_of
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
-from likewise.kb.names import data_iri, folded
+from likewise.kb.names import data_iri, folded, local_name
 from likewise.kb.read.tables import literal_of
-from likewise.kb.table import Table
+from likewise.kb.table import Attribute, Table
 from likewise.kb.terms import Literal, NamedNode, Quad, link
 from likewise.ontologies.vocabulary import LW, RDF, TYPE
 
 
 def corrections(dataset: Dataset, case: str, values: Table) -> tuple[list[Quad], list[Quad]]:
     """Replace a case's values with the one row of `values`. An unknown removes the value."""
-    removed, added = [], []
+    removed, added, library = [], [], dataset.library
     for column in values:
-        attribute, known = column.attribute, dataset.library.table[column.attribute.iri]
+        attribute, known = column.attribute, library.table[column.attribute.iri]
         if attribute.flag or attribute.about:
             raise LikewiseError(
                 f'"{attribute.name}" is one of several values of a property. Change it with a SPARQL update.'
             )
-        old = dataset.matching(case, attribute.iri)
+        names = product(library.spellings(case), library.spellings(attribute.iri))
+        old = [quad for subject, predicate in names for quad in dataset.matching(subject, predicate)]
+        # A case's own number or text outranks an entailed one, but nothing takes one away or displaces a link.
+        if not old and attribute.iri != TYPE and (attribute.kind == "link" or not (column.known | column.censored)[0]):
+            _require_unentailed(dataset, case, attribute)
         removed += old
         graph = old[0].graph_name if old else None
         if bound := column.bound(0):
@@ -37,6 +46,22 @@ def corrections(dataset: Dataset, case: str, values: Table) -> tuple[list[Quad],
     return removed, added
 
 
+def _require_unentailed(dataset: Dataset, case: str, attribute: Attribute) -> None:
+    for value, subjects in sorted(
+        dataset.closure.entailed.get(attribute.iri, {}).items(), key=lambda each: str(each[0])
+    ):
+        if case in subjects and (derivation := dataset.why(NamedNode(case), NamedNode(attribute.iri), term_of(value))):
+            premises = "; ".join(map(_spelt, derivation.stated))
+            raise LikewiseError(
+                f'The {attribute.name} of "{dataset.library.label(case)}" is not stated, but entailed by: {premises}. '
+                "Change one of those instead."
+            )
+
+
+def _spelt(statement: Any) -> str:
+    return " ".join(local_name(term.value) if type(term) is NamedNode else term.value for term in statement)
+
+
 def new_id(library: Library, name: object) -> str:
     """Return the id for a new case: the one that a user gave, if it is free, or else the next number."""
     case = str(library.next_number if name is None else name).strip()
@@ -46,10 +71,13 @@ def new_id(library: Library, name: object) -> str:
 
 
 def addition(dataset: Dataset, name: str, values: Table) -> list[Quad]:
-    """State a new case. It joins the classes that all the others belong to."""
+    """State a new case. It joins the narrowest classes that all the others belong to."""
     case, library = _iri(name), dataset.library
     wholes = library.described - len(library.structure.holders)
-    classes = [LW.Case, *(iri for iri, members in library.classes.items() if len(members) == wholes)]
+    wider = defaultdict(list)
+    for narrow, wide in dataset.closure.axioms.subclasses:
+        wider[narrow].append(wide)
+    classes = [LW.Case, *narrowest((iri for iri, members in library.sorts.items() if len(members) == wholes), wider)]
     return [*(link(case, TYPE, each) for each in classes), *corrections(dataset, case, values)[1]]
 
 
@@ -58,9 +86,9 @@ def _iri(name: str) -> str:
 
 
 def removal(dataset: Dataset, things: Iterable[str]) -> set[Quad]:
-    """Return all that is said of things or about them. Saved estimates keep their record."""
+    """Return all that is said of things or about them, by any of their names. Saved estimates keep their record."""
     removed: set[Quad] = set()
-    queue = list(things)
+    queue = [name for thing in things for name in dataset.library.spellings(thing)]
     for thing in queue:
         mentions = dataset.matching(target=thing)
         # An expression that mentions the thing goes with it.

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import pyoxigraph as ox
 
-from likewise.kb.entailment.axioms import AXIOMS, Axioms, is_about_schema, is_scaffolding
+from likewise.kb.entailment.axioms import AXIOMS, TRANSITIVE, Axioms, is_about_schema, is_scaffolding
 from likewise.kb.entailment.derivation import Derivation
 from likewise.kb.entailment.facts import (
     STATED,
@@ -34,6 +35,15 @@ MOST_ENTAILED, MOST_FOR_EACH = 1_000_000, 20
 
 class RunawayError(LikewiseError):
     """Axioms that entail more statements than the limit allows."""
+
+
+def may_run_away(store: Store, added: Iterable[ox.Quad]) -> bool:
+    """Whether a store, with further statements, has an axiom whose consequences can grow as the square of the cases."""
+    same, transitive = node(SAME_AS), node(TRANSITIVE)
+    stored = chain(
+        store.quads.quads_for_pattern(None, same, None), store.quads.quads_for_pattern(None, None, transitive)
+    )
+    return any(quad.predicate == same or quad.object == transitive for quad in chain(stored, added))
 
 
 class Closure:

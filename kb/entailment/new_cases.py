@@ -1,0 +1,106 @@
+"""What a library's axioms entail of new cases, which are asked about and never stored."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from likewise.kb.classes import flag_of
+from likewise.kb.entailment.closure import Closure
+from likewise.kb.entailment.facts import triples
+from likewise.kb.errors import LikewiseError
+from likewise.kb.graph import CHAINED
+from likewise.kb.library import Library
+from likewise.kb.names import with_suffix
+from likewise.kb.read.tables import literal_of
+from likewise.kb.read.units import converted
+from likewise.kb.table import Column, Table
+from likewise.kb.terms import Literal, NamedNode, Quad, node, number_in
+from likewise.ontologies.vocabulary import TYPE
+
+_NEW = "urn:likewise:new:"
+
+
+class NewCase(NamedTuple):
+    """One row of values, and the IRIs of each relation that it names and of the thing at its end."""
+
+    values: Table
+    links: tuple[tuple[str, str], ...]
+
+
+def with_entailed(library: Library, cases: Sequence[NewCase]) -> list[NewCase]:
+    """Give each case the values, classes and links that follow from its own. What it was given stays as it is."""
+    if not library.schema:
+        return list(cases)
+    reader, found = _Reader(library), defaultdict(list)
+    stated = (Quad(NamedNode(f"{_NEW}{at}"), *pair) for at, case in enumerate(cases) for pair in reader.stated(case))
+    for subject, predicate, value in triples(Closure.of([*library.schema, *stated]).entailed):
+        if subject.startswith(_NEW):
+            found[subject].append(tuple(library.synonyms.aliases.get(each, each) for each in (predicate, value)))
+    return [reader.completed(case, sorted(found[f"{_NEW}{at}"], key=str)) for at, case in enumerate(cases)]
+
+
+class _Reader:
+    """Turns a new case into statements, and statements back into the library's columns and links."""
+
+    def __init__(self, library: Library) -> None:
+        self.library, self.columns = library, {column.attribute.iri: column for column in library.table}
+
+    @cached_property
+    def _nodes(self) -> dict[str, int]:
+        return {iri: at for at, iri in enumerate(self.library.graph.nodes)}
+
+    def stated(self, case: NewCase) -> Iterator[tuple[NamedNode, Any]]:
+        yield from ((node(relation), node(end)) for relation, end in case.links)
+        for column in case.values:
+            attribute, cell = column.attribute, column.cell(0)
+            if cell is None or attribute.flag or attribute.about:
+                continue
+            if attribute.kind != "link":
+                yield node(attribute.iri), literal_of(column, float(column.values[0]))
+            elif attribute.iri not in dict(case.links):
+                with suppress(LikewiseError):  # A name that nothing has entails nothing.
+                    yield node(attribute.iri), node(self._thing(attribute.iri, str(cell)))
+
+    def _thing(self, predicate: str, name: str) -> str:
+        """An axiom may name a class or a thing that no known case has."""
+        mentioned = (term for quad in self.library.schema for term in (quad.subject, quad.object))
+        iris = sorted({*self.columns[predicate].iris, *(term.value for term in mentioned if type(term) is NamedNode)})
+        return iris[self.library.find("thing", name, iris)]
+
+    def completed(self, case: NewCase, entailed: Sequence[tuple[Any, ...]]) -> NewCase:
+        columns, links = {column.attribute.iri: column for column in case.values}, list(case.links)
+        for predicate, value in entailed:
+            for column in self._columns_for(predicate, value, case.values):
+                if (own := columns.get(column.attribute.iri)) is None or not (own.known | own.censored).any():
+                    columns[column.attribute.iri] = column
+            if predicate != TYPE and predicate in self.library.graph.relations and value in self._nodes:
+                links.append((predicate, value))
+        links += [link for relation, end in links for link in self._chains(relation + CHAINED, end)]
+        return NewCase(Table(1, tuple(columns.values())), tuple(dict.fromkeys(links)))
+
+    def _chains(self, relation: str, end: str) -> list[tuple[str, str]]:
+        graph = self.library.graph
+        if relation not in graph.relations:
+            return []
+        onward = graph.ends[(graph.starts == self._nodes[end]) & (graph.steps == 2 * graph.relations.index(relation))]
+        return [(relation, each) for each in (end, *(graph.nodes[at] for at in onward))]
+
+    def _columns_for(self, predicate: str, value: Any, given: Table) -> Iterator[Column]:
+        name = self.library.label(value) if type(value) is str else value.value
+        flag = flag_of(value, self.library.labels) if predicate == TYPE else with_suffix(predicate, name)
+        if flag in self.columns:
+            yield Column.of_names(self.columns[flag].attribute, ["yes"])
+        if predicate == TYPE or (known := self.columns.get(predicate)) is None:
+            return
+        if not known.attribute.numeric:
+            yield Column.of_names(known.attribute, [dict(zip(known.iris, known.labels, strict=False)).get(value, name)])
+        elif isinstance(value, Literal) and (number := number_in(value)) is not None:
+            unit, repeats = known.attribute.unit, self.library.repeats.get(predicate, ())
+            sources = (c.attribute.unit for c in given if c.attribute.iri in repeats and c.cell(0) == number)
+            with suppress(LikewiseError):  # The library's own values in that unit are unknown too, with a note.
+                own = next(sources, None)
+                yield Column(known.attribute, np.array([converted(number, own, unit) if own and unit else number]))
