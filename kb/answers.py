@@ -9,6 +9,7 @@ import pandas as pd
 import pyoxigraph as ox
 
 from likewise.kb import limits
+from likewise.kb.errors import LikewiseError
 from likewise.kb.spellings import with_plain_tags
 from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES, usable_prefixes
 from likewise.ontologies.vocabulary import XSD
@@ -30,7 +31,12 @@ def as_rdflib(triples: Iterable[ox.Triple]) -> "rdflib.Graph":
     import rdflib
 
     text = with_plain_tags(ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES) or b"")
-    return rdflib.Graph().parse(data=text, format="nt")
+    try:
+        return rdflib.Graph().parse(data=text, format="nt")
+    except rdflib.exceptions.ParserError:
+        raise LikewiseError(
+            "rdflib cannot hold RDF 1.2's triple terms or directions of text. Ask with SELECT, or export a file."
+        ) from None
 
 
 def _plain(term: Any) -> Any:

@@ -1,10 +1,9 @@
 """The libraries that a query or an update runs over, and how its own terms choose them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import pyoxigraph as ox
@@ -23,16 +22,9 @@ from likewise.kb.dataset import (
 from likewise.kb.errors import LikewiseError, listed, which_library
 from likewise.kb.gather import SCHEMA
 from likewise.kb.names import public_name
+from likewise.kb.sparql_text.tokens import Text
 from likewise.kb.terms import NamedNode, node
 from likewise.ontologies.vocabulary import DATA
-
-_NAME = r"(?:[\w%:-]|\\.|\.(?=[\w%:\\-]))*"
-_TOKEN = re.compile(
-    r'''"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|'{3}(?:\\.|[^\\])*?'{3}|'(?:\\.|[^'\\\n])*'|#[^\n]*'''
-    r"|(?i:prefix)\s*(?P<declared>[\w.-]*):\s*<(?P<namespace>[^>]*)>|(?P<any_graph>(?i:graph)\s*[?$])"
-    rf"|<(?P<iri>[^\s<>]*)>|[?$]\w+|(?P<prefix>[^\W\d](?:[\w.-]*+))?:(?P<local>{_NAME})|[^\W\d][\w.-]*",
-    re.S,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,22 +108,13 @@ def known_prefixes(catalogue: Catalogue) -> dict[str, str]:
 
 def _terms(sparql: str, prefixes: Mapping[str, str]) -> list[NamedNode]:
     """Return the IRIs that a query spells, other than those of the vocabularies that every library uses."""
-    known, terms = dict(prefixes), []
-    for token in _TOKEN.finditer(sparql):
-        iri = token["iri"]
-        if token["namespace"] is not None:
-            known[token["declared"]] = token["namespace"]
-        elif token["local"] is not None and (namespace := known.get(token["prefix"] or "")):
-            iri = namespace + token["local"].replace("\\", "")
-        if iri and not iri.startswith(SCHEMA):
-            with suppress(ValueError):  # What looked like an IRI was a pair of comparisons.
-                terms.append(NamedNode(iri))
-    return terms
+    text = Text(sparql, prefixes)
+    return [term for name in text.names if (term := text.node(name.text)) and not term.value.startswith(SCHEMA)]
 
 
 def _names_libraries(sparql: str, prefixes: Mapping[str, str]) -> bool:
     """Whether a query tells libraries apart itself, by their graphs."""
-    any_graph = any(token["any_graph"] for token in _TOKEN.finditer(sparql))
+    any_graph = any(one.key == "GRAPH" and other.kind == "variable" for one, other in pairwise(Text(sparql, {}).tokens))
     return any_graph or any(map(library_of, _terms(sparql, prefixes)))
 
 

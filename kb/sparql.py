@@ -4,32 +4,37 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import pyoxigraph as ox
 
 from likewise.kb import limits
 from likewise.kb.answers import materialised
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import LikewiseError, suggestion
 from likewise.kb.extent import Extent
-from likewise.kb.terms import Quad
+from likewise.kb.names import shortened
+from likewise.kb.sparql_text import mistakes, rewriting
+from likewise.kb.sparql_text.tokens import Text
+from likewise.kb.terms import NamedNode, Quad
+from likewise.ontologies.vocabulary import PREFIXES
 
 Functions = Mapping[str, Callable[..., float | None]]
 
 _FETCHING = ("service", "load")
 
 
-def _disarmed(text: str, keywords: tuple[str, ...]) -> str:
-    """Misspell words everywhere. The result parses unless one of them was used as a keyword."""
-    return re.sub(f"(?i){'|'.join(keywords)}", lambda found: found[0][:-1] + "é", text)
+def _disarmed(text: str) -> str:
+    """Misspell the words that fetch, everywhere. The result parses unless one of them was used as a keyword."""
+    return re.sub(f"(?i){'|'.join(_FETCHING)}", lambda found: found[0][:-1] + "é", text)
 
 
-def _problem(sparql: str, prefixes: Mapping[str, str], *keywords: str, update: bool) -> str | None:
-    """Run on an empty store with `keywords` disarmed, and return what is wrong."""
-    keywords = (*_FETCHING, *keywords)
-    names = {_disarmed(prefix, keywords): namespace for prefix, namespace in prefixes.items()}
+def _complaint(sparql: str, prefixes: Mapping[str, str], update: bool) -> str | None:
+    """Run on an empty store, disarmed, and return what the parser says is wrong."""
+    names = {_disarmed(prefix): namespace for prefix, namespace in prefixes.items()}
     try:
-        (ox.Store().update if update else ox.Store().query)(_disarmed(sparql, keywords), prefixes=names)
+        (ox.Store().update if update else ox.Store().query)(_disarmed(sparql), prefixes=names)
     except (SyntaxError, ValueError) as error:
         return " ".join(str(error).split())
     except RuntimeError:  # It parsed, and failed only for want of data.
@@ -46,11 +51,37 @@ def is_update(sparql: str) -> bool:
 def check(sparql: str, prefixes: Mapping[str, str], update: bool = False) -> None:
     """Refuse what does not parse, or would fetch from another address."""
     limits.require_shallow(re.findall(r"[][(){}]", sparql), opening="[({", limit=limits.QUERY_NESTING)
-    if (problem := _problem(sparql, prefixes, update=update)) is None:
+    limits.require_shallow(re.findall("<<|>>", sparql), opening=("<<",), limit=limits.NESTING)
+    if (complaint := _complaint(sparql, prefixes, update)) is None:
         return
-    if fetching := re.search(r"(?i)(?<![\w:?$])(service|load)\s*(silent\s*)?([<?$]|[\w-]*:)", sparql):
-        raise LikewiseError(f"{fetching[1].upper()} is refused: a query fetches nothing. Import that data first.")
-    raise LikewiseError(f"The {'update' if update else 'query'} is not valid SPARQL: {problem[:200]}")
+    text = Text(sparql, prefixes)
+    if fetching := next(filter(text.has, map(str.upper, _FETCHING)), None):
+        raise LikewiseError(f"{fetching} is refused: a query fetches nothing. Import that data first.")
+    if not update and is_update(sparql):
+        raise LikewiseError("This is an update, and was given as a query. Send it as an update.")
+    if update and any(token.key in ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE") for token in text.outermost):
+        raise LikewiseError("This is a query, and was given as an update. Send it as a query.")
+    raise LikewiseError(f"The {'update' if update else 'query'} is not valid SPARQL: {mistakes.cause(text, complaint)}")
+
+
+def in_stored_terms(sparql: str, prefixes: Mapping[str, str]) -> str:
+    """Rewrite a checked query or update so that lw:isa and lw:genls match what the store holds for them."""
+    return rewriting.with_stored_predicates(Text(rewriting.with_template(Text(sparql, prefixes)), prefixes))
+
+
+def over_graphs(sparql: str, default: Sequence[str], named: Sequence[str], update: bool = False) -> str:
+    """Rewrite a query or update to run over the graphs that a request of the SPARQL Protocol names, if it names any."""
+    if not default and not named:
+        return sparql
+    graphs = rewriting.Graphs(*(list(map(_graph_named, iris)) for iris in (default, named)))
+    return (rewriting.update_over if update else rewriting.query_over)(Text(sparql, {}), graphs)
+
+
+def _graph_named(iri: str) -> NamedNode:
+    try:
+        return NamedNode(iri)
+    except ValueError:
+        raise LikewiseError(f'"{iri[:200]}" cannot name a graph. Give a whole IRI, without brackets.') from None
 
 
 @contextmanager
@@ -59,15 +90,16 @@ def calling(functions: Functions) -> Iterator[dict[Any, Any]]:
     errors: list[Exception] = []
 
     def wrapped(iri: str) -> Callable[..., ox.Literal | None]:
-        signature = inspect.signature(functions[iri])
+        signature, name = inspect.signature(functions[iri]), shortened(iri, PREFIXES)
 
         def call(*terms: Any) -> ox.Literal | None:
             try:
                 signature.bind(*terms)
             except TypeError:
-                errors.append(LikewiseError(f"<{iri}> was given {len(terms)} arguments."))
+                given = f"{len(terms)} argument{'s' * (len(terms) != 1)}"
+                errors.append(LikewiseError(f"{name} was given {given}. It takes ({', '.join(signature.parameters)})."))
             try:
-                result = None if errors else functions[iri](*(term.value for term in terms))
+                result = None if errors else functions[iri](*(getattr(term, "value", str(term)) for term in terms))
             except Exception as error:
                 errors.append(error)
                 return None
@@ -80,6 +112,9 @@ def calling(functions: Functions) -> Iterator[dict[Any, Any]]:
     except LikewiseError:
         raise
     except (SyntaxError, ValueError, RuntimeError) as error:
+        if unknown := re.search(r"custom function <(.*)> is not supported", str(error)):
+            name, known = shortened(unknown[1], PREFIXES), (shortened(iri, PREFIXES) for iri in functions)
+            raise LikewiseError(f'There is no function "{name}".{suggestion(name, known)}') from None
         raise LikewiseError(f"The SPARQL cannot be run: {error}") from None
     if errors:
         raise errors[0]
@@ -91,17 +126,30 @@ def query(
     bindings: Mapping[str, str],
     functions: Functions,
     consume: Callable[[Any], Any] = materialised,
-    graphs: Sequence[str] = (),
 ) -> Any:
-    """Run a checked query. It sees all three kinds of statement, unless `graphs` or its FROM says otherwise."""
+    """Run a checked query. Its default graph is the union of all that it sees, unless its FROM says otherwise."""
     prefixes = extent.prefixes
-    has_from, has_graph = (bool(_problem(sparql, prefixes, word, update=False)) for word in ("from", "graph"))
-    store, everything = extent.under_own_names(sparql) if has_from or has_graph or graphs else extent.in_place()
+    text = Text(in_stored_terms(sparql, prefixes), prefixes)
+    chosen = rewriting.graphs_of(text)
+    store, everything = extent.under_own_names(sparql) if chosen or text.has("GRAPH") else extent.in_place()
+    default: Any = chosen.default if chosen else everything
+    named: Any = chosen and chosen.named
+
+    @cache
+    def repeats(subject: Any, predicate: Any, value: Any) -> bool:
+        holders = (graph for graph in default if next(store.quads_for_pattern(subject, predicate, value, graph), None))
+        return len(list(islice(holders, 2))) == 2
+
     with calling(functions) as custom:
-        values: Any = {ox.Variable(name): ox.NamedNode(iri) for name, iri in bindings.items()}
-        default: Any = [ox.NamedNode(iri) for iri in graphs] or (None if has_from else everything)
         return consume(
-            store.query(sparql, prefixes=prefixes, default_graph=default, substitutions=values, custom_functions=custom)
+            store.query(
+                rewriting.counting_once(text, repeats, bindings),
+                prefixes=prefixes,
+                default_graph=default,
+                named_graphs=named,
+                substitutions={ox.Variable(name): ox.NamedNode(iri) for name, iri in bindings.items()},
+                custom_functions=custom,
+            )
         )
 
 

@@ -34,7 +34,6 @@ def query(
     bindings: Mapping[str, str],
     library: str | None,
     consume: Callable[[Any], Any] = materialised,
-    graphs: Sequence[str] = (),
 ) -> Any:
     """Run a query on the library that is named, or else on those that its parameters and terms are about."""
     sparql.check(text, kb.prefixes)
@@ -44,13 +43,14 @@ def query(
         extent = Extent(kb.catalogue, (_bound_library(kb, bindings),))
     else:
         quantities = [found[2] for found in _QUANTITY_NAMED.finditer(text)]
-        having = [each for each in kb.catalogue.datasets if any(each.library.columns_named(q) for q in quantities)]
+        having = [each for each in kb.catalogue.datasets if any(_has(kb, each, name) for name in quantities)]
         extent = Extent.of_query(kb.catalogue, text, having or kb.catalogue.choices)
     for dataset in extent.datasets:
+        dataset.require_entailment()
         kb.opened(dataset).bring_up_to_date()
     iris = {name: _iri_for(kb.opened(extent.datasets[0]), name, value) for name, value in bindings.items()}
     with _functions(kb, extent.datasets) as functions:
-        return sparql.query(extent, text, iris, functions, consume, graphs)
+        return sparql.query(extent, text, iris, functions, consume)
 
 
 def by_library(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -70,7 +70,7 @@ def changes(kb: "KnowledgeBase", text: str, library: str | None) -> Changes:
     if re.search("(?i)where|delete", text):
         kb.opened(extent.datasets[0]).bring_up_to_date()
     with _functions(kb, extent.datasets) as functions:
-        return updates.changes(extent, text, functions)
+        return updates.changes(extent, sparql.in_stored_terms(text, extent.prefixes), functions)
 
 
 @contextmanager
@@ -90,20 +90,20 @@ def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> Iterator[spa
 
     @cache
     def having(quantity: str) -> list[Dataset]:
-        return [each for each in datasets if each.library.columns_named(quantity)] or list(datasets)
+        return [each for each in datasets if _has(kb, each, quantity)] or list(datasets)
 
     @cache
     def estimate(case: str, quantity: str, level: float) -> Estimate | None:
         rows = {each: row for each in having(quantity) if (row := row_in(each, case)) is not None}
         if not rows:
             return None
-        dataset = choose(list(rows), quantity)
+        dataset = choose(list(rows), quantity, library_of=lambda each: kb.opened(each).library)
         found = kb.estimate(quantity, case=dataset.library.names[rows[dataset]], level=level, library=dataset.name)
         made.append((found.label or case, found.reservations))
         return found
 
     def part(name: str) -> Callable[..., float | None]:
-        return lambda case, quantity, level=0.9: getattr(estimate(case, quantity, float(level)), name, None)
+        return lambda case, quantity, level="0.9": getattr(estimate(case, quantity, _level(level)), name, None)
 
     def similarity(one: str, other: str) -> float | None:
         rows = {each: (row_in(each, one), row_in(each, other)) for each in datasets}
@@ -122,6 +122,20 @@ def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> Iterator[spa
     issue(summarised(made))
 
 
+def _has(kb: "KnowledgeBase", dataset: Dataset, quantity: str) -> bool:
+    """Whether a library has a quantity, be it stated or derived by a rule."""
+    return bool(kb.opened(dataset).library.columns_named(quantity))
+
+
+def _level(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise LikewiseError(
+            f'The level is "{text[:80]}". Give the share of true values that the range should hold, such as 0.8.'
+        ) from None
+
+
 def _bound_library(kb: "KnowledgeBase", bindings: Mapping[str, str]) -> Dataset:
     """Return the library in which the parameters name something."""
     datasets = kb.catalogue.choices
@@ -130,7 +144,9 @@ def _bound_library(kb: "KnowledgeBase", bindings: Mapping[str, str]) -> Dataset:
         found = [each for each in datasets if meanings(bindings[variable], *_things(each, variable), each.prefixes)]
         datasets = found or datasets
     cases, attributes = ([bindings[name]] if name in bindings else [] for name in ("case", "attribute"))
-    return choose(datasets, bindings.get("quantity"), cases, attributes)
+    return choose(
+        datasets, bindings.get("quantity"), cases, attributes, library_of=lambda each: kb.opened(each).library
+    )
 
 
 def _things(dataset: Dataset, variable: str) -> tuple[list[str], dict[str, str]]:

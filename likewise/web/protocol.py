@@ -7,6 +7,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 
 from likewise.kb.errors import LikewiseError
+from likewise.kb.sparql import over_graphs
 from likewise.web import queries
 from likewise.web.api import Served
 
@@ -33,7 +34,7 @@ def _accepted(header: str) -> list[str]:
 async def sparql(bench: Served, request: Request) -> Response:
     """A `query`, as a parameter, a form field or the body; or by POST an `update`, which needs --write.
 
-    A `library` parameter confines either to one library.
+    A `library` parameter confines either to one library. The Protocol's own parameters choose the graphs.
     """
     fields = request.query_params.multi_items()
     if request.method == "POST":
@@ -47,16 +48,14 @@ async def sparql(bench: Served, request: Request) -> Response:
     given = QueryParams(fields)
     if len(given.getlist("query") + given.getlist("update")) != 1 or ("update" in given and request.method != "POST"):
         raise LikewiseError("Send one query, or POST one update.")
-    if unsupported := {"named-graph-uri", "using-graph-uri", "using-named-graph-uri"} & given.keys():
-        raise LikewiseError(f"{unsupported.pop()} is not supported. Use FROM NAMED or USING in the SPARQL itself.")
     if "update" in given:
-        await run_in_threadpool(bench.update, given["update"], given.get("library"))
+        default, named = given.getlist("using-graph-uri"), given.getlist("using-named-graph-uri")
+        text = await run_in_threadpool(over_graphs, given["update"], default, named, update=True)
+        await run_in_threadpool(bench.update, text, given.get("library"))
         return Response(status_code=204)
-    asked = queries.Request(
-        given["query"],
-        _accepted(request.headers.get("accept", "")),
-        given.getlist("default-graph-uri"),
-        library=given.get("library"),
-    )
+    # A form sends a field that was left empty too.
+    default, named = (list(filter(None, given.getlist(name))) for name in ("default-graph-uri", "named-graph-uri"))
+    text = await run_in_threadpool(over_graphs, given["query"], default, named)
+    asked = queries.Request(text, _accepted(request.headers.get("accept", "")), library=given.get("library"))
     content, media_type = await run_in_threadpool(bench.query, asked)
     return Response(content, media_type=media_type, headers={"Vary": "Accept"})

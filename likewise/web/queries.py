@@ -48,6 +48,8 @@ def _work(connection: Connection, snapshot: str, rules: Rules | None) -> None:
             connection.send(_answer(kb, request))
         except LikewiseError as error:
             connection.send(error)
+        except Exception as error:  # The worker is still sound, and whoever asked should learn the cause.
+            connection.send(LikewiseError(f"The query failed: {type(error).__name__}: {error}"))
 
 
 def _answer(kb: KnowledgeBase, request: Request) -> Any:
@@ -60,7 +62,6 @@ def _answer(kb: KnowledgeBase, request: Request) -> Any:
         request.bindings,
         request.library,
         lambda results: serialised(results, request.accept),
-        request.graphs,
     )
 
 

@@ -8,6 +8,7 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore, SPARQLUpdateStore
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 from likewise import KnowledgeBase
+from likewise.kb.dataset import LEARNED_GRAPH
 
 DATA = rdflib.Namespace("https://w3id.org/likewise/data#")
 QUESTION = {"quantity": "life_expectancy", "given": {"gdp_per_capita": 5000, "continent": "Asia"}}
@@ -62,6 +63,29 @@ def test_real_sparql_clients(countries):
         "/sparql", content="SELECT (COUNT(*) AS ?n) { ?c a lw:Case }", headers=headers
     ).text.split() == ["n", "142"]
     assert countries.get("/sparql", params={"query": "SELEC"}).status_code == 400
+
+
+def test_a_mistake_in_a_function_is_named(countries):
+    reply = countries.get("/sparql", params={"query": 'ASK { FILTER lw:estimateLow(data:Peru, data:area, "high") }'})
+    assert (reply.status_code, 'The level is "high"' in reply.json()["detail"]) == (400, True)
+
+
+def test_a_request_chooses_the_graphs(serve, saved):
+    graphs = "<a:a> <a:n> 0 . <a:g> { <a:a> <a:n> 1, 2 } <a:h> { <a:a> <a:n> 2, 3 }"
+    with httpx.Client(base_url=serve(saved(graphs, "graphs.trig")), timeout=60) as client:
+
+        def seen(default=(), named=(), clauses=""):
+            query = f"SELECT ?g ?n {clauses} {{ {{ ?s <a:n> ?n }} UNION {{ GRAPH ?g {{ ?s <a:n> ?n }} }} }}"
+            fields = {"query": query, "default-graph-uri": default, "named-graph-uri": named}
+            return sorted(client.post("/sparql", data=fields, headers={"Accept": "text/csv"}).text.split()[1:])
+
+        assert seen() == [",0", ",1", ",2", ",3", "a:g,1", "a:g,2", "a:h,2", "a:h,3"]
+        assert seen(default=["a:g", "a:h"]) == [",1", ",2", ",3"]
+        assert seen(named=["a:h"]) == seen(clauses="FROM NAMED <a:h>") == ["a:h,2", "a:h,3"]
+        assert seen(["a:h"], ["a:g"], "FROM <a:g> FROM NAMED <a:h>") == [",2", ",3", "a:g,1", "a:g,2"]
+        assert seen(default=["a:none"]) == []
+        bad = client.get("/sparql", params={"query": "ASK {}", "named-graph-uri": "a:g> {"})
+        assert (bad.status_code, "cannot name a graph" in bad.text) == (400, True)
 
 
 def test_a_runaway_query_is_stopped_and_blocks_nobody(countries):
@@ -130,7 +154,7 @@ def test_a_folder_changes_only_with_write(serve, sales, tmp_path):
         serve(tmp_path / "kb") + "/sparql", params={"query": "ASK { ?run a lw:Carving }"}, timeout=60
     ).json()["boolean"]
     with KnowledgeBase(tmp_path / "kb") as kb:
-        assert kb.open_library().dataset.current_run() is None
+        assert not any(quad.graph_name == LEARNED_GRAPH for quad in kb.store.quads)
     address = serve(tmp_path / "kb", "--write") + "/sparql"
     graph = rdflib.Graph(SPARQLUpdateStore(address, address, context_aware=False))
     graph.add((DATA.new, DATA.area, rdflib.Literal(77.5)))
