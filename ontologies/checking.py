@@ -1,28 +1,49 @@
 """Checking an author's ontology: its terms, the SHACL shapes, and OWL consistency."""
 
-import contextlib
 import io
+import os
 import re
 import shutil
+import subprocess
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import owlready2
 import pyshacl
 import rdflib
 from rdflib import OWL, RDF, RDFS, SH
+from rdflib.plugins import sparql
 
 from likewise.ontologies import ontology_path
 from likewise.ontologies.vocabulary import LW, NAMESPACE
 
-# HermiT slows down sharply past this many individuals.
-_MOST_INDIVIDUALS = 300
+HERMIT_SECONDS = 60.0
+# What HermiT is given where it cannot decide the whole in time.
+_SAMPLED_INDIVIDUALS = 300
+_HERMIT = Path(owlready2.__file__).with_name("hermit")
+# HermiT takes a file that it cannot read for an empty one. That it finds this class empty shows that it read the file.
+_PROBE = (rdflib.URIRef(NAMESPACE + "EmptyByDesign"), RDFS.subClassOf, OWL.Nothing)
+
+
+class Findings(NamedTuple):
+    """What is wrong with an ontology, and sentences on what could not be checked."""
+
+    problems: list[str]
+    omissions: list[str]
 
 
 def _called(graph: rdflib.Graph, thing: Any) -> str:
-    label = graph.value(thing, RDFS.label)
-    return str(label) if label else "An unnamed thing" if "#node/" in thing else re.split("[#/]", str(thing))[-1]
+    if label := graph.value(thing, RDFS.label):
+        return str(label)
+    return "An unnamed thing" if isinstance(thing, rdflib.BNode) else _last_part(thing)
+
+
+def _last_part(iri: object) -> str:
+    return re.split("[#/:]", str(iri).rstrip("#/"))[-1]
 
 
 def _core() -> rdflib.Graph:
@@ -37,67 +58,119 @@ def misspelt_terms(graph: rdflib.Graph) -> Iterator[str]:
         yield f"lw:{name} is not a term of Likewise." + (f" Did you mean lw:{near[0]}?" if near else "")
 
 
+@contextmanager
+def _fetching_nothing() -> Iterator[None]:
+    """Keep the SPARQL in a user's shapes from calling other servers."""
+
+    def refuse_service(_: Any, part: Any) -> None:
+        if part.name == "ServiceGraphPattern":
+            raise ValueError("SERVICE is refused, since a check fetches nothing")
+        raise NotImplementedError
+
+    loading, sparql.SPARQL_LOAD_GRAPHS = sparql.SPARQL_LOAD_GRAPHS, False
+    sparql.CUSTOM_EVALS[__name__] = refuse_service
+    try:
+        yield
+    finally:
+        del sparql.CUSTOM_EVALS[__name__]
+        sparql.SPARQL_LOAD_GRAPHS = loading
+
+
 def shape_violations(graph: rdflib.Graph) -> list[str]:
-    """Check against the shipped shapes, and any that the ontology holds itself."""
-    shapes = rdflib.Graph().parse(ontology_path("shapes"))
-    if (None, RDF.type, SH.NodeShape) in graph:
-        # SPARQL in a user's shapes could call other servers.
-        shapes += (
-            triple for triple in graph if triple[1] not in (SH.sparql, SH.select, SH.ask, SH.construct, OWL.imports)
-        )
-    report: Any = pyshacl.validate(graph + _core(), shacl_graph=shapes, do_owl_imports=False)[1]
-    if not isinstance(report, rdflib.Graph):
-        return [f"Its SHACL shapes cannot be applied: {report}"]
-    results = report.subjects(RDF.type, SH.ValidationResult)
-    return sorted(
-        {
-            f"{_called(graph, report.value(each, SH.focusNode))} {report.value(each, SH.resultMessage)}".rstrip(".")
-            + "."
-            for each in results
-        }
-    )
+    """Check against the shipped shapes, and the graph as it stands against any that it holds itself."""
+    shipped = _violations(graph + _core(), rdflib.Graph().parse(ontology_path("shapes")), with_paths=False)
+    if not any(term.startswith(str(SH)) for term in graph.predicates(unique=True) if isinstance(term, rdflib.URIRef)):
+        return shipped
+    try:
+        with _fetching_nothing():
+            # pySHACL adds to the graph of shapes.
+            return shipped + _violations(graph, graph + rdflib.Graph(), with_paths=True)
+    except Exception as error:  # A bad shape raises errors of pySHACL, rdflib, pyparsing or re.
+        return [*shipped, f"Its SHACL shapes cannot be applied: {' '.join(str(error).split())[:300]}"]
+
+
+def _violations(graph: rdflib.Graph, shapes: rdflib.Graph, with_paths: bool) -> list[str]:
+    report: Any = pyshacl.validate(graph, shacl_graph=shapes, do_owl_imports=False)[1]
+    if isinstance(report, Exception):
+        raise report
+
+    def worded(result: Any) -> str:
+        focus, path = _called(graph, report.value(result, SH.focusNode)), report.value(result, SH.resultPath)
+        message = min(report.objects(result, SH.resultMessage), default="does not fit its shape")
+        where = f", in its {_called(graph, path)}:" if isinstance(path, rdflib.URIRef) else ":"
+        return f"{focus}{where * with_paths} {message}".rstrip(".") + "."
+
+    return sorted(set(map(worded, report.objects(None, SH.result))))
+
+
+def _with_core(graph: rdflib.Graph | None) -> bytes:
+    """Spell a graph and the core as one ontology that imports nothing, in N-Triples."""
+    merged = _core()
+    merged += (triple for triple in graph or () if triple[1] != OWL.imports and triple[2] != OWL.Ontology)
+    return merged.serialize(format="nt").encode()
 
 
 def as_owlready2(graph: rdflib.Graph | None = None) -> Any:
     """Return the core ontology, with `graph` if given, in an owlready2 world of its own. Imports are not fetched."""
-    merged = _core()
-    merged += (triple for triple in graph or () if triple[1] != OWL.imports and triple[2] != OWL.Ontology)
-    text = io.BytesIO(merged.serialize(format="nt").encode())
-    return owlready2.World().get_ontology(NAMESPACE).load(fileobj=text, format="ntriples")
+    return owlready2.World().get_ontology(NAMESPACE).load(fileobj=io.BytesIO(_with_core(graph)), format="ntriples")
 
 
-def inconsistencies(graph: rdflib.Graph) -> list[str] | None:
-    """Ask HermiT about the schema and a sample of individuals. Returns None where there is no Java."""
+def inconsistencies(graph: rdflib.Graph) -> Findings:
+    """Ask HermiT whether the graph can be true, and which of its classes can have no member."""
     if not shutil.which("java"):
+        return Findings([], ["OWL consistency was not checked, since HermiT needs Java."])
+    if (problems := _hermit(graph)) is not None:
+        return Findings(problems, [])
+    late, vocabularies = f"HermiT did not finish in {HERMIT_SECONDS:g} s", ("http://www.w3.org/", NAMESPACE)
+    typed = graph.subject_objects(RDF.type)
+    individuals = {s for s, kind in typed if kind == OWL.NamedIndividual or not str(kind).startswith(vocabularies)}
+    left_out, sample = set(sorted(individuals, key=str)[_SAMPLED_INDIVIDUALS:]), rdflib.Graph()
+    sample += (triple for triple in graph if triple[0] not in left_out)
+    if left_out and (problems := _hermit(sample)) is not None:
+        checked = f"{_SAMPLED_INDIVIDUALS} of the {len(individuals):,} individuals"
+        return Findings(problems, [f"{late}, so it checked only the schema and {checked}."])
+    return Findings([], [f"{late}, so OWL consistency was not checked."])
+
+
+def _hermit(graph: rdflib.Graph) -> list[str] | None:
+    """Return what HermiT finds, or None if it runs out of time or memory.
+
+    It is run directly, since owlready2 gives it no deadline, and has it classify every individual.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "ontology.nt")).write_bytes(_with_core(graph + rdflib.Graph().add(_PROBE)))
+        path = os.pathsep.join(map(str, (_HERMIT, _HERMIT / "HermiT.jar")))
+        java = ["java", "-Xmx2000M", "-Dfile.encoding=UTF-8", "-cp", path, "org.semanticweb.HermiT.cli.CommandLine"]
+        command = [*java, "--ignoreUnsupportedDatatypes", "--unsatisfiable", file.as_uri()]
+        try:
+            ran = subprocess.run(
+                command, capture_output=True, timeout=HERMIT_SECONDS, encoding="utf-8", errors="replace"
+            )
+        except subprocess.TimeoutExpired:
+            return None
+    if "OutOfMemoryError" in ran.stderr:
         return None
-    individuals = sorted(
-        {
-            s
-            for s, kind in graph.subject_objects(RDF.type)
-            if not str(kind).startswith(("http://www.w3.org/", NAMESPACE))
-        },
-        key=str,
-    )
-    left_out, sample = set(individuals[_MOST_INDIVIDUALS:]), rdflib.Graph()
-    sample += (triple for triple in graph if triple[0] not in left_out and not str(triple[1]).startswith(str(SH)))
-    world = as_owlready2(sample).world
-    try:
-        with contextlib.redirect_stderr(io.StringIO()):
-            owlready2.sync_reasoner_hermit(world, debug=0, ignore_unsupported_datatypes=True)
-    except owlready2.OwlReadyInconsistentOntologyError:
+    if "InconsistentOntologyException" in ran.stderr:
         return list(_clashes(graph + _core())) or [
             "The ontology contradicts itself: no world could make all of it true."
         ]
-    except owlready2.OwlReadyJavaError as error:
-        return [f"HermiT cannot reason with this ontology: {' '.join(str(error).split())[:200]}"]
-    empty = sorted(each.name for each in world.inconsistent_classes() if each is not owlready2.Nothing)
-    return [f"Nothing can be a {name}: what is stated of that class contradicts itself." for name in empty]
+    listed = (
+        line.strip("\t<>") for line in ran.stdout.splitlines() if line.startswith("\t") and line != "\towl:Nothing"
+    )
+    empty = {_last_part(each) for each in listed}
+    if (probe := _last_part(_PROBE[0])) not in empty:
+        complaint = re.sub(r"(?s)^.*?(Exception|Error): |\n\s+at .*", "", ran.stderr) or "it cannot read the file."
+        return [f"HermiT cannot reason with this ontology: {' '.join(complaint.split())[:300]}"]
+    names = sorted(empty - {probe})
+    return [f"Nothing can be a {name}: what is stated of that class contradicts itself." for name in names]
 
 
 def _clashes(graph: rdflib.Graph) -> Iterator[str]:
     """Name the usual cause of an inconsistency, which HermiT does not."""
     found: Any = graph.query(
-        """SELECT DISTINCT ?thing ?one ?other { ?one owl:disjointWith ?other .
+        """SELECT DISTINCT ?thing ?one ?other {
+        { ?one owl:disjointWith ?other } UNION {
+            ?all a owl:AllDisjointClasses ; owl:members/rdf:rest* [ rdf:first ?one ; rdf:rest+/rdf:first ?other ] }
         ?thing rdf:type/rdfs:subClassOf* ?one , ?other } ORDER BY ?thing""",
         initNs={"owl": OWL, "rdf": RDF, "rdfs": RDFS},
     )

@@ -1,5 +1,6 @@
 """The `ontology` commands."""
 
+import logging
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -8,10 +9,14 @@ import typer
 from likewise.cli.output import say
 from likewise.cli.sources import LibraryName, Source, with_source
 from likewise.drafting import draft
+from likewise.kb.answers import as_rdflib
 from likewise.kb.authored import Authored, key, parse_levels
+from likewise.kb.blanks import restored_blanks
+from likewise.kb.dataset import RECORD_GRAPH
 from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.gather import gather
 from likewise.kb.library import Library
-from likewise.knowledge_base import KnowledgeBase
+from likewise.kb.read.sources import naming, read_ontology
 from likewise.ontologies import ontology_named
 from likewise.reasoner.explain.text import wrapped
 
@@ -38,13 +43,17 @@ def check(
     """Report misspelt terms, SHACL violations and OWL inconsistencies. Exits with 1 if there are any."""
     from likewise.ontologies import checking
 
-    with KnowledgeBase() as kb:
-        graph, authored = kb.load(ontology_named(file)).as_graph(), kb.library.authored
+    # rdflib logs a traceback for each literal that does not fit its datatype.
+    logging.getLogger("rdflib").setLevel(logging.ERROR)
+    path = ontology_named(file)
+    quads = [quad for quad in read_ontology(path).statements(Library) if quad.graph_name != RECORD_GRAPH]
+    with naming(path):
+        graph, authored = as_rdflib(quad.triple for quad in restored_blanks(quads)), gather(quads, {}).authored
     logical = checking.inconsistencies(graph)
     problems = [
         *checking.misspelt_terms(graph),
         *checking.shape_violations(graph),
-        *(logical or ()),
+        *logical.problems,
         *_unreadable(authored),
     ]
     if against is not None:
@@ -52,8 +61,8 @@ def check(
             problems += _mismatches(authored, kb.open_library(library, attributes=sorted(authored.names)).library)
     for problem in problems:
         say(wrapped(f"- {problem}"))
-    if logical is None:
-        say("OWL consistency was not checked, since HermiT needs Java.")
+    for omission in logical.omissions:
+        say(wrapped(omission))
     say(f"{len(problems)} problem{'s' * (len(problems) > 1)} found." if problems else "No problem found.")
     raise typer.Exit(1 if problems else 0)
 
