@@ -1,10 +1,12 @@
 """The evidence that a source belongs to a library: shared columns, the same ids, or links. See docs/libraries.md."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Set
 from functools import cached_property
 
 from likewise.kb.authored import key
 from likewise.kb.dataset import ID_COLUMN, Dataset
+from likewise.kb.entailment.axioms import reached
 from likewise.kb.names import SCHEMA, folded, public_name
 from likewise.kb.read.profiles import SourceProfile
 from likewise.ontologies.vocabulary import DATA, LW, TYPE
@@ -42,6 +44,15 @@ class Belonging:
         )
         return {iri for iri in (*predicates, *others) if not iri.startswith(SCHEMA)}
 
+    @property
+    def _source_columns(self) -> set[str]:
+        """The source's columns. One that is the same as one of the library's, or within it, counts as that."""
+        wider = defaultdict(list)
+        for narrow, wide in self.dataset.axioms.subproperties:
+            wider[narrow].append(wide)
+        found = (({iri} & self._columns) or reached(iri, wider) & self._columns or {iri} for iri in self.source.columns)
+        return set(map(min, found))
+
     @cached_property
     def attributes(self) -> set[str]:
         """The folded names of the library's columns."""
@@ -62,7 +73,7 @@ class Belonging:
     @cached_property
     def column_share(self) -> float:
         """The share of their columns that both have, if that is enough to join; otherwise 0."""
-        own, theirs = (self._spellings(each) for each in (self.source.columns, self._columns))
+        own, theirs = (self._spellings(each) for each in (self._source_columns, self._columns))
         if self._explains_it or self._awaits_source:
             return 1
         if not own:
@@ -144,7 +155,10 @@ class Belonging:
         )
 
     def _links_to(self, iri: str) -> bool:
-        return any(not quad.predicate.value.startswith(SCHEMA) for quad in self.dataset.matching(target=iri))
+        links = self.dataset.matching(target=iri)
+        if any(not quad.predicate.value.startswith(SCHEMA) for quad in links):
+            return True
+        return any(map(self._describes, self.dataset.axioms.twins.get(iri, ())))
 
     def _has_fewer_cases_than(self, count: float) -> bool:
         cases = set()

@@ -14,6 +14,7 @@ from urllib.parse import quote, unquote
 
 import pyoxigraph as ox
 
+from likewise.kb.entailment.axioms import Axioms
 from likewise.kb.entailment.closure import Closure
 from likewise.kb.entailment.derivation import Derivation
 from likewise.kb.entailment.stated import Stated
@@ -141,9 +142,17 @@ class Dataset:
     @in_bulk()
     def closure_with(self, added: Iterable[Quad], removed: Collection[Quad] = ()) -> Closure:
         """Return what would be entailed with further statements, and without some, named as they are stored."""
+        return Closure(Stated(self.store, self._stated_graphs, added, removed))
+
+    @cached_property
+    def axioms(self) -> Axioms:
+        """The axioms that it and the shared ontologies state."""
+        return Axioms.of(Stated(self.store, self._stated_graphs))
+
+    @property
+    def _stated_graphs(self) -> list[Any]:
         datasets = (self, self.shared) if self.shared else (self,)
-        graphs = [dataset.stored_name(graph) for dataset in datasets for graph in dataset.case_graphs]
-        return Closure(Stated(self.store, graphs, added, removed))
+        return [dataset.stored_name(graph) for dataset in datasets for graph in dataset.case_graphs]
 
     def entailed_by(self, statements: Iterable[Quad]) -> list[Quad]:
         """Return what further statements would entail, beyond themselves and what is entailed already."""
@@ -217,7 +226,7 @@ class Dataset:
 
     def stated_library(self) -> Library:
         """Return its cases as they were stated, with nothing entailed and no twins merged."""
-        return self._gathered((), None) if self.closure.axioms.triples else self.library
+        return self._gathered((), None) if self.axioms.triples else self.library
 
     @in_bulk()
     def _gathered(self, statements: Iterable[Quad], closure: Closure | None) -> Library:

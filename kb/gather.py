@@ -67,13 +67,13 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str], closure: Closure 
     labels = _labels([pair for predicate in naming for pair in said[predicate]]) | _labels(said[LABEL])
     types = [(subject, kind) for subject, kind in said[TYPE] if isinstance(kind, NamedNode)]
     data = {predicate: pairs for predicate, pairs in said.items() if pairs and not predicate.startswith(SCHEMA)}
-    # Entailed links say nothing of what is a case, or a part of one.
+    # An entailed link makes no case of what it starts from, and a relation that nobody uses holds no parts.
     own = _without(data, consequences.links)
     cases = _case_iris(own, types, said[SUBCLASS_OF] + said[BROADER], closure.axioms.terms)
     described = {iri: row for row, iri in enumerate(cases)}
     declarations = [fact for s, kind in types if declares_predicate(fact := (NamedNode(TYPE), NamedNode(s), kind))]
     distinct = unrepeated(data, data.keys() - own.keys())
-    structure, outward = _structure(distinct, own, compound, declarations, theories, described)
+    structure, outward = _structure(distinct, own.keys(), compound, declarations, theories, described)
     linked = {end for pairs in _links(outward).values() for start, end in pairs if start in described}
     iris = (*described, *sorted(linked - described.keys()))
     rows = {iri: row for row, iri in enumerate(iris)}
@@ -246,14 +246,18 @@ def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs, terms
 
 def _structure(
     data: Mapping[str, Pairs],
-    own: Mapping[str, Pairs],
+    holding: Set[str],
     compound: Sequence[tuple[str | None, Fact]],
     declarations: Sequence[Fact],
     theories: Mapping[str, set[str]],
     rows: Mapping[str, int],
 ) -> tuple[Structure, dict[str, Pairs]]:
-    """Find facts, and parts by the data's `own` stated links. Also return the data without links within a case."""
-    links = {p: [(rows.get(s, -1), rows.get(o, -1)) for s, o in pairs] for p, pairs in _links(own).items()}
+    """Find facts, and parts by the `holding` relations. Also return the data without links within a case."""
+    links = {
+        p: [(rows[s], rows.get(o, -1)) for s, o in pairs if s in rows]
+        for p, pairs in _links(data).items()
+        if p in holding
+    }
     holders = find_holders(links)
     for iri, (theory, *others) in theories.items():
         if not others and iri != theory and iri in rows and rows[iri] not in holders:

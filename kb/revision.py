@@ -75,7 +75,7 @@ def addition(dataset: Dataset, name: str, values: Table) -> list[Quad]:
     case, library = _iri(name), dataset.library
     wholes = library.described - len(library.structure.holders)
     wider = defaultdict(list)
-    for narrow, wide in dataset.closure.axioms.subclasses:
+    for narrow, wide in dataset.axioms.subclasses:
         wider[narrow].append(wide)
     classes = [LW.Case, *narrowest((iri for iri, members in library.sorts.items() if len(members) == wholes), wider)]
     return [*(link(case, TYPE, each) for each in classes), *corrections(dataset, case, values)[1]]

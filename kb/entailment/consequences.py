@@ -135,8 +135,16 @@ class Consequences:
 
     @cached_property
     def _all_links(self) -> dict[str, set[Pair]]:
-        found = {p: {pair for pair in pairs if type(pair[1]) is NamedNode} for p, pairs in self._entailed.items()}
-        return {predicate: pairs for predicate, pairs in found.items() if pairs}
+        """As with values, a case's own links outrank a subproperty's, which paths follow under that one's name."""
+        found = {}
+        for predicate, pairs in self._entailed.items():
+            links = {pair for pair in pairs if type(pair[1]) is NamedNode}
+            if narrower := reached(predicate, self._narrower) - {predicate}:
+                own = {subject for subject, _ in self._said.get(predicate, ())}
+                links -= {pair for each in narrower for pair in self._said.get(each, ()) if pair[0] in own}
+            if links:
+                found[predicate] = links
+        return found
 
     @cached_property
     def links(self) -> dict[str, set[Pair]]:
@@ -164,21 +172,14 @@ class Consequences:
 
     def _unchained(self, predicate: str, pairs: set[Pair]) -> set[Pair]:
         sources, rules = reached((predicate, False), self._sources), self._closure.rules
-        if not any(
-            isinstance(rule, Transitive) and (self._name(rule.source), way) in sources
-            for rule in rules
-            for way in (False, True)
-        ):
+        transitive = {self._name(rule.source) for rule in rules if isinstance(rule, Transitive)}
+        if transitive.isdisjoint(source for source, _ in sources):
             return pairs
+        of_classes = {tuple(map(self._name, rule.writes)) for rule in rules if isinstance(rule, Implication)}
         single = set[Pair]()
         for source, backward in sources:
-            valued = {
-                self._name(r.writes[1])
-                for r in rules
-                if isinstance(r, Implication) and self._name(r.writes[0]) == source
-            }
             own = [pair for pair in self._said.get(source, ()) if type(pair[1]) is NamedNode]
-            own += (pair for pair in self._all_links.get(source, ()) if pair[1].value in valued)
+            own += (pair for pair in self._all_links.get(source, ()) if (source, pair[1].value) in of_classes)
             single.update(((end.value, NamedNode(start)) for start, end in own) if backward else own)
         return pairs & single
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from likewise.kb.classes import flag_of
 from likewise.kb.entailment.closure import Closure
-from likewise.kb.entailment.facts import triples
+from likewise.kb.entailment.facts import term_of, triples
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import CHAINED
 from likewise.kb.library import Library
@@ -25,10 +25,14 @@ _NEW = "urn:likewise:new:"
 
 
 class NewCase(NamedTuple):
-    """One row of values, and the IRIs of each relation that it names and of the thing at its end."""
+    """One row of values, and the IRIs of each relation that it names and of the thing at its end.
+
+    `grounds` pairs the IRI of each entailed column or relation with that of each given one that it rests on.
+    """
 
     values: Table
     links: tuple[tuple[str, str], ...]
+    grounds: frozenset[tuple[str, str]] = frozenset()
 
 
 def with_entailed(library: Library, cases: Sequence[NewCase]) -> list[NewCase]:
@@ -37,10 +41,12 @@ def with_entailed(library: Library, cases: Sequence[NewCase]) -> list[NewCase]:
         return list(cases)
     reader, found = _Reader(library), defaultdict(list)
     stated = (Quad(NamedNode(f"{_NEW}{at}"), *pair) for at, case in enumerate(cases) for pair in reader.stated(case))
-    for subject, predicate, value in triples(Closure.of([*library.schema, *stated]).entailed):
-        if subject.startswith(_NEW):
-            found[subject].append(tuple(library.synonyms.aliases.get(each, each) for each in (predicate, value)))
-    return [reader.completed(case, sorted(found[f"{_NEW}{at}"], key=str)) for at, case in enumerate(cases)]
+    closure, aliases = Closure.of([*library.schema, *stated]), library.synonyms.aliases
+    for subject, predicate, value in sorted(triples(closure.entailed), key=str):
+        if subject.startswith(_NEW) and (why := closure.why(NamedNode(subject), node(predicate), term_of(value))):
+            given = {each.predicate.value for each in why.stated if each.subject == why.statement.subject}
+            found[subject].append((aliases.get(predicate, predicate), aliases.get(value, value), given))
+    return [reader.completed(case, found[f"{_NEW}{at}"]) for at, case in enumerate(cases)]
 
 
 class _Reader:
@@ -71,16 +77,19 @@ class _Reader:
         iris = sorted({*self.columns[predicate].iris, *(term.value for term in mentioned if type(term) is NamedNode)})
         return iris[self.library.find("thing", name, iris)]
 
-    def completed(self, case: NewCase, entailed: Sequence[tuple[Any, ...]]) -> NewCase:
+    def completed(self, case: NewCase, entailed: Sequence[tuple[str, Any, set[str]]]) -> NewCase:
         columns, links = {column.attribute.iri: column for column in case.values}, list(case.links)
-        for predicate, value in entailed:
+        grounds = set[tuple[str, str]]()
+        for predicate, value, given in entailed:
             for column in self._columns_for(predicate, value, case.values):
                 if (own := columns.get(column.attribute.iri)) is None or not (own.known | own.censored).any():
                     columns[column.attribute.iri] = column
+                    grounds.update((column.attribute.iri, each) for each in given)
             if predicate != TYPE and predicate in self.library.graph.relations and value in self._nodes:
                 links.append((predicate, value))
+                grounds.update((predicate, each) for each in given)
         links += [link for relation, end in links for link in self._chains(relation + CHAINED, end)]
-        return NewCase(Table(1, tuple(columns.values())), tuple(dict.fromkeys(links)))
+        return NewCase(Table(1, tuple(columns.values())), tuple(dict.fromkeys(links)), frozenset(grounds))
 
     def _chains(self, relation: str, end: str) -> list[tuple[str, str]]:
         graph = self.library.graph
