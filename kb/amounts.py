@@ -13,6 +13,7 @@ from likewise.kb.read.units import converted, currency, is_unit, unit_named
 from likewise.kb.terms import Literal, Pairs
 from likewise.ontologies.vocabulary import DATA, LW, RDF, XSD
 
+_STANDARD = (XSD, RDF)
 _SCALES = "kilo|centi|milli|micro|nano|deci|hecto|mega|giga"
 # Cyc's names, in words, for which units are known under others.
 _CYC_NAMES = {
@@ -29,8 +30,6 @@ def unit_of(datatype: str) -> str | None:
     >>> [unit_of(DATA + name) for name in ("SquareKilometer", "Foot-UnitOfMeasure", "MilesPerHour", "Widgets")]
     ['kilometer^2', 'foot', 'miles/hour', 'Widgets']
     """
-    if datatype.startswith((XSD, RDF)):
-        return None
     name = unit_named(datatype)
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
     words = re.sub(r" (unit of \w+|duration)\b", "", re.sub(rf"\b({_SCALES}) ", r"\1", words))
@@ -50,7 +49,7 @@ def with_units(said: Mapping[str, Pairs]) -> dict[str, Pairs]:
     stated |= {iri: unit_named(unit.value) for iri, unit in sorted(plain[LW.unit], key=str)}
     for predicate, pairs in said.items():
         datatypes = {value.datatype for _, value in pairs if type(value) is Literal}
-        if not any(unit_of(datatype.value) for datatype in datatypes):
+        if all(datatype.value.startswith(_STANDARD) for datatype in datatypes):
             continue
         amounts = {value: amount for _, value in pairs if (amount := _amount(value))}
         uses = Counter(amounts[value][1] for _, value in pairs if value in amounts)
@@ -78,9 +77,10 @@ def with_units(said: Mapping[str, Pairs]) -> dict[str, Pairs]:
 
 
 def _amount(value: object) -> tuple[float, str] | None:
-    if type(value) is not Literal or (unit := unit_of(value.datatype.value)) is None:
+    if type(value) is not Literal or value.datatype.value.startswith(_STANDARD):
         return None
     try:
-        return (number, unit) if isfinite(number := float(value.value)) else None
+        number = float(value.value)
     except ValueError:
         return None
+    return (number, unit) if isfinite(number) and (unit := unit_of(value.datatype.value)) else None

@@ -11,7 +11,8 @@ import pyoxigraph as ox
 from likewise.kb import limits
 from likewise.kb.errors import LikewiseError
 from likewise.kb.spellings import with_plain_tags
-from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES, usable_prefixes
+from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES
+from likewise.kb.write import spelt
 from likewise.ontologies.vocabulary import XSD
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def _plain(term: Any) -> Any:
 def as_turtle(graph: "rdflib.Graph", prefixes: dict[str, str]) -> str:
     """Write a graph with every digit of its doubles, which rdflib's own Turtle would round."""
     triples = sorted(ox.parse(graph.serialize(format="nt"), ox.RdfFormat.N_TRIPLES), key=str)
-    return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=usable_prefixes(prefixes)) or b"").decode()
+    return spelt(triples, prefixes, ox.RdfFormat.TURTLE).decode()
 
 
 class _Bounded(io.BytesIO):
@@ -76,5 +77,8 @@ def serialised(results: Any, accepted: Sequence[str]) -> tuple[bytes, str]:
     formats: Any = ox.RdfFormat if triples else ox.QueryResultsFormat
     suitable = (formats.from_media_type(each) for each in accepted if "*" not in each and "html" not in each)
     chosen, output = next(filter(None, suitable), formats.TURTLE if triples else formats.JSON), _Bounded()
+    if triples and chosen == ox.RdfFormat.RDF_XML:
+        results.serialize(output, ox.RdfFormat.N_TRIPLES)
+        return spelt(list(ox.parse(output.getvalue(), ox.RdfFormat.N_TRIPLES)), {}, chosen), chosen.media_type
     results.serialize(output, chosen)
     return output.getvalue(), chosen.media_type

@@ -125,17 +125,20 @@ def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) 
             raise loses_libraries(path, dict.fromkeys(libraries))
         raise LikewiseError(f"{path}: this format would lose the named graphs. Use .trig, .nq, .jsonld or .cycl.")
     try:
-        text = with_plain_tags(_spelt(ordered, usable_prefixes(prefixes), suffix))
+        text = with_plain_tags(
+            spelt(ordered, prefixes, FORMATS[suffix])
+            if suffix in FORMATS
+            else cycl.write(named_blanks(ordered, "0" * 8)).encode()
+        )
     except LikewiseError as error:
         raise LikewiseError(f"{path}: {error}") from None
     with _replacing(path) as draft:
         draft.write_bytes(text)
 
 
-def _spelt(quads: Sequence[Quad], prefixes: dict[str, str], suffix: str) -> bytes:
-    if suffix in cycl.SUFFIXES:
-        return cycl.write(named_blanks(quads, "0" * 8)).encode()
-    syntax = FORMATS[suffix]
+def spelt(quads: Sequence[Quad], prefixes: Mapping[str, str], syntax: ox.RdfFormat) -> bytes:
+    """Spell statements so that other programs can read them too."""
+    prefixes = usable_prefixes(prefixes)
     if syntax == ox.RdfFormat.RDF_XML:
         return rdfxml.written(quads, prefixes)
     if syntax == ox.RdfFormat.JSON_LD and any(type(quad.object) is ox.Triple for quad in quads):
@@ -143,5 +146,5 @@ def _spelt(quads: Sequence[Quad], prefixes: dict[str, str], suffix: str) -> byte
     text = ox.serialize(quads, format=syntax, prefixes=prefixes) or b""
     # rdflib cannot read a prefixed name that ends in a full stop, as data:Acme_Inc\. does.
     if b"\\." in text and (awkward := {found.decode() for found in _ENDS_IN_STOP.findall(text)} & prefixes.keys()):
-        return _spelt(quads, {name: iri for name, iri in prefixes.items() if name not in awkward}, suffix)
+        return spelt(quads, {name: iri for name, iri in prefixes.items() if name not in awkward}, syntax)
     return text

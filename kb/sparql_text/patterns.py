@@ -167,7 +167,7 @@ class Patterns:
         subject = self._term(cursor, pattern, "a subject")
         if len(pattern.triples) == stated or not cursor.sees(*_END):
             self._properties(cursor, pattern, subject)
-        cursor.require(cursor.sees(*_END), 'a "." to end the triple before it')
+        cursor.require(cursor.sees(*_END), "a dot, to end the triple before it")
         cursor.skip(".")
 
     def _properties(self, cursor: _Cursor, pattern: Pattern, subject: str) -> None:

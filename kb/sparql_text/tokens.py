@@ -13,15 +13,17 @@ from likewise.ontologies.vocabulary import TYPE
 _LOCAL = rf"(?:[{NAME_CHARACTERS}:%]|\\.)"
 _KINDS = {
     "space": r"\s+|#[^\n\r]*",
-    "string": "|".join(rf"{q * 3}(?:\\.|(?!{q * 3})[^\\])*+{q * 3}|{q}(?:\\.|[^{q}\\\n])*+{q}" for q in "\"'"),
-    "unended": r"""["'][^\n]*""",
+    "string": "|".join(
+        rf"{q * 3}(?:\\.|(?!{q * 3})[^\\])*+{q * 3}|(?!{q * 3}){q}(?:\\.|[^{q}\\\n])*+{q}" for q in "\"'"
+    ),
+    "unended": r"""["'].*""",
     # Without a scheme, what has round brackets is a pair of comparisons, as in (?a<1)&&?b>2.
     "iri": r"""<(?:[A-Za-z][\w+.-]*+:[^\s<>"{}|]*+|[^\s<>"{}|()]*+)>""",
     "variable": rf"[?$](?:(?!-)[{NAME_CHARACTERS}])++",
     "blank": rf"_:(?:\.*+[{NAME_CHARACTERS}])++",
     "name": rf"{PREFIX_NAME}:(?:{_LOCAL}(?:\.*+{_LOCAL})*+)?",
     "word": rf"(?=[{NAME_START}]){PREFIX_NAME}",
-    "number": r"[-+]?(?:(?:\d+\.?\d*|\.\d+)[eE][-+]?\d+|\d*\.\d+|\d+)",
+    "number": r"[-+]?(?:(?:\d++\.?\d*+|\.\d++)[eE][-+]?\d+|\d*+\.\d+|\d+)",
     "tag": r"@[A-Za-z][\w-]*",
     "mark": r"\^\^|.",
 }

@@ -58,6 +58,8 @@ def test_real_sparql_clients(countries):
     client = SPARQLWrapper(address)
     client.setQuery("CONSTRUCT WHERE { data:Peru data:continent ?where }")
     assert [str(each) for each in client.queryAndConvert().objects()] == ["Americas"]
+    client.setQuery("CONSTRUCT { data:Peru a data:1st ; data:2020 ?where } { data:Peru data:continent ?where }")
+    assert rdflib.Literal("Americas") in client.queryAndConvert().objects()
     headers = {"Content-Type": "application/sparql-query", "Accept": "text/html, text/csv;q=0.5"}
     assert countries.post(
         "/sparql", content="SELECT (COUNT(*) AS ?n) { ?c a lw:Case }", headers=headers

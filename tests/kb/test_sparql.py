@@ -133,7 +133,7 @@ def test_an_update_matches_in_the_graphs_that_a_request_names(saved):
         ("SELECT * { ?c foaf:name ?a }", "Declare it with PREFIX foaf:"),
         (
             "SELECT * {\n ?c data:area ?a\n ?c data:age ?b }",
-            'line 3, column 2: "?c" stands where there should be a "."',
+            'line 3, column 2: "?c" stands where there should be a dot',
         ),
         ("SELECT * { ?c data:area }", "should be an object"),
         ("SELECT * { ?c data:area ?a ", 'column 10: this "{" is never closed'),
