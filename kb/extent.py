@@ -20,8 +20,7 @@ from likewise.kb.dataset import (
     renamed,
 )
 from likewise.kb.errors import LikewiseError, listed, which_library
-from likewise.kb.gather import SCHEMA
-from likewise.kb.names import public_name
+from likewise.kb.names import SCHEMA, public_name
 from likewise.kb.sparql_text.tokens import Text
 from likewise.kb.terms import NamedNode, node
 from likewise.ontologies.vocabulary import DATA

@@ -141,7 +141,11 @@ def _bound_library(kb: "KnowledgeBase", bindings: Mapping[str, str]) -> Dataset:
     datasets = kb.catalogue.choices
     for variable in sorted(bindings.keys() - {"quantity", "attribute", "case"}) if datasets[1:] else ():
         kb.carve_if_stale()  # What was learned is among the things that such a parameter may name.
-        found = [each for each in datasets if meanings(bindings[variable], *_things(each, variable), each.prefixes)]
+        found = [
+            each
+            for each in datasets
+            if meanings(bindings[variable], *_things(each, variable), each.prefixes, each.library.synonyms)
+        ]
         datasets = found or datasets
     cases, attributes = ([bindings[name]] if name in bindings else [] for name in ("case", "attribute"))
     return choose(
@@ -164,4 +168,4 @@ def _iri_for(opened: OpenLibrary, variable: str, name: str) -> str:
     if variable == "case":
         return opened.library.iris[opened.library.row(name)]
     things, labels = _things(opened.dataset, variable)
-    return things[resolve(variable, name, things, labels, opened.dataset.prefixes)]
+    return things[resolve(variable, name, things, labels, opened.dataset.prefixes, synonyms=opened.library.synonyms)]
