@@ -56,16 +56,17 @@ def main() -> None:
             towns(count).to_csv(table := Path(scratch, "towns.csv"), index=False)
             importing = [sys.executable, "-m", "likewise", "import", table, "--id", "id", "--into", folder]
             subprocess.run(importing, check=True, stdout=subprocess.DEVNULL)
-        header("toplevel", "100 cases", f"{CASES:,} cases", "ratio of times", "ratio of memory")
+        header("Starting the toplevel", "run", "100 cases", f"{CASES:,} cases", "ratio of times", "ratio of memory")
         for title, goal in (("start and halt", "true"), ("start and ask for one fact", "value(c17, area, A)")):
             (short, light), (long, heavy) = toplevel(small, goal), toplevel(large, goal)
             costs = f"{short:.1f} s, {light:.0f} MB", f"{long:.1f} s, {heavy:.0f} MB"
             row(title, *costs, f"{long / short:.1f}", f"{heavy / light:.1f}")
         with KnowledgeBase(large) as kb:
             kb.prolog("value(c1, area, _)"), kb.query("ASK {}")
-            header("goal", "answers", "Prolog", "SPARQL", "ratio")
+            header("Goals", "goal", "answers", "Prolog", "SPARQL", "ratio")
             for title, (goal, query) in PAIRS.items():
-                assert (count := len(kb.prolog(goal))) == len(kb.query(query))
+                count = len(kb.prolog(goal))
+                assert count == len(kb.query(query))
                 ours, theirs = seconds(lambda: kb.prolog(goal)), seconds(lambda: kb.query(query))  # noqa: B023
                 row(title, f"{count:,}", f"{ours:.3f} s", f"{theirs:.3f} s", f"{ours / theirs:.1f}")
             theirs = seconds(lambda: kb.query("SELECT ?c (?p / ?a AS ?d) { ?c data:area ?a ; data:population ?p }"))

@@ -77,8 +77,8 @@ class RuledStore(CaseStore):
     def check_rules(self, opened: OpenLibrary | None = None) -> None:
         """Refuse rules that name an attribute or class which no library has, since they would do nothing."""
         if self.rules and self.libraries:
-            library = (opened.dataset if opened else self.catalogue.datasets[0]).library
             facts = [each.derivation.facts for each in self.open_libraries()]
+            library = (opened.derivation.facts if opened else facts[0]).outline
             require_names(self.rules, library, lambda kind, name: any(each.has_name(kind, name) for each in facts))
 
     def copy(self) -> Self:

@@ -115,8 +115,11 @@ class Derivation:
         if not self.dependence.clauses:
             return []
         facts = self.facts
-        bounded = {(facts.cases[row], name) for name, c in facts.columns.items() for row in np.flatnonzero(c.censored)}
-        return [each for each in self.derive(facts, facts.cases) if each.value is None or each[:2] not in bounded]
+        cases = list(map(facts.names.of, facts.library.iris))
+        bounded = {
+            (cases[row], facts.attribute_of(c)) for c in facts.library.table for row in np.flatnonzero(c.censored)
+        }
+        return [each for each in self.derive(facts, cases) if each.value is None or each[:2] not in bounded]
 
     @cached_property
     def classes(self) -> list[Topic]:
@@ -158,7 +161,7 @@ class Derivation:
             for written, folded in (self.rules.spellings if self.rules else ())
             if folded == atom(written)
         }
-        labels = (label for column in self.facts.columns.values() for label in column.labels)
+        labels = (label for column in self.facts.library.table for label in column.labels)
         return (
             own
             | {"yes": "yes", "no": "no"}

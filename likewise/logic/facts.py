@@ -11,8 +11,10 @@ from likewise.kb.entailment.facts import is_anonymous
 from likewise.kb.errors import unknown_name
 from likewise.kb.gather import SCHEMA
 from likewise.kb.library import Library
+from likewise.kb.outline import outline
 from likewise.kb.patterns import Statements
 from likewise.kb.table import Column
+from likewise.kb.terms import Literal
 from likewise.logic.names import Names, Value
 from likewise.ontologies.vocabulary import LW, PREFIXES, SUBCLASS_OF, TYPE
 from likewise.reasoner.prolog.rules import Rules, atom
@@ -50,18 +52,23 @@ class Facts:
         return self.dataset.library
 
     @cached_property
+    def outline(self) -> Library:
+        """The library; or only its names, if it is a plain table that nothing has had to read yet."""
+        return (None if "library" in vars(self.dataset) else outline(self.dataset)) or self.library
+
+    @cached_property
     def statements(self) -> Statements:
         return Statements.entailed(self.dataset)
 
     @cached_property
     def names(self) -> Names:
         heads = (each.name for each in (self.rules.derivers if self.rules else ()))
-        return Names(self.library, self.statements, filter(None, heads))
+        return Names(self.outline, self.statements, filter(None, heads))
 
     @cached_property
     def cases(self) -> list[str]:
         """The atom of each row."""
-        return list(map(self.names.of, self.library.iris))
+        return list(map(self.names.of, self.outline.iris))
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -74,19 +81,19 @@ class Facts:
     @cached_property
     def columns(self) -> dict[str, Column]:
         """The attributes that have one value a case, by their atoms."""
-        return {self.attribute_of(each): each for each in self.library.table if each.attribute.kind != "link"}
+        return {self.attribute_of(each): each for each in self.outline.table if each.attribute.kind != "link"}
 
     @cached_property
     def many_valued(self) -> dict[str, str]:
         """The IRIs of links and lists, by their atoms. The store has all their values, where a column has some."""
-        table, relations = self.library.table, self.library.graph.relations
+        table, relations = self.outline.table, self.outline.graph.relations
         predicates = (
             each.attribute.predicate for each in table if each.attribute.flag or each.attribute.kind == "link"
         )
         found = {"type" if iri == TYPE else self.names.of(iri): iri for iri in (*relations, *predicates)}
         # Of two properties that the ontology ties together, the library may keep only one.
         found |= {self.names.of(iri): iri for iri in self.names.tied}
-        for role in self.library.structure.roles:
+        for role in self.outline.structure.roles:
             found |= {each: iri for each in self.names.things(role) if (iri := self.names.iri(each))}
         return {name: iri for name, iri in found.items() if name not in self.columns}
 
@@ -107,10 +114,10 @@ class Facts:
         if written in self.columns or written in self.many_valued:
             return written
         alike = [each for each in self.stated_attributes if atom(each) == atom(written)]
-        named = list(map(self.attribute_of, self.library.columns_named(written)))
+        named = list(map(self.attribute_of, self.outline.columns_named(written)))
         things = self.names.things(written)
         stated = [each for each in (*alike, *named, *things) if each in self.columns or each in self.many_valued]
-        others = [each for each in things if each not in self.rows and self.names.iri(each) not in self.library.classes]
+        others = [each for each in things if each not in self.rows and self.names.iri(each) not in self.outline.classes]
         return (stated or others or things or [atom(written)])[0]
 
     def class_named(self, written: str) -> str:
@@ -126,7 +133,7 @@ class Facts:
 
     def is_mentioned(self, name: str) -> bool:
         """Whether an atom names something of the library's own, and not just of the rules or of an ontology."""
-        return name in self.rows or name in self.stated_attributes or self.names.iri(name) in self.library.classes
+        return name in self.rows or name in self.stated_attributes or self.names.iri(name) in self.outline.classes
 
     def meanings(self, role: str, written: str) -> list[str]:
         """Return the atoms that a name may stand for as an attribute, class, property, thing or value."""
@@ -198,17 +205,37 @@ class Facts:
         return [pair for pair in found if target is None or pair[1] == target]
 
     def _cells(self, column: Column, subject: str | None) -> Iterator[Pair]:
+        if len(column.values) < len(self.cases):
+            yield from self._stored_cells(column, subject)
+            return
         asked = np.flatnonzero(column.known).tolist() if subject is None else [self.rows.get(subject)]
         for row in asked:
             if row is not None and (cell := column.cell(row)) is not None:
                 yield self.cases[row], self.names.of_text(cell) if isinstance(cell, str) else cell
+
+    def _stored_cells(self, column: Column, subject: str | None) -> Iterable[Pair]:
+        """Read an outline's column from the store. Any value that is not as a table stores it takes the library."""
+        attribute, names, found = column.attribute, self.names, dict[str, Value]()
+        is_asked = subject is None or names.iri(subject)
+        for quad in self.statements.matching(names.iri(subject), attribute.iri) if is_asked else ():
+            case, value = names.of(quad.subject.value), names.of_term(quad.object)
+            is_plain = type(quad.object) is Literal and isinstance(value, float) == attribute.numeric
+            if not is_plain or case in found or case not in self.rows:
+                return self._read_in_full.pairs(["value", self.attribute_of(column)], subject, None)
+            found[case] = value
+        return sorted(found.items(), key=lambda pair: self.rows[pair[0]])
+
+    @cached_property
+    def _read_in_full(self) -> "Facts":
+        self.library  # noqa: B018
+        return Facts(self.dataset, self.rules)
 
     def _stated(self, predicate: str | None, subject: str | None, target: Value | None) -> list[Pair]:
         start = self.names.iri(subject)
         if predicate is None or (subject is not None and start is None):
             return []
         # A name may also be spelt by a text, which only a scan finds.
-        is_link = predicate in (TYPE, SUBCLASS_OF, *self.library.graph.relations)
+        is_link = predicate in (TYPE, SUBCLASS_OF, *self.outline.graph.relations)
         quads = self.statements.matching(start, predicate, self.names.iri(target) if is_link else None)
         found = {(str(self.names.of_term(quad.subject)), self.names.of_term(quad.object)) for quad in quads}
         return sorted(found, key=lambda pair: (self.rows.get(pair[0], -1), str(pair)))

@@ -66,7 +66,7 @@ def estimate_proof(estimate: Estimate, facts: Facts) -> Term:
         step = "times" if estimate.scale == "log" else "plus"
         details = [Term(step, adjustment.attribute, adjustment.effect) for adjustment in each.adjustments]
         details += (Term("reason", reason) for reason in each.reasons)
-        case = each.label if row is None else facts.cases[row]
+        case = each.label if row is None else facts.names.of(facts.library.iris[row])
         return Term("analog", case, each.weight, each.value, each.adjusted, details)
 
     span = Term("range", estimate.level, estimate.low, estimate.high)

@@ -168,6 +168,35 @@ def test_a_bad_goal_is_refused_and_the_next_works(countries, monkeypatch, goal, 
     assert rows(countries, "X is 1 + 1") == [(2,)]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "",
+        "data:a data:size 9",
+        "data:a data:kind 'z'",
+        "data:new data:size 5",
+        "data:b data:size '7'",
+        "data:a data:to data:b",
+    ],
+)
+def test_a_folder_s_table_gives_the_same_facts_read_in_place(saved, tmp_path, change):
+    table = "id,size,sold,ok,zip,kind,blank,days\na,1.5,2024-01-01,true,00123,B,,>3\nb,,2024-07-02,false,00124,c,,4\n"
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.load(saved(table), id="id").update(f"INSERT DATA {{ {change} }}")
+        kb.describe()
+        expected = kb.prolog("value(C, A, V)")
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        assert sorted(map(str, kb.prolog("value(C, A, V)").to_numpy())) == sorted(map(str, expected.to_numpy()))
+
+
+def test_a_goal_on_a_folder_s_table_does_not_gather_its_cases(sales, saved, tmp_path, monkeypatch):
+    KnowledgeBase(tmp_path / "kb").load(sales, id="sale").close()
+    monkeypatch.setattr("likewise.kb.dataset.gather", lambda *_: pytest.fail("It read every value."))
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.use_rules(saved("value(C, rate, R) :- value(C, price, P), value(C, area, A), R is P / A.", "r.pl"))
+        assert rows(kb, "value(s7, rate, R), value(s7, town, _)") == [(sales.price[7] / sales.area[7],)]
+
+
 def test_the_command_prints_bindings(likewise):
     asked = "prolog", "example:countries", "--goal"
     assert likewise(*asked, "value(C, continent, oceania)").out == "C\nAustralia\nNew Zealand\n"
