@@ -148,12 +148,12 @@ class Catalogue:
 
     def _require_bounded(self, changes: Changes) -> None:
         """Refuse a write by which sameness or a transitive property would entail more than the limit allows."""
-        added = {
-            dataset: [quad for quad in new if quad.graph_name not in (ESTIMATES_GRAPH, RECORD_GRAPH)]
-            for dataset, (_, new) in changes.items()
-        }
-        if not any(added.values()) or not may_run_away(self.store, chain.from_iterable(added.values())):
+        if not may_run_away(self.store, chain.from_iterable(new for _, new in changes.values())):
             return
+        apart = (ESTIMATES_GRAPH, RECORD_GRAPH)
+        added = {
+            each: own for each, (_, new) in changes.items() if (own := [q for q in new if q.graph_name not in apart])
+        }
         removed = [quad for dataset, (old, _) in changes.items() for quad in dataset.stored(old)]
         shared = added.pop(self.shared, [])
         for dataset in dict.fromkeys([*added, *(self.choices if shared else ())]):

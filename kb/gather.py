@@ -109,7 +109,7 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str], closure: Closure 
             labels,
         ).with_ratings_of(table),
         structure=structure,
-        graph=Graph.of(rows, _links(followed | {TYPE: classes.direct})),
+        graph=Graph.of(rows, _links(followed | {TYPE: classes.direct}), consequences.symmetric),
         repeats=_repeats(table, consequences, labels),
         synonyms=_synonyms([said[each] for each in (LABEL, _OTHER_LABEL, *naming)], aliases, labels, data.keys()),
         schema=tuple(closure.axioms.statements()),

@@ -1,6 +1,6 @@
 """The links among a library's things, as arrays."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -19,7 +19,8 @@ class Graph:
     Each link twice, sorted by start, step and end.
 
     Nodes are numbered as the library's rows, and then classes and other ends of links.
-    Step 2n follows relation n forward, and step 2n + 1 follows it backward.
+    Step 2n follows relation n forward, and step 2n + 1 follows it backward. A symmetric relation has only the
+    first, so that no path counts twice.
     """
 
     nodes: tuple[str, ...] = ()
@@ -29,7 +30,9 @@ class Graph:
     ends: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
 
     @classmethod
-    def of(cls, rows: Mapping[str, int], links: Mapping[str, Sequence[tuple[str, str]]]) -> Self:
+    def of(
+        cls, rows: Mapping[str, int], links: Mapping[str, Sequence[tuple[str, str]]], symmetric: Container[str] = ()
+    ) -> Self:
         relations = tuple(sorted(links))
         others = sorted({end for pairs in links.values() for pair in pairs for end in pair} - rows.keys())
         number = {**rows, **{iri: at for at, iri in enumerate(others, len(rows))}}
@@ -37,7 +40,8 @@ class Graph:
             [(number[s], 2 * at, number[o]) for at, name in enumerate(relations) for s, o in links[name] if s != o],
             np.intp,
         ).reshape(-1, 3)
-        both = np.vstack([forward, forward[:, ::-1] + [0, 1, 0]])
+        turn = np.array([relation not in symmetric for relation in relations], np.intp)[forward[:, 1] // 2]
+        both = np.vstack([forward, forward[:, ::-1] + np.outer(turn, [0, 1, 0])])
         both = both[np.lexsort(both.T[::-1])]
         both = both[np.r_[True, (np.diff(both, axis=0) != 0).any(axis=1)][: len(both)]]
         return cls((*rows, *others), relations, *both.T.copy())

@@ -1,6 +1,6 @@
 """The closure of some statements under their own axioms, by semi-naive forward chaining."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from itertools import chain
@@ -65,6 +65,7 @@ class Closure:
         self.refusal: str | None = None
         self._read_predicates, self._read_things = set[str](), set[str]()
         self._count, self._limit, self._last_without_values = 0, MOST_ENTAILED, STATED
+        self._counts = Counter[tuple[str, str]]()
         try:
             if self.axioms.triples:
                 self._saturate()
@@ -134,19 +135,16 @@ class Closure:
         patterns = [ANY, *((predicate, None) for predicate in new)]
         patterns += ((p, o) for p, values in new.items() if p in self._read_by_value for o in values)
         drawn: dict[str, dict[Value, set[str]]] = defaultdict(lambda: defaultdict(set))
-        pending, further = 0, set[Triple]()
+        further = set[Triple]()
         for rule in dict.fromkeys(rule for pattern in patterns for rule in self._readers.get(pattern, ())):
             for predicate, value, subjects in rule.conclusions(new, self._facts):
                 if fresh := subjects.difference(self._facts.subjects(predicate, value)):
                     own = drawn[predicate][value]
                     before = len(own)
                     own |= fresh
-                    pending += len(own) - before
-                    if self._count + pending > self._limit:
-                        raise self._runaway(rule, predicate)
+                    self._note(rule, predicate, len(own) - before)
                     if rule not in self._restating and self._is_axiom(predicate, value):
                         further.update((each, predicate, value) for each in fresh - self._twins_of(predicate, value))
-        self._count += pending
         for predicate, values in drawn.items():
             for value, subjects in values.items():
                 self._facts.add(predicate, value, subjects, self._round)
@@ -160,12 +158,17 @@ class Closure:
         """Return the things of which it is no news that they are the same as a value."""
         return self.axioms.twins.get(value, {value}) if predicate == SAME_AS else frozenset()
 
-    def _runaway(self, rule: Rule, predicate: str) -> RunawayError:
-        return RunawayError(
-            f"The ontology entails more than {self._limit:,} statements, which is the limit for these cases. It is "
-            f'passed by the rule "{rule.name}", in concluding {local_name(predicate)}. Remove that axiom, or use '
-            "a smaller part of the data."
-        )
+    def _note(self, rule: Rule, predicate: str, conclusions: int) -> None:
+        """Count conclusions, and stop as soon as they pass the limit."""
+        self._count += conclusions
+        self._counts[rule.name, predicate] += conclusions
+        if self._count > self._limit:
+            name, predicate = self._counts.most_common(1)[0][0]
+            raise RunawayError(
+                f"The ontology entails more than {self._limit:,} statements, which is the limit for these cases. Most "
+                f'come from the rule "{name}", in concluding {local_name(predicate)}. Remove that axiom, or use a '
+                "smaller part of the data."
+            )
 
     def _entailed(self, after: int) -> dict[str, dict[Value, list[str]]]:
         found: dict[str, dict[Value, list[str]]] = defaultdict(dict)

@@ -21,6 +21,7 @@ from likewise.ontologies.vocabulary import LW, TYPE
 _CHAINS_FOR_EACH_LINK = 8
 
 Pair = tuple[str, Any]
+Ends = frozenset[tuple[str, str]]
 
 
 class Consequences:
@@ -170,6 +171,15 @@ class Consequences:
             for backward in (False, True)
         )
 
+    @property
+    def symmetric(self) -> set[str]:
+        """The properties that are their own inverses."""
+        return {
+            predicate
+            for predicate, _ in self._sources
+            if (predicate, True) in reached((predicate, False), self._sources)
+        }
+
     def _unchained(self, predicate: str, pairs: set[Pair]) -> set[Pair]:
         sources, rules = reached((predicate, False), self._sources), self._closure.rules
         transitive = {self._name(rule.source) for rule in rules if isinstance(rule, Transitive)}
@@ -209,11 +219,24 @@ class Consequences:
 
 
 def unrepeated(links: Mapping[str, Pairs], entailed: Set[str]) -> dict[str, Pairs]:
-    """Leave out each `entailed` relation that only says another again, either way round: paths run backward too."""
-    seen, kept = set[frozenset[tuple[str, str]]](), {}
-    for predicate in sorted(links, key=lambda each: (each in entailed, each)) if entailed else ():
+    """Leave out each `entailed` relation that opens no new path, as an inverse does not: paths run backward too."""
+    if not entailed:
+        return dict(links)
+    kept: dict[str, Pairs] = {}
+    seen = set[Ends]()
+    for predicate in sorted(links, key=lambda each: (each in entailed, each)):
         forward = frozenset((start, end.value) for start, end in links[predicate] if type(end) is NamedNode)
-        if predicate not in entailed or not (forward in seen or frozenset((b, a) for a, b in forward) in seen):
+        backward = frozenset((end, start) for start, end in forward)
+        if predicate not in entailed or (forward not in seen and _joins(forward, seen)):
             kept[predicate] = links[predicate]
-            seen.add(forward)
-    return kept if entailed else dict(links)
+            seen |= {forward, backward}
+    return kept
+
+
+def _joins(links: Ends, relations: Iterable[Ends]) -> bool:
+    """Whether links meet at some thing where no one of the relations has them all."""
+    overlapping, meeting = [each for each in relations if not each.isdisjoint(links)], defaultdict(set)
+    for link in links:
+        for thing in link:
+            meeting[thing].add(link)
+    return any(not any(met <= relation for relation in overlapping) for met in meeting.values())

@@ -116,6 +116,19 @@ def test_a_link_counts_whichever_way_it_was_stated(load):
     assert kb.estimate("price", case="t").value == pytest.approx(40_000, rel=0.05)
 
 
+def test_only_relations_that_open_a_new_path_are_followed(load):
+    axioms = """:rival a owl:SymmetricProperty ; rdfs:subPropertyOf :relatedTo . :builtBy owl:inverseOf :builds .
+    :builtBy rdfs:subPropertyOf :from . :soldBy rdfs:subPropertyOf :from ."""
+    links = ":c1 :rival :c2, :c3 ; :builtBy :m . :c2 :builtBy :m ; :rival :c3 . :c3 :soldBy :m ."
+    graph = load(CARS + axioms + links).library.graph
+    steps = {
+        iri.rpartition("/")[2]: [int((graph.steps == 2 * at + back).sum()) for back in (0, 1)]
+        for at, iri in enumerate(graph.relations)
+        if "example" in iri
+    }
+    assert steps == {"builtBy": [2, 2], "soldBy": [1, 1], "from": [3, 3], "rival": [6, 0]}
+
+
 def test_a_hierarchy_is_followed_over_chains_and_a_long_succession_is_not(load):
     houses = "".join(
         f":h{at} a :House ; :within :v{at} ; :next :h{at + 1} ; :price {10_000 * (1 + at % 4) + NOISE[at]} ."
