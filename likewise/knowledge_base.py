@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -175,13 +176,19 @@ class KnowledgeBase(RuledStore):
     ) -> list[Estimate]:
         """Estimate a quantity for each row of a table of new cases."""
         whole = self._library_for(library, quantity, attributes=_headers(queries))
-        opened = (asking := Asking(whole, quantity, _headers(queries))).opened
-        chosen = opened.strategy(quantity, strategy, settings)
-        question = self._question(asking, quantity, level, analogs, chosen, pin, drop, keep)
-        listed = targets.listed_targets(queries, opened.library, question.quantity, opened.read_options)
-        return [
-            pipeline.estimate(opened.case_base, asking.about(question, each)) for each in progress(listed, len(listed))
-        ]
+        chosen = whole.strategy(quantity, strategy, settings)
+
+        @cache
+        def asked(given: frozenset[str]) -> tuple[Asking, Question]:
+            asking = Asking(whole, quantity, given)
+            return asking, self._question(asking, quantity, level, analogs, chosen, pin, drop, keep)
+
+        def estimate(target: Target) -> Estimate:
+            asking, question = asked(frozenset(target.cells if whole.derivation.derived else ()))
+            return pipeline.estimate(asking.opened.case_base, asking.about(question, target))
+
+        listed = targets.listed_targets(queries, whole.library, asked(frozenset())[1].quantity, whole.read_options)
+        return list(map(estimate, progress(listed, len(listed))))
 
     def _asked(self, estimate: Estimate, library: str | None) -> OpenLibrary:
         """Return the library that gave an estimate. One from elsewhere is placed by its quantity."""
@@ -194,7 +201,10 @@ class KnowledgeBase(RuledStore):
     def why_not(self, estimate: Estimate, case: object, *, library: str | None = None) -> str:
         """Give the rule or the differences that kept a case out of an estimate."""
         opened = self._asked(estimate, library)
-        return why_not(opened.case_base, estimate, opened.row(case, estimate.quantity))
+        row = opened.row(case, estimate.quantity)
+        if answer := estimate.question.derived.answer:
+            return f"{opened.case_base.name(row).label} was not used: the rule for {answer[1].rule} gives the value."
+        return why_not(opened.case_base, estimate, row)
 
     def fill(
         self,

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from likewise.kb.blanks import is_blank
 from likewise.kb.dataset import Dataset
-from likewise.kb.entailment.facts import is_anonymous
 from likewise.kb.errors import unknown_name
 from likewise.kb.gather import SCHEMA
 from likewise.kb.library import Library
@@ -37,7 +37,7 @@ _STANDARD = {
 
 def is_named(kind: str) -> bool:
     """Whether a class is one that an author named, and so neither OWL's, nor Likewise's, nor a restriction."""
-    return not kind.startswith(SCHEMA) and not is_anonymous(kind)
+    return not kind.startswith(SCHEMA) and not is_blank(kind)
 
 
 class Facts:
@@ -105,6 +105,10 @@ class Facts:
     def derived_attributes(self) -> list[str]:
         heads = (each.name for each in (self.rules.derivers if self.rules else ()) if each.predicate == "value")
         return list(dict.fromkeys(self.attribute(name or "") for name in heads))
+
+    def listed_attributes(self) -> list[str]:
+        """Return the attributes to go through. A flag only repeats one value of a link or a list."""
+        return [each for each in self.attributes() if each not in self.columns or not self.columns[each].attribute.flag]
 
     def attributes(self) -> list[str]:
         return list(dict.fromkeys([*self.stated_attributes, *self.derived_attributes]))
@@ -193,7 +197,7 @@ class Facts:
             case "isa":
                 found = self._memberships(subject, target)
             case "genls":
-                found = self._subclasses(subject)
+                found = dict.fromkeys(self._subclasses(subject))
             case ["value", attribute] if attribute in self.columns:
                 found = self._cells(self.columns[attribute], subject)
             case ["value", attribute] if self.many_valued.get(attribute) == TYPE:
@@ -260,7 +264,7 @@ class Facts:
         kinds = [None] if end is None or start else [end, *self._narrower(end)]
         direct = {pair for kind in kinds for pair in self.statements.links(start, TYPE, kind)}
         found = {(case, wide) for case, kind in direct if kind not in self._levels for wide in self.wider(kind)}
-        pairs = ((self.names.of(case), self.names.of(kind)) for case, kind in found if is_named(kind))
+        pairs = {(self.names.of(case), self.names.of(kind)) for case, kind in found if is_named(kind)}
         return sorted(pairs, key=lambda pair: (self.rows.get(pair[0], -1), pair))
 
     def _narrower(self, kind: str) -> set[str]:
@@ -275,5 +279,5 @@ class Facts:
 
     @cached_property
     def questions(self) -> Mapping[str, Any]:
-        asked = self.attributes, self.has_one_value, self.meanings, self.pairs, self.place, self.properties
+        asked = self.listed_attributes, self.has_one_value, self.meanings, self.pairs, self.place, self.properties
         return {each.__name__: each for each in (*asked, self.spellings)}

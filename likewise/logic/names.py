@@ -21,7 +21,7 @@ _TYING = (PREFIXES["rdfs"] + "subPropertyOf", OWL + "inverseOf", OWL + "equivale
 class Names:
     """One atom for each thing, class and property: its id, or else the end of its IRI, where no other has that.
 
-    Text is folded, unless it spells one of those names. Then it is that name, so a table's cell can name a case.
+    Text is folded, unless it spells just one of those names. Then it is that name, so a table's cell can name a case.
 
     Parameters
     ----------
@@ -81,7 +81,7 @@ class Names:
         """Return the atom of a text."""
         if text not in self._texts:
             alike = self._alike.get(plain := atom(text), [])
-            self._texts[text] = text if text in alike else alike[0] if alike else plain
+            self._texts[text] = text if text in alike else alike[0] if len({*alike}) == 1 else plain
         return self._texts[text]
 
     def of_term(self, term: Any) -> Value:

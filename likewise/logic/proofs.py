@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from likewise.kb.blanks import is_blank
+from likewise.kb.display import number
 from likewise.kb.entailment.derivation import Derivation as Entailment
+from likewise.kb.terms import NamedNode
 from likewise.logic.assertions import Assertions
 from likewise.logic.derivation import Derivation
 from likewise.logic.facts import Facts
-from likewise.ontologies.vocabulary import SUBCLASS_OF, TYPE
+from likewise.logic.names import Value
+from likewise.ontologies.vocabulary import OWL, SUBCLASS_OF, TYPE
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
@@ -36,13 +40,25 @@ def grounds(derivation: Derivation, predicate: str, arguments: Sequence[Any]) ->
 def _entailment(derivation: Derivation, reason: Entailment, fact: Term | None = None) -> Term:
     statement: Any = reason.statement
     names, (subject, predicate, value) = derivation.facts.names, statement
-    ends = names.of_term(subject), names.of_term(value)
+    ends = [_described(derivation.facts, each) for each in (subject, value)]
     functor = {TYPE: "isa", SUBCLASS_OF: "genls"}.get(predicate.value)
     fact = fact or (Term(functor, *ends) if functor else Term("rdf", ends[0], names.of(predicate.value), ends[1]))
     if reason.rule is not None:
         return Term("entailed", fact, reason.rule, [_entailment(derivation, each) for each in reason.premises])
     is_derived = derivation.dependence.clauses and not derivation.dataset.why(subject, predicate, value)
     return Term("fact" if is_derived else "stated", fact)
+
+
+def _described(facts: Facts, term: Any) -> Value:
+    """Return a term's atom; or words, for a class that has no name."""
+    if isinstance(term, NamedNode) and is_blank(term.value):
+        said, name = facts.statements.said_of(term.value), facts.names.of_term
+        if {OWL + "onProperty", OWL + "hasValue"} <= said.keys():
+            value = name(said[OWL + "hasValue"])
+            return f"(all with {name(said[OWL + 'onProperty'])} {value if isinstance(value, str) else number(value)})"
+        if any(each.startswith(OWL) for each in said):
+            return "an unnamed class"
+    return facts.names.of_term(term)
 
 
 def level_grounds(assertions: Assertions, case: str, quantity: str, context: str, name: str) -> Term:

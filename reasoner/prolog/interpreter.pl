@@ -44,6 +44,11 @@ solve(findall(Template, A, All), Leaf, _) --> !,
 solve(!, _, Choice) --> !, { prolog_cut_to(Choice) }.
 solve(true, _, _) --> !.
 solve(A = B, _, _) --> !, { A = B }.
+solve(sub_atom(Atom, Before, Length, After, Part), _, _) -->
+    { atom(Atom), atom(Part) },
+    !,  % An id keeps its capitals, though the text in a rule has lost them.
+    { maplist(downcase_atom, [Atom, Part], [Whole, Wanted]), sub_atom(Whole, Before, Length, After, Wanted) },
+    [test(sub_atom(Atom, Before, Length, After, Part))].
 solve(Goal, _, _) --> { functor(Goal, Name, Arity), allowed(Name/Arity) }, !, { call(Goal) }, [test(Goal)].
 solve(Goal, Leaf, _) --> call(Leaf, Goal).
 

@@ -49,6 +49,8 @@ def _used(question: Question, proof: Proof) -> Iterator[str]:
         return
     yield question.quantity.iri
     for analog in first.grid().analogs:
+        # A strategy that does not say what it compared may have used all that is known of the target.
+        yield from () if analog.cells or analog.path else question.target.cells
         grounds = (each for reason in analog.grounds for each in reason.arguments if isinstance(each, Attribute))
         for attribute in (*analog.cells, *grounds, *(each for step in analog.adjustments for each in step.attributes)):
             yield from (attribute.predicate, attribute.within or attribute.iri)

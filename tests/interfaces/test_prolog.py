@@ -50,6 +50,7 @@ def test_a_goal_gives_a_column_for_each_variable(countries, value):
         ("value(peru, A, americas)", [("continent",)]),
         ("findall(_C, value(_C, continent, oceania), Cs)", [(["Australia", "New Zealand"],)]),
         ("value(peru, continent, americas)", [()]),
+        ("value(C, continent, oceania), sub_atom(C, _, _, _, 'Zealand')", [("New Zealand",)]),
         ("value(atlantis, continent, K)", []),
         ("rdf(peru, rdf:type, K)", [("lw:Case",)]),
     ],
@@ -93,6 +94,22 @@ def test_why_prints_the_tree(geography, capsys):
         "  Sea is a kind of Water, as stated.",
         "nothing shows that Peru has any depth.",
     ]
+
+
+def test_a_name_that_several_things_share_stands_for_each(saved):
+    facts = "<urn:city/Bern> a :City ; :size 1 . <urn:canton/Bern> a :Canton ; :size 8 ; :seat 'Bern' ."
+    kb = KnowledgeBase().load(saved(PREFIXES + facts, "bern.ttl"))
+    assert rows(kb, "isa(bern, K)") == [("Canton",), ("City",)]
+    assert rows(kb, "isa(C, canton), value(C, seat, S), value(C, size, N)") == [("urn:canton/Bern", "bern", 8)]
+
+
+def test_twins_are_one_case_and_a_restriction_is_put_in_words(saved, capsys):
+    facts = ":GT rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :power ; owl:hasValue 180 ] . :t a :GT ."
+    facts += ":d a :Car ; :power 150 ; owl:sameAs :listing . :listing :price 29500 ."
+    kb = KnowledgeBase().load(saved(PREFIXES + facts, "cars.ttl"))
+    assert rows(kb, "isa(C, car), value(listing, power, P)") == [("d", 150)]
+    assert rows(kb, "why(value(t, power, P))") == [(180,)]
+    assert "GT is a kind of (all with power 180), as stated." in capsys.readouterr().out
 
 
 def test_levels_and_qprops_are_those_of_the_graph(countries, capsys):

@@ -113,6 +113,10 @@ def test_a_neighbour_s_value_is_hidden_if_derived_from_the_target_s(saved):
 def test_a_value_that_a_user_gives_is_not_hidden(ruled):
     found = ruled(DENSITY).estimate("population", {"area": 400, "density": 150})
     assert found.value == pytest.approx(60_000, rel=0.05)
+    both = pd.DataFrame({"area": [400, 400], "density": [150, None]})
+    having, lacking = ruled(DENSITY).estimate_each("population", both)
+    assert numbers(having) == numbers(found)
+    assert lacking.high > 2 * lacking.low
 
 
 def test_a_derived_quantity_can_be_asked_for(ruled, towns, recomputes):
@@ -122,6 +126,7 @@ def test_a_derived_quantity_can_be_asked_for(ruled, towns, recomputes):
     new = kb.estimate("density", {"area": 4, "population": 10})
     assert numbers(new) == (2.5,) * 3
     assert new.rules == ("density (rules.pl, line 1)",)
+    assert kb.why_not(new, "T1").endswith("the rule for density (rules.pl, line 1) gives the value.")
     recomputes(new.to_dict())
     guessed = kb.estimate("density", case="T0")
     assert (guessed.value > 100) == (towns.rent[0] > 700)

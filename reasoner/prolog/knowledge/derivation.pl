@@ -100,7 +100,7 @@ fact(Goal, Fact) :-
 %   Fact is Goal with each name as the facts have it, and with its attribute or property known.
 pattern(value(Case0, Attribute0, Value0), value(Case, Attribute, Value)) :-
     named(thing, Case0, Case),
-    ( var(Attribute0) -> told(attributes, Attributes), member(Attribute0, Attributes) ; true ),
+    ( var(Attribute0) -> told(listed_attributes, Attributes), member(Attribute0, Attributes) ; true ),
     named(attribute, Attribute0, Attribute),
     named(value, Value0, Value).
 pattern(isa(Case0, Class0), isa(Case, Class)) :-
