@@ -3,18 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from functools import cached_property
 from math import inf
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded, local_name, with_suffix
+from likewise.kb.overrides import Override, in_force, overrides_in
 from likewise.kb.ratings import RatingScale, ratings_in
 from likewise.kb.structure import Expression
 from likewise.kb.table import Attribute, Column, Table
-from likewise.kb.terms import Literal, NamedNode, Pairs, number_in
+from likewise.kb.terms import Literal, NamedNode, Pairs, node, number_in
 from likewise.ontologies.vocabulary import BROADER, LW, SUBCLASS_OF, TYPE
 
 _QPROPS = {"qprop": True, "qprop-": False}
@@ -23,30 +24,6 @@ _TAXONOMY_DEPTH = 3
 
 def key(iri: str) -> str:
     return folded(local_name(iri))
-
-
-class StatedLevels(NamedTuple):
-    """An author's names for a quantity's levels, and perhaps the cuts between them."""
-
-    names: tuple[str, ...]
-    cuts: tuple[float, ...]
-
-
-def parse_levels(text: str) -> StatedLevels:
-    """Read `cosy < family < grand`, with or without cut points between the names.
-
-    >>> parse_levels("cosy < 90 < family < 200 < grand").cuts
-    (90.0, 200.0)
-    """
-    names, cuts = [], []
-    for part in map(str.strip, text.split("<")):
-        try:
-            cuts.append(float(part))
-        except ValueError:
-            names.append(part)
-    if len(names) not in (2, 3) or len(cuts) not in (0, len(names) - 1) or any(a >= b for a, b in pairwise(cuts)):
-        raise LikewiseError(f'lw:levels "{text}" needs two or three names, with rising cut points between all or none.')
-    return StatedLevels(tuple(names), tuple(cuts))
 
 
 class _Limits(Mapping[str, tuple[float, float]]):
@@ -92,6 +69,10 @@ class Authored:
     ----------
     influences : mapping
         What a quantity depends on: True if it rises with it, False if it falls, None for a context.
+    in_context : mapping
+        For a quantity and then a context, the influences that hold only there.
+    compared_within : mapping
+        The category within which a quantity's levels are judged.
     broader : mapping
         For the folded name of a category's value, the name of the wider one.
     unused : mapping
@@ -103,9 +84,13 @@ class Authored:
         The quantities whose every recorded value is real.
     ratings : mapping
         By its IRI, the scale of each category that is ordered by its words alone. No author stated these.
+    all_overrides : tuple of Override
+        The oldest first, with those that a later one has superseded.
     """
 
     influences: Mapping[str, Mapping[str, bool | None]] = field(default_factory=dict)
+    in_context: Mapping[str, Mapping[str, Mapping[str, bool]]] = field(default_factory=dict)
+    compared_within: Mapping[str, str] = field(default_factory=dict)
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     broader: Mapping[str, str] = field(default_factory=dict)
     levels: Mapping[str, str] = field(default_factory=dict)
@@ -115,6 +100,7 @@ class Authored:
     limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     trusted: frozenset[str] = frozenset()
     ratings: Mapping[str, RatingScale] = field(default_factory=dict)
+    all_overrides: tuple[Override, ...] = ()
 
     @classmethod
     def of(cls, said: Mapping[str, Pairs], compound: Iterable[Expression], labels: Mapping[str, str]) -> Self:
@@ -126,21 +112,24 @@ class Authored:
         def texts(predicate: str) -> dict[str, str]:
             return dict(sorted((key(s), o.value) for s, o in said.get(predicate, ()) if isinstance(o, Literal)))
 
+        overrides = overrides_in(said)
         influences: dict[str, dict[str, bool | None]] = defaultdict(dict)
+        in_context: dict[str, dict[str, dict[str, bool]]] = defaultdict(dict)
         for quantity, context in links(LW.comparedWithin):
             influences[key(quantity)][key(context)] = None
-        for predicate in (each for each in sorted(said) if local_name(each) in _QPROPS):
-            for quantity, influence in links(predicate):
-                influences[key(quantity)][key(influence)] = _QPROPS[local_name(predicate)]
-        # A qprop may also be stated in a context, or of one case's quantities.
-        for fact in sorted((fact for fact in compound if fact[0] in _QPROPS and len(fact) > 2), key=repr):
-            quantity, influence = (key(term if isinstance(term, str) else str(term[0])) for term in fact[1:3])
-            influences[quantity][influence] = _QPROPS[str(fact[0])]
+        for quantity, influence, context, rises in _qprops(said, compound, in_force(overrides)):
+            if context == LW.AllCases:
+                influences[key(quantity)][key(influence)] = rises
+            else:
+                in_context[key(quantity)].setdefault(context, {})[key(influence)] = rises
         determinants, landmarks, unused = defaultdict(list), defaultdict(list), defaultdict[str | None, set[str]](set)
         for determinant, determined in links(LW.determines):
             determinants[key(determined)].append(key(determinant))
         for quantity, attribute in links(LW.neverUses):
             unused[key(quantity)].add(key(attribute))
+        for each in in_force(overrides):
+            if each.sets == LW.denies and each.context == LW.AllCases:
+                unused[key(each.quantity)].add(key(each.influence or ""))
         kinds, about = links(TYPE), dict(links(LW.quantity))
         unused[None] = {key(attribute) for attribute, kind in kinds if kind == LW.NeverUsed}
         marks = {mark for mark, kind in kinds if kind == LW.Landmark and mark in about}
@@ -149,6 +138,8 @@ class Authored:
                 landmarks[key(about[mark])].append((number, labels.get(mark) or local_name(mark)))
         return cls(
             influences=dict(influences),
+            in_context=dict(in_context),
+            compared_within={key(quantity): key(category) for quantity, category in links(LW.comparedWithin)},
             orders={name: tuple(map(str.strip, text.split("<"))) for name, text in texts(LW.order).items()},
             broader={
                 spelling: labels.get(wide) or local_name(wide)
@@ -162,7 +153,16 @@ class Authored:
             unused=dict(unused),
             limits=_Limits(said.get(LW.minimum, []), said.get(LW.maximum, [])),
             trusted=frozenset(key(quantity) for quantity, kind in kinds if kind == LW.Trusted),
+            all_overrides=overrides,
         )
+
+    @cached_property
+    def overrides(self) -> tuple[Override, ...]:
+        """Those that are in force."""
+        return in_force(self.all_overrides)
+
+    def overrides_of(self, quantity: Attribute, *kinds: str) -> list[Override]:
+        return [each for each in self.overrides if each.kind in kinds and key(each.quantity) == key(quantity.iri)]
 
     def with_ratings_of(self, table: Table) -> Self:
         """Also order the table's ratings, except those whose values an author placed in a taxonomy."""
@@ -176,16 +176,16 @@ class Authored:
     @property
     def names(self) -> set[str]:
         """All the attributes that it speaks of."""
-        linked = (self.influences, self.determinants, self.unused)
+        linked: list[Mapping[Any, Iterable[str]]] = [self.influences, self.determinants, self.unused]
+        linked += self.in_context.values()
         return self.subjects | {name for each in linked for names in each.values() for name in names}
 
     @property
     def subjects(self) -> set[str]:
         """The attributes that it has an effect on, even in a library that has none of the others."""
         stated = (self.influences, self.determinants, self.unused, self.orders, self.levels, self.landmarks)
-        return {name for each in (*stated, self.limits, self.trusted) for name in each if name} | self.unused.get(
-            None, set()
-        )
+        named = {name for each in (*stated, self.in_context, self.limits, self.trusted) for name in each if name}
+        return named | self.unused.get(None, set())
 
     def may_use(self, attribute: Attribute, quantity: Attribute) -> bool:
         barred = self.unused.get(None, set()) | self.unused.get(key(quantity.iri), set())
@@ -235,7 +235,7 @@ class Authored:
                 ]
                 attribute = theirs[name].attribute
                 own[name] = (
-                    Column(attribute, np.array(filled, float), bounds=own[name].bounds if name in own else None)
+                    replace(own.get(name) or Column(attribute, np.zeros(0)), values=np.array(filled, float))
                     if attribute.numeric
                     else Column.of_names(attribute, filled)
                 )
@@ -243,6 +243,37 @@ class Authored:
             return table
         changed = {each.attribute.iri: each for name, each in own.items() if name in self.determinants}
         return Table(table.size, tuple(({column.attribute.iri: column for column in table} | changed).values()))
+
+
+def _qprops(
+    said: Mapping[str, Pairs], compound: Iterable[Expression], overrides: Iterable[Override]
+) -> Iterator[tuple[str, str, str, bool]]:
+    """Yield the quantity, influence, context and direction of each stated qprop. A later one outranks an earlier."""
+
+    def linked(predicate: str) -> dict[str, str]:
+        return dict(sorted((s, o.value) for s, o in said.get(predicate, ()) if isinstance(o, NamedNode)))
+
+    nodes = sorted(subject for subject, kind in said.get(TYPE, ()) if kind == node(LW.Proportionality))
+    quantities, influences, contexts, predicates = map(linked, (LW.quantity, LW.influence, LW.context, LW.predicate))
+    qualified = [
+        (quantities[each], influences[each], contexts.get(each, LW.AllCases), _QPROPS[way])
+        for each in nodes
+        if each in quantities and each in influences and (way := local_name(predicates.get(each, ""))) in _QPROPS
+    ]
+    for predicate in (each for each in sorted(said) if local_name(each) in _QPROPS):
+        pairs = sorted((s, o.value) for s, o in said[predicate] if isinstance(o, NamedNode))
+        # The qualified form of a link says where it holds.
+        plain = (pair for pair in pairs if all(pair != each[:2] for each in qualified))
+        yield from ((*pair, LW.AllCases, _QPROPS[local_name(predicate)]) for pair in plain)
+    yield from qualified
+    # In CycL, a qprop may also be stated of one case's quantities.
+    for fact in sorted((fact for fact in compound if fact[0] in _QPROPS and len(fact) > 2), key=repr):
+        quantity, influence = (term if isinstance(term, str) else str(term[0]) for term in fact[1:3])
+        context = fact[3] if len(fact) > 3 and isinstance(fact[3], str) else LW.AllCases
+        yield quantity, influence, context, _QPROPS[str(fact[0])]
+    for each in overrides:
+        if each.sets == LW.predicate:
+            yield each.quantity, each.influence or "", each.context, each.value == LW.qprop
 
 
 def _labels_used(column: Column) -> list[str]:

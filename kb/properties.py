@@ -12,15 +12,16 @@ import pandas as pd
 from likewise.kb.authored import key
 from likewise.kb.cycl import spell
 from likewise.kb.errors import CellError
+from likewise.kb.levels import StatedLevel, level_in, names_in_levels
 from likewise.kb.names import folded, local_name, public_name, with_suffix
 from likewise.kb.read.cells import Cells
-from likewise.kb.read.columns import names_a_code, read_column
+from likewise.kb.read.columns import FEWEST_BESIDE_LEVELS, names_a_code, read_column
 from likewise.kb.read.conventions import Conventions
 from likewise.kb.read.numbers import bound
 from likewise.kb.read.quantities import read_numbers_apart
 from likewise.kb.read.tables import KIND_CLASSES
 from likewise.kb.read.units import same_unit, unit_named
-from likewise.kb.table import Attribute, Column, Kind
+from likewise.kb.table import Attribute, Column, Kind, level_array
 from likewise.kb.terms import DATE_TYPES, Literal, NamedNode, Pairs, number_in
 from likewise.ontologies.vocabulary import (
     LEVEL_FUNCTIONS,
@@ -62,6 +63,7 @@ def declared_attributes(said: Mapping[str, Pairs], types: Pairs) -> dict[str, At
             notes[subject].append(
                 f"it is stated to be both in {unit.value} and in {own_units[subject]}; the last is used"
             )
+    level_names = {key(s): names_in_levels(text.value) for s, text in sorted(said[LW.levels], key=str)}
     named = {s for s, kind in types if kind.value in KIND_CLASSES.values()} | own_units.keys() | said.keys()
     return {
         iri: Attribute(
@@ -72,9 +74,10 @@ def declared_attributes(said: Mapping[str, Pairs], types: Pairs) -> dict[str, At
             tuple(sorted(notes[iri])),
             decimal_comma=iri in commas,
             date_order=orders.get(iri),
+            level_names=level_names.get(key(iri), ()),
         )
         for iri in sorted(named)
-        if key(iri) in kinds or key(iri) in units
+        if key(iri) in kinds or key(iri) in units or key(iri) in level_names
     }
 
 
@@ -97,6 +100,12 @@ class Columns:
         may_be_bounded = len(numbers) < len(pairs) and (stated == "quantity" or (numbers and not stated))
         bounds = [(row, value.value) for row, value in pairs if bound(value.value)] if may_be_bounded else []
         numeric = attribute.numeric or not (stated or names_a_code(attribute.name))
+        levels = _levels(pairs, numbers, attribute) if numeric and len(numbers) < len(pairs) else []
+        if levels:
+            others = [pair for pair in statements if not level_in(pair[1].value, attribute.level_names)]
+            column = next(iter(self.of_property(iri, others)), Column(attribute, np.full(len(self.rows), np.nan)))
+            if column.attribute.numeric:
+                return [_with_levels(column, levels)]
         if numeric and (numbers or len(bounds) == len(pairs)) and len(numbers) + len(bounds) > len(pairs) / 2:
             dated = sum(value.datatype.value in DATE_TYPES for _, value in pairs[:200]) > len(pairs[:200]) / 2
             column = self._numbers(replace(attribute, kind="date" if dated else stated or "quantity"), numbers)
@@ -130,7 +139,8 @@ class Columns:
         return column if found is None else replace(column, bounds=found[cells.rows])
 
     def _cells(self, attribute: Attribute, texts: Iterable[tuple[int, str]]) -> Cells:
-        return Cells.of(attribute.name, pd.Series(self._by_row(texts), dtype=object), [0] * len(self.rows))
+        cells = Cells.of(attribute.name, pd.Series(self._by_row(texts), dtype=object), [0] * len(self.rows))
+        return replace(cells, level_names=attribute.level_names)
 
     def _by_row(self, texts: Iterable[tuple[int, str]]) -> list[str | None]:
         names: list[str | None] = [None] * len(self.rows)
@@ -180,23 +190,61 @@ class Columns:
         return columns
 
     def with_levels(self, columns: list[Column], said: Mapping[str, Pairs]) -> list[Column]:
-        return [*columns, *self.of_levels(said[TYPE])]
-
-    def of_levels(self, memberships: Pairs) -> Iterator[Column]:
-        """Make a column of each quantity for which an author stated Low, Medium or High."""
+        """Give quantities the levels that are stated as memberships, such as `(isa Kidd (High… height Players))`."""
         stated = defaultdict(list)
-        for subject, kind in memberships:
+        for subject, kind in said[TYPE]:
             match kind:
                 case (NamedNode(value=function), NamedNode(value=quantity), context) if (
                     function in LEVEL_FUNCTIONS and subject in self.rows
                 ):
-                    stated[quantity, spell(context)].append(
-                        (self.rows[subject], LEVELS[LEVEL_FUNCTIONS.index(function)])
-                    )
-        for (quantity, context), levels in stated.items():
-            name = f"level of {local_name(quantity)} among {context}"
-            attribute = Attribute(name, "category", with_suffix(quantity, name), about=quantity)
-            yield Column.of_names(attribute, self._by_row(sorted(levels)))
+                    within = context.value if isinstance(context, NamedNode) else spell(context)
+                    level = StatedLevel(LEVELS[LEVEL_FUNCTIONS.index(function)], within)
+                    stated[key(quantity), quantity].append((self.rows[subject], level))
+        by_name = {key(column.attribute.iri): at for at, column in enumerate(columns) if column.attribute.numeric}
+        found = list(columns)
+        for (name, quantity), levels in stated.items():
+            if name in by_name:
+                found[by_name[name]] = _with_levels(found[by_name[name]], levels)
+            else:
+                found += self._of_levels_alone(quantity, levels)
+        return list(map(_noting_levels, found))
+
+    def _of_levels_alone(self, quantity: str, levels: list[tuple[int, StatedLevel]]) -> Iterator[Column]:
+        """Where no case has a number, the levels in each context are a category."""
+        for context in sorted({str(level.context) for _, level in levels}):
+            name = f"level of {local_name(quantity)} among {local_name(context)}"
+            own = sorted((row, level.name) for row, level in levels if level.context == context)
+            yield Column.of_names(Attribute(name, "category", with_suffix(quantity, name)), self._by_row(own))
+
+
+def _levels(
+    pairs: list[tuple[int, Any]], numbers: list[tuple[int, float]], attribute: Attribute
+) -> list[tuple[int, StatedLevel]]:
+    """Return the levels that stand among a property's numbers."""
+    if not attribute.numeric and len({number for _, number in numbers}) < FEWEST_BESIDE_LEVELS:
+        return []
+    meanings = {text: level_in(text, attribute.level_names) for text in {value.value for _, value in pairs}}
+    return [(row, level) for row, value in pairs if (level := meanings[value.value])]
+
+
+def _with_levels(column: Column, levels: Iterable[tuple[int, StatedLevel]]) -> Column:
+    """Give levels to the rows that have no number. Where there is one, it says more."""
+    by_row: dict[int, tuple[StatedLevel, ...]] = {}
+    numbered = column.known | column.censored
+    earlier = ((row, level) for row in np.flatnonzero(column.levelled).tolist() for level in column.levels_of(row))
+    for row, level in sorted({*earlier, *levels}, key=str):
+        if not numbered[row]:
+            by_row[row] = (*by_row.get(row, ()), level)
+    return replace(column, levels=level_array(len(column.values), by_row))
+
+
+def _noting_levels(column: Column) -> Column:
+    if column.levels is None:
+        return column
+    rows = np.flatnonzero(column.levelled)
+    what = "1 value is a level," if len(rows) == 1 else f"{len(rows):,} values are levels, such as"
+    notes = (*column.attribute.notes, f'{what} "{column.levels_of(int(rows[0]))[0].name}"')
+    return replace(column, attribute=replace(column.attribute, notes=notes))
 
 
 def _noting_bounds(column: Column) -> Column:

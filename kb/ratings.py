@@ -107,7 +107,7 @@ def ratings_in(table: Table) -> dict[str, RatingScale]:
 
 
 def _scales_of(column: Column) -> list[RatingScale]:
-    if column.attribute.kind != "category" or column.attribute.about:
+    if column.attribute.kind != "category":
         return []
     return [scale for scale in _SCALES if scale.orders(column.labels)]
 

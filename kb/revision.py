@@ -22,19 +22,19 @@ def corrections(dataset: Dataset, case: str, values: Table) -> tuple[list[Quad],
     removed, added, library = [], [], dataset.library
     for column in values:
         attribute, known = column.attribute, library.table[column.attribute.iri]
-        if attribute.flag or attribute.about:
+        if attribute.flag:
             raise LikewiseError(
                 f'"{attribute.name}" is one of several values of a property. Change it with a SPARQL update.'
             )
         names = product(library.spellings(case), library.spellings(attribute.iri))
         old = [quad for subject, predicate in names for quad in dataset.matching(subject, predicate)]
         # A case's own number or text outranks an entailed one, but nothing takes one away or displaces a link.
-        if not old and attribute.iri != TYPE and (attribute.kind == "link" or not (column.known | column.censored)[0]):
+        if not old and attribute.iri != TYPE and (attribute.kind == "link" or not column.stated[0]):
             _require_unentailed(dataset, case, attribute)
         removed += old
         graph = old[0].graph_name if old else None
-        if bound := column.bound(0):
-            added.append(Quad(NamedNode(case), NamedNode(attribute.iri), Literal(bound), graph))
+        if words := column.in_words(0):
+            added.append(Quad(NamedNode(case), NamedNode(attribute.iri), Literal(words), graph))
         elif (cell := column.cell(0)) is not None:
             linked = dict(zip(map(folded, known.labels), known.iris, strict=False))
             value = (

@@ -1,14 +1,15 @@
 """Cases as columns: the view that learning and retrieval work on."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import isinf, isnan
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from likewise.kb.levels import StatedLevel
 from likewise.kb.names import folded
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -24,8 +25,6 @@ class Attribute:
 
     Parameters
     ----------
-    about : str, optional
-        The IRI of the quantity that this attribute was derived from, and would give away.
     notes : tuple of str
         What a user should know about how the values were read.
     flag : bool
@@ -36,6 +35,8 @@ class Attribute:
         For an ordered category, the names for which its values 0, 1, 2… stand.
     within : str, optional
         The IRI of the attribute that this one restates, as a taxonomy's group or a total does.
+    level_names : tuple of str
+        An author's names for a quantity's levels.
     """
 
     name: str
@@ -43,12 +44,12 @@ class Attribute:
     iri: str
     unit: str | None = None
     notes: tuple[str, ...] = ()
-    about: str | None = None
     flag: bool = False
     decimal_comma: bool = False
     order: tuple[str, ...] = ()
     within: str | None = None
     date_order: str | None = None
+    level_names: tuple[str, ...] = ()
 
     @property
     def numeric(self) -> bool:
@@ -76,6 +77,12 @@ class Column:
     bounds : array of shape (rows, 2), optional
         For a censored row, such as `>150`, the least and greatest possible value, infinite at the open end. Its
         value is NaN, as are the bounds of other rows. None if no row is censored.
+    levels : array of objects, optional
+        For a row that has levels in place of a number, a tuple of them; None for other rows.
+    spreads : array of shape (rows, quantiles), optional
+        Where a row's value only stands for its levels, the values that it may as well have; NaN for other rows.
+    contexts : Column, optional
+        For a quantity that is compared within a category, that category.
 
     Examples
     --------
@@ -90,10 +97,15 @@ class Column:
     labels: tuple[str, ...] = ()
     iris: tuple[str, ...] = ()
     bounds: Floats | None = None
+    levels: NDArray[np.object_] | None = None
+    spreads: Floats | None = None
+    contexts: "Column | None" = None
 
     def __post_init__(self) -> None:
         if self.bounds is not None and np.isnan(self.bounds).all():
             object.__setattr__(self, "bounds", None)
+        if self.levels is not None and not self.levelled.any():
+            object.__setattr__(self, "levels", None)
 
     @classmethod
     def of_names(cls, attribute: Attribute, names: Sequence[str | None], rows: Ints | None = None) -> Self:
@@ -121,6 +133,23 @@ class Column:
         return np.zeros(len(self.values), bool) if self.bounds is None else ~np.isnan(self.bounds[:, 0])
 
     @property
+    def levelled(self) -> Mask:
+        """The rows that have levels in place of a number."""
+        return np.zeros(len(self.values), bool) if self.levels is None else self.levels.astype(bool)
+
+    @property
+    def stated(self) -> Mask:
+        """The rows that have a value, a bound or a level."""
+        return self.known | self.censored | self.levelled
+
+    def levels_of(self, row: int) -> tuple[StatedLevel, ...]:
+        return () if self.levels is None else self.levels[row] or ()
+
+    def in_words(self, row: int) -> str | None:
+        """Spell the bound or the level that a row has in place of a number, in the one way that it is stored."""
+        return self.bound(row) or next((level.text for level in self.levels_of(row)), None)
+
+    @property
     def at_bounds(self) -> Self:
         """The column with each censored row's bound as its value."""
         if self.bounds is None:
@@ -144,16 +173,35 @@ class Column:
         return value if self.attribute.numeric and not names else names[int(value)]
 
     def take(self, rows: Ints | slice) -> "Column":
-        bounds = None if self.bounds is None else self.bounds[rows]
-        return Column(self.attribute, self.values[rows], self.labels, self.iris, bounds)
+        bounds, levels, spreads = (None if each is None else each[rows] for each in self._beside_values)
+        contexts = self.contexts and self.contexts.take(rows)
+        return Column(self.attribute, self.values[rows], self.labels, self.iris, bounds, levels, spreads, contexts)
 
     def without(self, rows: Ints | Mask | int) -> Self:
-        """Return the column with the values and bounds in `rows` unknown."""
-        values, bounds = self.values.copy(), None if self.bounds is None else self.bounds.copy()
-        values[rows] = np.nan
-        if bounds is not None:
-            bounds[rows] = np.nan
-        return replace(self, values=values, bounds=bounds)
+        """Return the column with the values, bounds and levels in `rows` unknown."""
+
+        def blanked(array: Any) -> Any:
+            if array is not None:
+                array = array.copy()
+                array[rows] = None if array.dtype == object else np.nan
+            return array
+
+        bounds, levels, spreads = map(blanked, self._beside_values)
+        return replace(self, values=blanked(self.values), bounds=bounds, levels=levels, spreads=spreads)
+
+    @property
+    def _beside_values(self) -> tuple[Any, Any, Any]:
+        return self.bounds, self.levels, self.spreads
+
+
+def level_array(size: int, stated: Mapping[int, tuple[StatedLevel, ...]]) -> NDArray[np.object_] | None:
+    """Return the `levels` of a column in which some rows have any."""
+    if not stated:
+        return None
+    levels = np.full(size, None, object)
+    for row, own in stated.items():
+        levels[row] = own
+    return levels
 
 
 @dataclass(frozen=True, slots=True, eq=False)

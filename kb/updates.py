@@ -1,27 +1,45 @@
-"""SPARQL updates, as the statements that they would remove and add."""
+"""SPARQL updates, as the statements that they would remove and add.
+
+Nothing that was inferred is changed in place, or becomes stated by being carried along. An edit of a learned assertion
+becomes an override, and one that can be none is refused if the update does nothing else.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
 import pyoxigraph as ox
 
-from likewise.kb.dataset import DEFAULT_GRAPH, ESTIMATES_GRAPH, GRAPHS, Dataset, renamed
+from likewise.kb.blanks import named_blanks
+from likewise.kb.dataset import DEFAULT_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset, renamed
+from likewise.kb.edits import OPPOSITES, WHAT_CAN_BE_EDITED, Edits, Values, editables, edits_made, values_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
+from likewise.kb.learned import is_learned_form
 from likewise.kb.names import digest
-from likewise.kb.read.rdf import named_blanks
+from likewise.kb.overrides import Override, plain_value
 from likewise.kb.sparql import Functions, calling
 from likewise.kb.store import in_graph
-from likewise.kb.terms import Quad
+from likewise.kb.terms import NamedNode, Quad, level_term, link, node
+from likewise.ontologies.vocabulary import DATA, LW, TYPE
+
+
+def reads_the_graph(sparql: str) -> bool:
+    """Whether an update may depend on what is there. One that only inserts does not."""
+    return bool(re.search(r"(?i)\b(where|delete|clear|drop|copy|move|add)\b", sparql))
 
 
 def changes(extent: Extent, sparql: str, functions: Functions) -> dict[Dataset, tuple[set[Quad], set[Quad]]]:
     """Return what a checked update would remove from one library and add to it, and what from the shared statements.
 
-    It runs on a copy whose default graph is what a query sees. Learned assertions follow the
-    cases, so deleting one does nothing.
+    It runs on a copy whose default graph is what a query sees.
     """
     (dataset,), shared = extent.datasets, extent.catalogue.shared
     own, inherited = set(dataset.contents()), set(shared.cases())
-    learned = {quad for graph in dataset.inferred_graphs for quad in dataset.graph(graph)}
-    seen = own | inherited | learned
+    graphs = dataset.inferred_graphs if reads_the_graph(sparql) else ()
+    inferred = {quad for graph in graphs for quad in dataset.graph(graph)}
+    seen = own | inherited | inferred
     before = {*seen, *in_graph(seen, DEFAULT_GRAPH)}
     copy = ox.Store()
     copy.extend(before)
@@ -33,7 +51,88 @@ def changes(extent: Extent, sparql: str, functions: Functions) -> dict[Dataset, 
     def removed(quads: set[Quad]) -> set[Quad]:
         return {quad for quad in quads if quad in gone or renamed(quad, DEFAULT_GRAPH) in gone}
 
-    added = set(named_blanks(sorted(after - before, key=str), digest(dataset.state, sparql)))
-    if any(str(quad.graph_name).startswith(f"<{GRAPHS}") and quad.graph_name != ESTIMATES_GRAPH for quad in added):
-        raise LikewiseError("Only CARVE writes to the learned graph. Insert into the default graph instead.")
-    return {dataset: (removed(own), added), shared: (set() if extent.confined else removed(inherited), set())}
+    unstated, unshared = removed(own), set() if extent.confined else removed(inherited)
+    # To delete what one has stated takes back only that, though it may have been inferred as well.
+    stated = {quad.triple for quad in unstated | unshared}
+    lost = {quad for quad in removed(inferred) if quad.triple not in stated}
+    inserted = set(named_blanks(sorted(after - before, key=str), digest(dataset.state, sparql)))
+    learned = {quad for quad in inferred if quad.graph_name == LEARNED_GRAPH}
+    edits = _edits(learned, lost, inserted)
+    untaken = {quad for quad in inserted if _plain(quad) not in edits.taken}
+    if any(str(quad.graph_name).startswith(f"<{GRAPHS}") and quad.graph_name != ESTIMATES_GRAPH for quad in untaken):
+        raise LikewiseError(f"Only Likewise writes to that graph. Insert into the default graph. {WHAT_CAN_BE_EDITED}")
+    carried = _carried_along(untaken, lost, stated)
+    added = {quad for quad in untaken - carried if not is_learned_form(quad)}
+    added.update(_stated_levels(untaken - carried - added, dataset, copy))
+    superseded, overrides = _superseding(dataset, edits.overrides, added)
+    added.update(quad for each in overrides for quad in each.statements())
+    if not (unstated or unshared or added) and (lost or untaken):
+        raise LikewiseError(_refusal(dataset, edits, min(lost or untaken, key=str)))
+    return {dataset: (unstated | superseded, added), shared: (unshared, set())}
+
+
+def _plain(quad: Any) -> tuple[Any, ...]:
+    value = quad.object if isinstance(quad.object, ox.Triple) else plain_value(quad.object)
+    return quad.subject.value, quad.predicate.value, value
+
+
+def _edits(learned: set[Quad], lost: set[Quad], inserted: set[Quad]) -> Edits:
+    """An update that deletes the run itself clears everything, and overrules nothing."""
+    touched = lost & learned or any(map(is_learned_form, inserted))
+    if not touched or any(quad.object == node(LW.Carving) for quad in lost):
+        return Edits([], set(), [])
+    then, left = values_in(learned), values_in([*(learned - lost), *inserted])
+    return edits_made(editables(then), left)
+
+
+def _carried_along(inserted: set[Quad], lost: set[Quad], stated: Iterable[Any]) -> set[Quad]:
+    """Return the new statements that only repeat, under a thing's new name, what was inferred of the old."""
+
+    def likenesses(statement: Any) -> Iterator[tuple[Any, ...]]:
+        yield None, statement.predicate, statement.object
+        if isinstance(statement.object, NamedNode) and statement.predicate != node(TYPE):
+            yield statement.subject, statement.predicate, None
+
+    own = {likeness for each in stated for likeness in likenesses(each)}
+    inferred = {likeness for each in lost for likeness in likenesses(each)} - own
+    return {quad for quad in inserted if own and inferred.intersection(likenesses(quad))}
+
+
+def _stated_levels(inserted: Iterable[Any], dataset: Dataset, after: ox.Store) -> Iterator[Quad]:
+    """To put a case in a learned level states that level, unless the case has the number."""
+    for quad in (each for each in inserted if each.predicate == node(TYPE)):
+        said: Values = values_in(after.quads_for_pattern(node(f"{quad.object.value}-term"), None, None))
+        parts = {predicate: str(min(values)) for (_, predicate), values in said.items()}
+        if LW.function in parts and not any(after.quads_for_pattern(quad.subject, node(parts[LW.quantity]), None)):
+            collection, term = level_term(
+                parts[LW.function], parts[LW.quantity], parts[LW.context], DATA + "collection/"
+            )
+            yield from (each for each in (link(quad.subject.value, TYPE, collection), *term) if each not in dataset)
+
+
+def _superseding(dataset: Dataset, made: list[Override], added: set[Any]) -> tuple[set[Quad], list[Override]]:
+    """Return the statements of the overrides that new ones, or a qprop that is stated again, take the place of.
+
+    Also returns the new ones, each with the value that was first learned.
+    """
+    restated = (each for each in added if each.predicate.value in OPPOSITES and isinstance(each.object, NamedNode))
+    topics = {each.topic for each in made}
+    topics.update(Override(each.subject.value, LW.denies, LW.qprop, each.object.value).topic for each in restated)
+    earlier = [each for each in dataset.library.authored.all_overrides if each.topic in topics] if topics else []
+    first = {each.topic: each.learned for each in reversed(earlier)}
+    statements = {quad for each in earlier for quad in dataset.matching(each.iri)}
+    return statements, [replace(each, learned=first.get(each.topic, each.learned)) for each in made]
+
+
+def _refusal(dataset: Dataset, edits: Edits, quad: Quad) -> str:
+    if quad.graph_name in dataset.inferred_graphs and quad.graph_name != LEARNED_GRAPH:
+        return (
+            f"Nothing was changed: {quad.triple} is not stated, but follows from other statements or from a rule. "
+            "Delete one of those; why/1 in `likewise prolog` shows them."
+        )
+    reason = (
+        edits.refusals[0]
+        if edits.refusals
+        else f"{quad.triple} is learned from the cases, and would follow them again."
+    )
+    return f"Nothing was changed. {reason} {WHAT_CAN_BE_EDITED}"

@@ -1,6 +1,7 @@
 """The part of a knowledge base that keeps libraries of cases: loading, revising and exporting them."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -13,23 +14,30 @@ import pandas as pd
 from likewise.choosing import choose
 from likewise.completion import as_frame
 from likewise.describing import description, joint_description
+from likewise.general_models import learn_models
 from likewise.kb import revision
 from likewise.kb.answers import as_rdflib
 from likewise.kb.catalogue import Catalogue, Changes, bundled
 from likewise.kb.dataset import Dataset
+from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.extent import known_prefixes
 from likewise.kb.importing import Imported, Importer
 from likewise.kb.library import Library
+from likewise.kb.read.learned import with_manifest
 from likewise.kb.read.options import ReadOptions
+from likewise.kb.read.rdf import FORMATS
 from likewise.kb.read.sources import naming, read_ontology, read_source
 from likewise.kb.store import Store, in_bulk
-from likewise.kb.write import loses_libraries, write_graph, write_table
+from likewise.kb.terms import node
+from likewise.kb.write import as_written, loses_libraries, write_graph, write_table
 from likewise.ontologies import ontology_named
+from likewise.ontologies.vocabulary import LW, TYPE
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.carve.carving import Carving
+from likewise.reasoner.carve.overruled import worded_override
 from likewise.reasoner.carve.partitions import k_means
 from likewise.reasoner.case_base import CaseBase
-from likewise.reasoner.prolog.rules import Rules
+from likewise.reasoner.parallel.workers import Progress, unreported
 from likewise.reasoner.similarity.partition import Partitioner
 
 if TYPE_CHECKING:
@@ -55,8 +63,6 @@ class CaseStore:
     imported : Imported
         The libraries that the latest source went to.
     """
-
-    rules: Rules | None = None
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.store = Store(None if folder is None else Path(folder))
@@ -112,7 +118,7 @@ class CaseStore:
         attributes: Iterable[object] = (),
     ) -> OpenLibrary:
         """Return the library that is named, or else the one that a quantity, then cases, then attributes settle."""
-        return self.opened(choose(self._datasets(library), quantity, cases, attributes, self.rules is not None))
+        return self.opened(choose(self._datasets(library), quantity, cases, attributes))
 
     def open_libraries(self, library: str | None = None) -> list[OpenLibrary]:
         """Return the library that is named, or else all."""
@@ -124,8 +130,8 @@ class CaseStore:
     def _use_partitioner(self, partitioner: Partitioner, library: str | None) -> None:
         """Put a partitioner in force for one library, or else for all, later ones too."""
         for opened in self.open_libraries(library):
-            if opened.partitioner != partitioner:
-                self._open[opened.name] = replace(opened, partitioner=partitioner)
+            opened.learning.retention.graph.clear()
+            self._open[opened.name] = replace(opened, partitioner=partitioner)
         if library is None:
             self._partitioner = partitioner
 
@@ -178,15 +184,46 @@ class CaseStore:
                 self.open_library(name).case_base  # noqa: B018
         return self
 
-    def carve(self, partitioner: Partitioner | None = None, *, library: str | None = None) -> Carving:
-        """Learn partitions, qprops, clusters and landmarks, and write them into the graph.
+    def carve(
+        self, partitioner: Partitioner | None = None, *, library: str | None = None, quantity: Names | None = None
+    ) -> Carving:
+        """Learn partitions, qprops, clusters and landmarks, and the model of any `quantity`; all go into the graph.
 
         Each library is carved by itself, and all are unless one is named. A `partitioner` takes a quantity's sorted
         values and returns up to two cut points. It stays in force for later estimates. The default is k-means.
         """
         if partitioner is not None:
             self._use_partitioner(partitioner, library)
-        return Carving.joined([opened.carving for opened in self.open_libraries(library)])
+        carving = Carving.joined([opened.carving for opened in self.open_libraries(library)])
+        for name in several(quantity):
+            learn_models(self.open_library(library, name), [name])
+        return carving
+
+    def overrides(self, library: str | None = None) -> pd.DataFrame:
+        """Return the name of each override that is in force, what it states, when it was made, and its library."""
+        rows = [
+            (each.name, worded_override(each, opened.case_base.carver.contexts), each.time or None, opened.name)
+            for opened in self.open_libraries(library)
+            if any(each.has(None, node(TYPE), node(LW.Override)) for each in (opened.dataset, self.catalogue.shared))
+            for each in opened.library.authored.overrides
+        ]
+        return pd.DataFrame(rows, columns=["name", "states", "made", "library"])
+
+    def withdraw(self, names: Names, *, library: str | None = None) -> None:
+        """Withdraw overrides by their names, or every one with "all". What was learned then holds again."""
+        wanted, removed = set(several(names)), defaultdict[Dataset, list[Any]](list)
+        stated = {dataset: dataset.library.authored.all_overrides for dataset in self._datasets(library)}
+        known = [each.name for overrides in stated.values() for each in overrides]
+        if unknown := sorted(wanted - {*known, "all"}):
+            raise unknown_name("override", unknown[0], known)
+        for dataset, overrides in stated.items():
+            # One that it superseded must not come back in its place.
+            topics = {each.topic for each in overrides if wanted & {each.name, "all"}}
+            for holder in (dataset, self.catalogue.shared):
+                removed[holder] += (
+                    quad for each in overrides if each.topic in topics for quad in holder.matching(each.iri)
+                )
+        self.change({dataset: (quads, ()) for dataset, quads in removed.items() if quads})
 
     def carve_if_stale(self) -> None:
         """Carve each library, unless the graph already holds what was learned from its cases."""
@@ -217,19 +254,40 @@ class CaseStore:
         things = [dataset.library.iris[each] for each in (row, *dataset.library.structure.parts.get(row, ()))]
         self.change({dataset: (revision.removal(dataset, things), ())})
 
-    def export(self, path: str | os.PathLike[str], *, library: str | None = None) -> None:
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        library: str | None = None,
+        learned: bool = False,
+        quantity: Names | None = None,
+        progress: Progress = unreported,
+    ) -> None:
         """Write the cases as RDF or CycL text, with saved estimates, or as a table; the suffix chooses.
 
-        Several libraries need a format with named graphs.
+        Several libraries need a format with named graphs. With `learned`, the RDF of one library also holds what CARVE
+        learned, and the model of each `quantity` or else of all. Edits to those become overrides when it is loaded.
         """
-        datasets, file = self._datasets(library), Path(path)
+        datasets, file, inferred = self._datasets(library), Path(path), list[Any]()
+        if learned:
+            opened = self.open_library(library, next(iter(several(quantity)), None))
+            datasets, inferred = [opened.dataset], self._learned(opened, file, several(quantity), progress)
+        elif quantity:
+            raise LikewiseError("A quantity says whose model to export, so it goes with --learned.")
         if file.suffix.lower() in (".csv", ".xlsx"):
             if datasets[1:]:
                 raise loses_libraries(file, self.libraries)
             return write_table(as_frame(datasets[0].library), file)
         shared = self.catalogue.shared.cases() if datasets[1:] else datasets[0].inherited()
-        quads = chain(bundled({dataset: dataset.contents() for dataset in datasets}), shared)
-        return write_graph(quads, self.prefixes if datasets[1:] else datasets[0].prefixes, file)
+        quads = chain(bundled({dataset: dataset.contents() for dataset in datasets}), shared, inferred)
+        return write_graph(as_written(quads, datasets), self.prefixes if datasets[1:] else datasets[0].prefixes, file)
+
+    def _learned(self, opened: OpenLibrary, file: Path, quantities: Iterable[str], progress: Progress) -> list[Any]:
+        if file.suffix.lower() not in FORMATS:
+            raise LikewiseError(f"{file}: what was learned is exported as RDF. Use {', '.join(FORMATS)}.")
+        opened.bring_up_to_date()
+        learn_models(opened, quantities, progress)
+        return list(with_manifest(opened.dataset, opened.learning.retention.graph.run))
 
     @property
     def prefixes(self) -> dict[str, str]:
@@ -239,7 +297,7 @@ class CaseStore:
     def as_graph(self, library: str | None = None) -> "rdflib.Graph":
         """Return all that was loaded into a library, and nothing that was learned."""
         dataset = self.open_library(library).dataset
-        return as_rdflib(quad.triple for quad in chain(dataset.cases(), dataset.inherited()))
+        return as_rdflib(quad.triple for quad in as_written(chain(dataset.cases(), dataset.inherited()), [dataset]))
 
     def describe(self, library: str | None = None) -> dict[str, Any]:
         """Return the number of cases, and how each attribute was read.

@@ -99,7 +99,7 @@ def as_frame(library: Library) -> pd.DataFrame:
 
 
 def _plain(column: Column, count: int) -> list[Any]:
-    attribute, cells = column.attribute, (column.bound(row) or column.cell(row) for row in range(count))
+    attribute, cells = column.attribute, (column.in_words(row) or column.cell(row) for row in range(count))
     if attribute.kind == "date":
         return [cell and iso_date(float(cell), clock=True) for cell in cells]
     if attribute.unit and unit_in_header(attribute.name) != attribute.unit:

@@ -51,7 +51,7 @@ def _text(text: str) -> str:
 
 def draft(library: Library, carving: Carving) -> str:
     prefixes = "".join(f"@prefix {name}: <{PREFIXES[name]}> .\n" for name in ("data", "lw", "rdfs", "skos"))
-    columns = (c for c in library.table if not c.attribute.flag and not c.attribute.about and c.attribute.iri != TYPE)
+    columns = (c for c in library.table if not c.attribute.flag and c.attribute.iri != TYPE)
     return (
         prefixes
         + _GUIDE
@@ -88,8 +88,6 @@ def _entry(column: Column, library: Library, carving: Carving) -> Iterator[str]:
         ]
         yield f"# {name} lw:levels {_text(' < '.join(part.rstrip('.') for part in parts if part))} ."
         break
-    for qprop in sorted(
-        (each for each in carving.qprops if each.quantity == attribute), key=lambda each: -each.strength
-    )[:4]:
+    for qprop in [each for each in carving.qprops_of(attribute) if each.strength and not each.qualifier][:4]:
         predicate = "lw:qprop" if qprop.rises else "lw:qprop-"
         yield f"# {name} {predicate} {_name(qprop.influence)} .  # seen in the cases: strength {qprop.strength:.2f}"

@@ -35,7 +35,9 @@ from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.kb.terms import iso_date
 from likewise.reasoner.assess.voting import vote
 from likewise.reasoner.batch.batch import Batch, Predictions
+from likewise.reasoner.carve.carver import Carver
 from likewise.reasoner.carve.partitions import k_means
+from likewise.reasoner.carve.stretches import with_levels_as_numbers
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.learn.default import DEFAULT
@@ -82,7 +84,8 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
         # New cases are read by a column's labels, and by its least values, which show whether -999 is a number.
         self.columns_ = tuple(column.take(np.argsort(column.values)[:3]) for column in table)
         self.authored_ = Authored().with_ratings_of(table) if is_regressor(self) else Authored()
-        ranked = self.authored_.enriched(table)
+        self.carver_ = Carver(Library(table=table))
+        ranked = self.authored_.enriched(with_levels_as_numbers(self.carver_, table))
         return Table(table.size, tuple(sorted(ranked, key=lambda column: folded(column.attribute.name))))
 
     def _outcomes(self, table: Table, y: Any, dtype: type | None, each: str) -> Any:
@@ -100,14 +103,14 @@ class _ReadsTables(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         sheet = self._sheet(X, fitting=False)
         known = dict(zip(sheet.frame.columns, self.columns_, strict=True))
-        return self.authored_.enriched(read_targets(sheet, known, ReadOptions()))
+        return self.authored_.enriched(with_levels_as_numbers(self.carver_, read_targets(sheet, known, ReadOptions())))
 
 
 class _Fitted(CaseBase):
     """A case base with no library behind it: only one model, and the names of its rows."""
 
     def __init__(self, model: Model, names: Any, cautions: tuple[Term, ...]) -> None:
-        super().__init__(Library(), k_means)
+        super().__init__(Library())
         self._model, self._names, values = model, names, model.known.values
         self._cautions = cautions
         self._distribution = Distribution(values, Partition.of(values, k_means))
@@ -298,18 +301,21 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
         others = replace(self.cases_, columns=tuple(each for each in self.cases_ if each is not column))
         if not column.attribute.numeric:
             return self.categories_[iri][vote(others, column, targets)]
+        column = column.without(column.levelled)
         if column.known.sum() < FEWEST_CASES:
             return np.full(targets.size, np.nanmedian(column.values))
         if iri not in self.models_:  # Learned on first need, since most columns never have a gap.
             self.models_[iri] = Learner(vetted(TrainingSet.of(others, column)), self.analogs).model(DEFAULT)
         values = self.models_[iri].predict(Batch.of_new(targets)).value
+        if (spreads := targets[iri].spreads) is not None:  # A level bounds the number that takes its place.
+            values = np.fmin(np.fmax(values, spreads[:, 0]), spreads[:, -1])
         return values.round() if is_count(column) else values
 
     def transform(self, X: Any) -> Any:
         targets = self.read(X)
         result = X.copy() if isinstance(X, pd.DataFrame) else self._sheet(X, fitting=False).frame.copy()
         for at, column in enumerate(targets):
-            gaps, series = np.flatnonzero(~column.at_bounds.known), result.iloc[:, at]
+            gaps, series = np.flatnonzero(~column.at_bounds.known | column.levelled), result.iloc[:, at]
             if not len(gaps) or not self.cases_[column.attribute.iri].known.any():
                 continue
             values = self._filled(column.attribute.iri, targets.take(gaps))

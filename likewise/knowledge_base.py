@@ -253,7 +253,7 @@ class KnowledgeBase(RuledStore):
         if is_count(column):
             frame = frame.round()
         if save:
-            self._keep(opened, saving.filled_records(opened.dataset, {quantity: frame}, level))
+            self._keep(opened, saving.filled_records(opened, {quantity: frame}, level))
         if not warnings:
             issue(summarised(list(zip(frame.case, frame.warnings, strict=True))))
         return frame.drop(columns=["analogs"] * (not leading) + ["warnings"] * (not warnings))
@@ -263,7 +263,10 @@ class KnowledgeBase(RuledStore):
     ) -> None:
         """Write what `fill(leading=True)` gave, by library and then by quantity, as RDF with provenance."""
         datasets = {self.catalogue[name]: frames for name, frames in filled.items()}
-        stated = {each: saving.statements(saving.filled_records(each, own, level)) for each, own in datasets.items()}
+        stated = {
+            each: saving.statements(saving.filled_records(self.opened(each), own, level))
+            for each, own in datasets.items()
+        }
         write_graph(bundled(stated), self.prefixes, Path(path))
 
     def _keep(self, opened: OpenLibrary, records: Iterable[saving.Record]) -> None:
@@ -376,7 +379,7 @@ class KnowledgeBase(RuledStore):
         """Return a case as `match` takes it: its relations, categories and levels."""
         opened = self.open_library(library, cases=[case])
         whole = opened.library.structure.whole(opened.library.row(case))
-        return enriched(opened.library, [whole], opened.library.table, opened.partitioner)[0][0]
+        return enriched(opened.library, [whole], opened.library.table, opened.case_base.carver.partition_of)[0][0]
 
     def similar(
         self, case: object, count: int = 3, survivors: int = SURVIVORS, *, library: str | None = None

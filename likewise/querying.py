@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from likewise.choosing import choose
+from likewise.general_models import learn_models_for
 from likewise.kb import sparql, updates
 from likewise.kb.answers import materialised
 from likewise.kb.catalogue import Changes
@@ -49,6 +50,8 @@ def query(
         dataset.require_entailment()
         kb.opened(dataset).bring_up_to_date()
     iris = {name: _iri_for(kb.opened(extent.datasets[0]), name, value) for name, value in bindings.items()}
+    for dataset in extent.datasets:
+        learn_models_for(kb.opened(dataset), text, iris.get("quantity"))
     with _functions(kb, extent.datasets) as functions:
         return sparql.query(extent, text, iris, functions, consume)
 
@@ -67,8 +70,9 @@ def changes(kb: "KnowledgeBase", text: str, library: str | None) -> Changes:
     sparql.check(text, kb.prefixes, update=True)
     catalogue = kb.catalogue
     extent = Extent.of_update(catalogue, text) if library is None else Extent.of_library(catalogue, catalogue[library])
-    if re.search("(?i)where|delete", text):
+    if updates.reads_the_graph(text):
         kb.opened(extent.datasets[0]).bring_up_to_date()
+        learn_models_for(kb.opened(extent.datasets[0]), text)
     with _functions(kb, extent.datasets) as functions:
         return updates.changes(extent, sparql.in_stored_terms(text, extent.prefixes), functions)
 

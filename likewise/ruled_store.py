@@ -32,7 +32,7 @@ class RuledStore(CaseStore):
         return dict(self._kept)
 
     @cached_property
-    def rules(self) -> Rules | None:  # type: ignore[override]
+    def rules(self) -> Rules | None:
         """All the rules in force."""
         return _read(keeping.in_force(self._kept.items(), self._given))
 

@@ -20,9 +20,9 @@ from likewise.reasoner.proof.findings import Filled
 Record = tuple[str, list[Quad]]
 
 
-def filled_records(dataset: Dataset, filled: Mapping[str, pd.DataFrame], level: float) -> Iterator[Record]:
+def filled_records(opened: OpenLibrary, filled: Mapping[str, pd.DataFrame], level: float) -> Iterator[Record]:
     """Yield a record for each row of what `fill(leading=True)` gave for each quantity."""
-    library = dataset.library
+    dataset, library = opened.dataset, opened.library
     for quantity, frame in filled.items():
         attribute = library.quantity(quantity).attribute
         for case, *rest in frame[["case", "value", "low", "high", "analogs"]].itertuples(index=False):
@@ -76,6 +76,9 @@ def outcome(
             )
     else:
         case = revision.new_id(library, id)
-        added = revision.addition(dataset, case, opened.read(json.loads(said[LW.proof])["target"] | {name: true}))
+        proof = json.loads(said[LW.proof])
+        derived = proof.get("derived", {}).get("target", ())
+        given = {attribute: cell for attribute, cell in proof["target"].items() if attribute not in derived}
+        added = revision.addition(dataset, case, opened.read(given | {name: true}))
         added += in_graph([link(iri, LW.case, added[0].subject.value)], ESTIMATES_GRAPH)  # type: ignore[union-attr]
     return case, (set(removed) - set(added), [*added, *in_graph([state(iri, LW.outcome, true)], ESTIMATES_GRAPH)])

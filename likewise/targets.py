@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.errors import LikewiseError
+from likewise.kb.levels import level_in
 from likewise.kb.library import Library
 from likewise.kb.names import folded
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.read.tables import Origin, read_ids, read_targets
-from likewise.kb.table import Attribute, Column, Table
+from likewise.kb.table import Attribute, Column, Table, level_array
 from likewise.named_links import property_named, with_links
 from likewise.reasoner.question import Target
 
@@ -34,7 +35,7 @@ def _targets(
     table = read_targets(replace(sheet, frame=frame), known, options, origin)
     notes = (*warnings, *(f"{column.attribute.name}: {note}." for column in table for note in column.attribute.notes))
     if origin == "typed":
-        listed = Table(table.size, tuple(column for column in table if (column.known | column.censored).any()))
+        listed = Table(table.size, tuple(column for column in table if column.stated.any()))
     else:
         listed = _with_flags(table, {property_named(name, library) for name in sheet.frame.columns}, library)
     return [
@@ -67,22 +68,34 @@ def read_given(given: Mapping[str, Any], library: Library, options: ReadOptions)
 
 def given_target(given: Mapping[str, Any], library: Library, quantity: Attribute, options: ReadOptions) -> Target:
     sheet = _one_row(given)
-    if any(property_named(name, library) == quantity.iri for name in sheet.frame.columns):
-        raise LikewiseError(f'"{quantity.name}" is the quantity to estimate, so it cannot be given too.')
-    return _targets(sheet, "typed", library, options, [None])[0]
+    own = [name for name in sheet.frame.columns if property_named(name, library) == quantity.iri]
+    (level,) = _levels_of(quantity, sheet, own)
+    if own and level is None:
+        raise LikewiseError(
+            f'"{quantity.name}" is the quantity to estimate, so it cannot be given too, except as a level such as High.'
+        )
+    others = replace(sheet, frame=sheet.frame.drop(columns=own))
+    return replace(_targets(others, "typed", library, options, [None])[0], stated_level=level)
+
+
+def _levels_of(quantity: Attribute, sheet: Sheet, own: Sequence[str]) -> list[Column | None]:
+    """Return, for each row, the level that the quantity's `own` column states."""
+    cells = sheet.frame[own[0]].tolist() if own else [None] * len(sheet.frame)
+    levels = (level_in(cell.strip(), quantity.level_names) if isinstance(cell, str) else None for cell in cells)
+    return [level and Column(quantity, np.full(1, np.nan), levels=level_array(1, {0: (level,)})) for level in levels]
 
 
 def listed_targets(source: Any, library: Library, quantity: Attribute, options: ReadOptions) -> list[Target]:
-    """Read a table of targets. Its id column, ignored columns and the quantity itself are passed over."""
+    """Read a table of targets. Its id column, ignored columns and the quantity's own numbers are passed over."""
     with naming(source):
         sheet = read_sheet(source, replace(options, sheet=None))
         if sheet is None:
             raise LikewiseError("It is not a table. Give a row for each case to estimate.")
         passed_over = {folded(name) for name in (options.id or "", *options.ignore)}
-        used, warnings = [], []
+        used, own, warnings = list[str](), list[str](), []
         for name in (name for name in sheet.frame.columns if folded(name) not in passed_over):
             try:
-                used += [name] * (property_named(name, library) != quantity.iri)
+                (own if property_named(name, library) == quantity.iri else used).append(name)
             except LikewiseError:
                 if get_close_matches(folded(name), [folded(c.attribute.name) for c in library.table], cutoff=0.85):
                     raise
@@ -94,4 +107,8 @@ def listed_targets(source: Any, library: Library, quantity: Attribute, options: 
         id_names = [name for name in sheet.frame.columns if options.id and folded(name) == folded(options.id)]
         names = read_ids(sheet, id_names[0]) if id_names else [str(row + 1) for row in range(len(sheet.frame))]
         origin: Origin = "frame" if isinstance(source, pd.DataFrame) else "file"
-        return _targets(replace(sheet, frame=sheet.frame[used]), origin, library, options, names, warnings)
+        found = _targets(replace(sheet, frame=sheet.frame[used]), origin, library, options, names, warnings)
+        return [
+            replace(each, stated_level=level)
+            for each, level in zip(found, _levels_of(quantity, sheet, own), strict=True)
+        ]

@@ -7,6 +7,7 @@ PREFIXES = {
     "data": "https://w3id.org/likewise/data#",
     "estimate": "https://w3id.org/likewise/estimate#",
     "learned": "https://w3id.org/likewise/learned#",
+    "override": "https://w3id.org/likewise/override#",
     "owl": "http://www.w3.org/2002/07/owl#",
     "prov": "http://www.w3.org/ns/prov#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -20,10 +21,11 @@ TYPE = RDF + "type"
 LABEL = PREFIXES["rdfs"] + "label"
 SUBCLASS_OF = PREFIXES["rdfs"] + "subClassOf"
 BROADER = PREFIXES["skos"] + "broader"
-ESTIMATES = PREFIXES["estimate"]
+ESTIMATES, OVERRIDES = PREFIXES["estimate"], PREFIXES["override"]
 USED = PREFIXES["prov"] + "used"
 DERIVED_FROM = PREFIXES["prov"] + "wasDerivedFrom"
 GENERATED_BY = PREFIXES["prov"] + "wasGeneratedBy"
+GENERATED_AT = PREFIXES["prov"] + "generatedAtTime"
 
 
 class LW:
@@ -71,6 +73,7 @@ class LW:
     Proportionality = NAMESPACE + "Proportionality"
     influence = NAMESPACE + "influence"
     strength = NAMESPACE + "strength"
+    stated = NAMESPACE + "stated"
     Cluster = NAMESPACE + "Cluster"
     GeneralisedFact = NAMESPACE + "GeneralisedFact"
     holds = NAMESPACE + "holds"
@@ -79,10 +82,43 @@ class LW:
     below = NAMESPACE + "below"
     above = NAMESPACE + "above"
     value = NAMESPACE + "value"
+    Model = NAMESPACE + "Model"
+    GeneralModel = NAMESPACE + "GeneralModel"
+    hides = NAMESPACE + "hides"
+    scale = NAMESPACE + "scale"
+    typical = NAMESPACE + "typical"
+    usualError = NAMESPACE + "usualError"
+    outOfLine = NAMESPACE + "outOfLine"
+    Dependence = NAMESPACE + "Dependence"
+    dependence = NAMESPACE + "dependence"
+    relevance = NAMESPACE + "relevance"
+    sure = NAMESPACE + "sure"
+    damping = NAMESPACE + "damping"
+    cut = NAMESPACE + "cut"
+    CurvePoint = NAMESPACE + "CurvePoint"
+    point = NAMESPACE + "point"
+    at = NAMESPACE + "at"
+    factor = NAMESPACE + "factor"
+    amount = NAMESPACE + "amount"
+    Calibration = NAMESPACE + "Calibration"
+    calibration = NAMESPACE + "calibration"
+    ErrorSign = NAMESPACE + "ErrorSign"
+    errorSign = NAMESPACE + "errorSign"
+    centre = NAMESPACE + "centre"
+    slope = NAMESPACE + "slope"
+    intercept = NAMESPACE + "intercept"
+    scores = NAMESPACE + "scores"
+    Workings = NAMESPACE + "Workings"
+    workings = NAMESPACE + "workings"
+    manifest = NAMESPACE + "manifest"
+    Override = NAMESPACE + "Override"
+    denies = NAMESPACE + "denies"
+    learnedValue = NAMESPACE + "learnedValue"
     Estimate = NAMESPACE + "Estimate"
     Carving = NAMESPACE + "Carving"
     method = NAMESPACE + "method"
     Source = NAMESPACE + "Source"
+    asWritten = NAMESPACE + "asWritten"
     NeverUsed = NAMESPACE + "NeverUsed"
     Trusted = NAMESPACE + "Trusted"
     minimum = NAMESPACE + "minimum"

@@ -10,13 +10,14 @@ from likewise.kb.library import Library
 from likewise.kb.names import public_name
 from likewise.kb.table import Attribute, Column, Ints
 from likewise.reasoner.batch.batch import Batch
+from likewise.reasoner.carve.carver import Carver
 from likewise.reasoner.learn.evidence import Evidence
+from likewise.reasoner.learn.retention import FORGETFUL, Retention
 from likewise.reasoner.learn.scopes import Scope, Scopes
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
 from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.question import ALL, COPIES, Question
-from likewise.reasoner.similarity.partition import Partitioner
 
 # Training sets are large, so only the latest few are kept.
 TRAINING_SETS_KEPT = 4
@@ -25,9 +26,10 @@ TRAINING_SETS_KEPT = 4
 class Admission:
     """A library, with the training sets that questions about it may use."""
 
-    def __init__(self, library: Library, partitioner: Partitioner) -> None:
-        self.library, self.scopes = library, Scopes(library)
-        self.evidence = Evidence(self.scopes, partitioner)
+    def __init__(self, library: Library, carver: Carver | None = None, retention: Retention = FORGETFUL) -> None:
+        self.library, self.carver = library, carver or Carver(library)
+        self.scopes = Scopes(library, self.carver.contexts)
+        self.evidence = Evidence(self.scopes, self.carver, retention)
         self.training_set = lru_cache(TRAINING_SETS_KEPT)(self._training_set)
         self._described = lru_cache(TRAINING_SETS_KEPT)(self.evidence.described)
         self._deletions = lru_cache(TRAINING_SETS_KEPT)(self._find_deletions)
@@ -61,9 +63,10 @@ class Admission:
     def scope(self, question: Question, row: int | None) -> tuple[Column, Scope]:
         """Return the quantity, and what to learn it from for one row or for a new case."""
         quantity = self.library.quantity(question.quantity.name)
-        plain = (
-            Scope(self.scopes.of_parts(quantity)) if row is None else self.scopes.of(quantity, row, question.held_out)
-        )
+        if row is None:
+            plain = self.scopes.in_its_contexts(quantity, Scope(self.scopes.of_parts(quantity)), question.target.values)
+        else:
+            plain = self.scopes.of(quantity, row, question.held_out)
         scope = self.ruled(question, plain)
         if row is not None and scope.hidden and not question.held_out:
             # Its own value must not decide whether it counts among the cases.

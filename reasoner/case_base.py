@@ -1,6 +1,6 @@
 """A library, with the models that questions about it need."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -8,11 +8,19 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from likewise.kb.authored import key
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri, public_name
+from likewise.kb.overrides import Override
 from likewise.kb.table import Attribute, Column, Floats, Table
+from likewise.ontologies.vocabulary import LW, TYPE
 from likewise.reasoner.admission import TRAINING_SETS_KEPT, Admission
+from likewise.reasoner.carve.carver import Carver
+from likewise.reasoner.carve.overruled import worded_override
+from likewise.reasoner.carve.stretches import Stretch, stretch_of
+from likewise.reasoner.learn.default import DEFAULT
+from likewise.reasoner.learn.retention import FORGETFUL, Occasion, Retention
 from likewise.reasoner.learn.scopes import Scope
 from likewise.reasoner.learn.strategy import Learner
 from likewise.reasoner.learn.training import TrainingSet
@@ -24,13 +32,13 @@ from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
+from likewise.reasoner.proof.findings import NamedOverride
 from likewise.reasoner.proof.wording import worded
 from likewise.reasoner.question import Question, Target
 from likewise.reasoner.retrieve.descriptions import Descriptions
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.retrieve.screen import Screen
 from likewise.reasoner.reuse.cautions import given_away
-from likewise.reasoner.similarity.partition import Partitioner
 
 # Models are large, so only the latest few are kept.
 _LEARNERS_KEPT = 8
@@ -45,16 +53,26 @@ class CaseBase(Admission):
         For each model that is still kept, what its rehearsals found.
     """
 
-    def __init__(self, library: Library, partitioner: Partitioner) -> None:
-        super().__init__(library, partitioner)
-        self.descriptions = Descriptions(library)
+    def __init__(self, library: Library, carver: Carver | None = None, retention: Retention = FORGETFUL) -> None:
+        super().__init__(library, carver, retention)
+        self.descriptions, self._retention = Descriptions(library), retention
         self.distribution = lru_cache(TRAINING_SETS_KEPT)(self.evidence.distribution)
-        self.learner = lru_cache(_LEARNERS_KEPT)(Learner)
+        self.learner = lru_cache(_LEARNERS_KEPT)(self._learner)
         self.rehearsals: WeakKeyDictionary[Model, dict[object, Floats | None]] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process learns its own models."""
-        return CaseBase, (self.library, self.evidence.partitioner)
+        return CaseBase, (self.library, self.carver)
+
+    def _learner(self, quantity: Column, scope: Scope, analogs: int | None, using: frozenset[str] | None) -> Learner:
+        occasion = Occasion(scope.is_general, scope.hidden)
+        return Learner(self.training_set(quantity, scope), analogs, using, self.evidence.retention(scope), occasion)
+
+    def general_models(self, question: Question) -> list[Model]:
+        """Return the default strategy's model of a quantity for each sort of case, the commonest first."""
+        quantity = self.library.quantity(question.quantity.name)
+        scopes = sorted(self.scopes.of_known(quantity).items(), key=lambda pair: -len(pair[1]))
+        return [self.learner(quantity, self.ruled(question, scope), None, None).model(DEFAULT) for scope, _ in scopes]
 
     def quantity(self, name: str, rules: Rules | None = None) -> Attribute:
         """Return the quantity that a user names. Under rules, a formula may derive one that no case has."""
@@ -87,7 +105,8 @@ class CaseBase(Admission):
 
     def ruling(self, question: Question) -> Ruling | None:
         rules = question.rules
-        return None if rules is None else Ruling(rules, question.quantity, self.library, question.target.cells)
+        target = question.target
+        return None if rules is None else Ruling(rules, question.quantity, self.library, target.cells, self.row(target))
 
     def screen(self, question: Question) -> Screen:
         ruling, deleted = self.ruling(question), self._deletions(question.rules, question.quantity)[0]
@@ -109,7 +128,7 @@ class CaseBase(Admission):
             listed = {column.attribute.iri for column in question.target.values}
             given = (c.attribute for c in self._attributes(question) if c.known.any() or _source(c) in listed)
             using = frozenset(attribute.iri for attribute in given) | {iri for iri, _ in question.target.links}
-        return self.learner(self.training_set(*self._asked(question)), question.analogs, using).model(question.strategy)
+        return self.learner(*self._asked(question), question.analogs, using).model(question.strategy)
 
     def probe(self, question: Question, model: Model) -> Probe:
         library, screen, (quantity, scope) = self.library, self.screen(question), self._asked(question)
@@ -121,24 +140,81 @@ class CaseBase(Admission):
         copies = sorted(scope.hidden - {row}) if not question.held_out else []
         hidden = [Term("copies_hidden", [self.name(each).label for each in copies])] * bool(copies)
         given = [*library.notes_on(c for c in attributes if c.attribute.order), *question.target.notes]
+        used = {column.attribute.iri for column in model.known.cases}
+        levelled = [(column.attribute, self.stretch(column)) for column in attributes if column.levels_of(0)]
+        stretches = {name: found for name, found in levelled if isinstance(found, Stretch) and name.iri in used}
+        cuts = (each for name, stretch in stretches.items() for each in self.overrides_in(stretch, name))
         return Probe(
             attributes=attributes,
             level=question.level,
             name_of=self.name,
             distribution=self.distribution(quantity, training, scope.deleted),
-            noun=f"{library.label(scope.sort)} cases" if scope.sort else library.noun,
+            noun=self.scopes.context(scope).noun,
             screen=screen,
             ruling=self.ruling(question),
             row=row,
             links=question.target.links,
             descriptions=self.descriptions,
             cautions=(
-                *self._unused(question, model),
+                *self._unused(question, scope, model, training.background.denied),
                 *hidden,
+                *(found for _, found in levelled if isinstance(found, Term)),
                 *given_away(attributes, model.known, training.giveaways)[0],
                 *self.cautions(training, model),
                 *(Term("reading_note", note) for note in given),
             ),
+            findings=tuple(stretch.finding(name) for name, stretch in stretches.items()),
+            overrides=self.named([*self._overrides(question, scope, model), *cuts]),
+        )
+
+    def retain(self, question: Question) -> None:
+        """Keep the partitions that a question needed. Its model was kept when it was learned."""
+        if not question.held_out:
+            self._retention.keep_cuts()
+
+    def stretch(self, column: Column) -> Stretch | Term:
+        """Return what the levels in a column of one row stand for."""
+        return stretch_of(self.carver, column, 0)
+
+    def stated_level(self, question: Question) -> Column | None:
+        """Return one row of the quantity that is asked for, if the target has a level in place of a number."""
+        target, row, iri = question.target, self.row(question.target), question.quantity.iri
+        if row is None:
+            columns = (*filter(None, [target.stated_level]), *target.values)
+        else:
+            own = (c for c in self.library.table if c.attribute.iri == iri and c.levels_of(row))
+            columns = (*(column.take(np.array([row])) for column in own), *target.values)
+        return next(
+            (c for c in self.carver.compared(Table(1, columns)) if c.attribute.iri == iri and c.levels_of(0)), None
+        )
+
+    def overrides_in(self, stretch: Stretch, quantity: Attribute) -> list[Override]:
+        """Return the overrides of the cuts that bound a stretch."""
+        cuts = self.library.authored.overrides_of(quantity, "cut")
+        return [
+            each for each in cuts if any(self.carver.is_in(each.context, place.context) for place in stretch.places)
+        ]
+
+    def _overrides(self, question: Question, scope: Scope, model: Model) -> Iterator[Override]:
+        """Yield the overrides that bear on a question."""
+        authored, contexts, target = self.library.authored, self.carver.contexts, question.target
+        given = {key(column.attribute.iri) for column in target.values if column.stated.any()}
+        for each in authored.overrides_of(question.quantity, "dependence"):
+            context = contexts.named(each.context)
+            if context and context.iri in (LW.AllCases, *scope.contexts):
+                yield from [each] * (target.iri is not None or key(each.influence or "").partition("/")[0] in given)
+        for column in model.known.cases:
+            within = contexts.by_value(column.contexts.attribute).values() if column.contexts else ()
+            for each in authored.overrides_of(column.attribute, "cut"):
+                yield from [each] * any(
+                    self.carver.is_in(each.context, c) for c in (self.scopes.context(scope), *within)
+                )
+        yield from model.known.overrides
+
+    def named(self, overrides: Iterable[Override]) -> tuple[NamedOverride, ...]:
+        contexts = self.carver.contexts
+        return tuple(
+            NamedOverride(each.name, each.iri, worded_override(each, contexts)) for each in dict.fromkeys(overrides)
         )
 
     def rehearsal(
@@ -146,7 +222,7 @@ class CaseBase(Admission):
     ) -> Probe:
         """Return a probe in which a known case plays the target. Rules see only its `readable` attributes."""
         cells = {name: cell for name, cell in self.library.cells(row).items() if name in readable and cell is not None}
-        ruling = probe.ruling and replace(probe.ruling, target=cells)
+        ruling = probe.ruling and replace(probe.ruling, target=cells, row=None if probe.row is None else row)
         quantity, scope = self._asked(question)
         return replace(
             probe,
@@ -170,22 +246,24 @@ class CaseBase(Admission):
     def set_aside_cautions(self, quantity: Column, set_aside: Mapping[int, str]) -> Iterator[Term]:
         return set_aside_cautions(quantity, set_aside, lambda row: self.name(row).label)
 
-    def _unused(self, question: Question, model: Model) -> Iterator[Term]:
+    def _unused(self, question: Question, scope: Scope, model: Model, denied: Collection[str]) -> Iterator[Term]:
         """Yield a caution for each value that was given for a new case, and that the model has no use for."""
         used = {column.attribute.iri for column in model.known.cases}
         if isinstance(model, LinkModel):
             used |= {relation for relation, _ in question.target.links}
         if isinstance(model, ZeroModel):
             used |= {each.attribute.iri for each in model.classes}
+        used |= {column.contexts.attribute.iri for column in model.known.cases if column.contexts}
+        used |= {self.scopes.context(scope).category or TYPE} if scope.sort else set()
         for column in question.target.values if question.target.iri is None else ():
             ruled = question.rules and question.rules.may_read(column.attribute.name)
-            if not {column.attribute.iri, column.attribute.predicate} & used and column.known.any() and not ruled:
-                allowed = self.library.authored.may_use(column.attribute, question.quantity)
-                yield (
-                    Term("uninformative", column.attribute, question.quantity)
-                    if allowed
-                    else Term("forbidden", column.attribute)
-                )
+            if not {column.attribute.iri, column.attribute.predicate} & used and column.stated.any() and not ruled:
+                if key(column.attribute.iri) in denied:
+                    yield Term("overruled", column.attribute, question.quantity)
+                elif self.library.authored.may_use(column.attribute, question.quantity):
+                    yield Term("uninformative", column.attribute, question.quantity)
+                else:
+                    yield Term("forbidden", column.attribute)
 
     def unusable(self, question: Question, model: Model, row: int) -> Term | None:
         """Return why a case is not among the model's known cases, if it is not."""

@@ -24,7 +24,8 @@ class Estimate(Conclusion):
     @classmethod
     def of(cls, question: Question, proof: Proof) -> Self:
         target = question.target
-        about = target.cells, target.name, target.label, target.recorded
+        levels = {column.attribute.name: column.in_words(0) for column in target.values if column.levels_of(0)}
+        about = target.cells | levels, target.name, target.label, target.recorded
         return cls(question.quantity, question.level, proof, question.strategy.name, *about, question=question)
 
     def explain(self) -> str:

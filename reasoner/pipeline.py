@@ -14,6 +14,7 @@ from likewise.reasoner.proof.tree import Proof
 from likewise.reasoner.question import Question
 from likewise.reasoner.retrieve.candidates import license
 from likewise.reasoner.reuse.solution import reuse
+from likewise.reasoner.revise.levels import within_its_level
 from likewise.reasoner.revise.revision import revise
 
 
@@ -24,10 +25,12 @@ def estimate(cases: CaseBase, question: Question) -> Estimate:
     if plan := decompose(cases, question):  # A rule's formula, over parts that are known or estimated.
         proof = combine(plan, [estimate(cases, part) for part in plan.questions])
     elif not (proof := determine(cases, question)):  # A stated determinant needs no analogy.
-        model = cases.model(question)  # Learned once, without the target's own value.
+        model = cases.model(question)  # Read from the graph, or learned without the target's value and written there.
         probe = cases.probe(question, model)  # The target as the model sees it, with the user's pins, drops and rules.
         candidates = model.retrieve(probe)  # MAC: by attributes, structure and links.
         analogs, refused = license(probe, candidates)  # FAC, in Prolog: map each candidate, and keep the best.
         scores = rehearsed_scores(cases, question, model, probe)  # How known cases fare under that mapping and rules.
         proof = reuse(probe, model.adapt(probe, analogs), refused, scores)  # Adjust, weigh, blend, and set the range.
+    proof = within_its_level(cases, question, proof)  # A stated Low, Medium or High bounds the value.
+    cases.retain(question)  # The graph keeps what was learned on the way.
     return Estimate.of(question, revise(cases, question, proof))  # Bounds and anchoring: further steps of the proof.

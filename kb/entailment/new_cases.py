@@ -63,7 +63,7 @@ class _Reader:
         yield from ((node(relation), node(end)) for relation, end in case.links)
         for column in case.values:
             attribute, cell = column.attribute, column.cell(0)
-            if cell is None or attribute.flag or attribute.about:
+            if cell is None or attribute.flag:
                 continue
             if attribute.kind != "link":
                 yield node(attribute.iri), literal_of(column, float(column.values[0]))

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.errors import CellError
+from likewise.kb.levels import StatedLevel, level_in
 from likewise.kb.read.numbers import Amount, amount, bound
 from likewise.kb.table import Floats, Ints, Mask
 
@@ -39,6 +40,8 @@ class Cells:
         For each row, the number that a spreadsheet would show beside it.
     reads_bounds : bool
         Whether text such as `65+` is a bound, and not the name of a band.
+    level_names : tuple of str
+        An author's names for the column's levels.
     """
 
     name: str
@@ -47,6 +50,7 @@ class Cells:
     rows: Ints
     lines: Sequence[int]
     reads_bounds: bool = True
+    level_names: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -103,6 +107,12 @@ class Cells:
     @cached_property
     def amounts(self) -> dict[int, Amount]:
         return {at: found for at, text in self.texts.items() if (found := self._amount(text))}
+
+    @cached_property
+    def levels(self) -> dict[int, StatedLevel]:
+        """The distinct values that would be levels, were the column a quantity."""
+        words = (pair for pair in self.texts.items() if pair[0] not in self.amounts)
+        return {at: level for at, text in words if (level := level_in(text, self.level_names))}
 
     def _amount(self, text: str) -> Amount | None:
         found = amount(text)

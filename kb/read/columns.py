@@ -19,10 +19,13 @@ from likewise.kb.read.quantities import (
     read_numbers,
     read_numbers_apart,
 )
-from likewise.kb.table import Attribute, Column, Kind
+from likewise.kb.table import Attribute, Column, Kind, level_array
+from likewise.ontologies.vocabulary import LEVELS
 
 # Above this share of numbers, the words in a column stand for unknown values.
 _MOSTLY = 0.75
+# With so many different numbers, which are enough to be cut into levels, Low and High stand for numbers too.
+FEWEST_BESIDE_LEVELS = 3
 _CODE_NAME = re.compile(
     r"(.* )?(id|uuid|zip|zipcode|postcode|postalcode|plz|cep|pincode|fips|sku|isbn)"
     r"|((.* )?(zip|post|postal|pin|area|country|state|county|region|product|item|type) )?code"
@@ -51,6 +54,8 @@ def inferred_kind(cells: Cells) -> Kind:
     if date_share(cells) >= _MOSTLY:
         return "date"
     share, distinct_numbers = numeric_share(cells), len(cells.amounts) + cells.filled.sum() - len(texts)
+    if distinct_numbers >= FEWEST_BESIDE_LEVELS:
+        share += cells.share(cells.marks(cells.levels))
     # One phrase, such as "Ask For Price", may fill half a column of varied numbers.
     if share >= _MOSTLY or (share >= 0.4 and distinct_numbers >= 3 * (cells.filled.sum() - distinct_numbers)):
         return "quantity"
@@ -64,7 +69,7 @@ def read_column(cells: Cells, conventions: Conventions, kind: str | None, unit: 
         cells = replace(cells, reads_bounds=False)
     attribute = Attribute(cells.name, cast(Kind, kind or inferred_kind(cells)), data_iri(cells.name))
     if attribute.kind == "quantity":
-        attribute = replace(attribute, unit=unit or units.unit_in_header(cells.name))
+        attribute = replace(attribute, unit=unit or units.unit_in_header(cells.name), level_names=cells.level_names)
     if not attribute.numeric:
         return Column.of_names(attribute, _names(cells), cells.rows)
     return _numeric(cells, attribute, _reading(cells, conventions, attribute))
@@ -74,6 +79,7 @@ def read_like(cells: Cells, conventions: Conventions, known: Column) -> Column:
     """Read cells as a further column of a known attribute, in its unit and with its spellings."""
     if not known.attribute.numeric:
         return _named_like(cells, known)
+    cells = replace(cells, level_names=cells.level_names or known.attribute.level_names)
     _require_no_new_unit(cells, known.attribute)
     return _numeric(cells, known.attribute, _reading(cells, conventions, known.attribute))
 
@@ -85,11 +91,13 @@ def read_apart(cells: Cells, conventions: Conventions, known: Column, strict: bo
     """
     if not known.attribute.numeric:
         return _named_like(cells, known)
+    cells = replace(cells, level_names=cells.level_names or known.attribute.level_names)
     _require_no_new_unit(cells, known.attribute)
     dated = known.attribute.kind == "date"
     reading = read_dates(cells, conventions) if dated else read_numbers_apart(cells, conventions, known)
-    if strict and (unread := cells.filled & ~(reading.read | reading.placeholders)).any():
-        raise cells.error(unread, f"is not a {'date' if dated else 'number'}.")
+    if strict and (unread := cells.filled & ~(reading.read | reading.placeholders | cells.marks(cells.levels))).any():
+        levels = ", ".join(cells.level_names or LEVELS)
+        raise cells.error(unread, f"is not a {'date' if dated else 'number'}, nor one of the levels {levels}.")
     return _numeric(cells, known.attribute, reading)
 
 
@@ -107,7 +115,7 @@ def _reading(cells: Cells, conventions: Conventions, attribute: Attribute) -> Re
 
 def _numeric(cells: Cells, attribute: Attribute, reading: Reading) -> Column:
     one, many = ("a date", "dates") if attribute.kind == "date" else ("a number", "numbers")
-    unread = cells.filled & ~reading.read
+    unread = cells.filled & ~reading.read & ~cells.marks(cells.levels)
     notes = counted(cells, unread, f"is not {one} and is taken as unknown", f"are not {many} and are taken as unknown")
     attribute = replace(
         attribute,
@@ -116,7 +124,8 @@ def _numeric(cells: Cells, attribute: Attribute, reading: Reading) -> Column:
         date_order=reading.date_order,
         notes=(*notes, *reading.notes),
     )
-    return Column(attribute, reading.values, bounds=reading.bounds).take(cells.rows)
+    levels = level_array(len(reading.values), {at: (level,) for at, level in cells.levels.items()})
+    return Column(attribute, reading.values, bounds=reading.bounds, levels=levels).take(cells.rows)
 
 
 def _texts(cells: Cells) -> list[str | None]:

@@ -42,4 +42,4 @@ def read_description(path: Path) -> Description:
 
 def _is_annotation(fact: cycl.Fact) -> bool:
     head, last = (getattr(term, "value", None) for term in (fact[0], fact[-1]))
-    return head == LABEL or (head == TYPE and last == LW.Microtheory)
+    return head in (LABEL, LW.asWritten) or (head == TYPE and last == LW.Microtheory)

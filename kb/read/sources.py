@@ -24,6 +24,7 @@ from likewise.kb.read.cells import spelt
 from likewise.kb.read.endpoint import is_endpoint, read_endpoint
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.files import File
+from likewise.kb.read.learned import may_hold_learned, without_learned
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.profiles import SourceProfile, sampled
 from likewise.kb.read.sheets import Sheet
@@ -90,7 +91,7 @@ def read_source(source: Any, options: ReadOptions) -> Loaded:
     if is_endpoint(source):
         fetched = list(read_endpoint(source))
         content = digest(options, sorted(map(str, fetched)))
-        graph = _graph(content, list(rdf.named_blanks(fetched, content)), {}, options)
+        graph = _graph(content, list(without_learned(rdf.for_store(fetched, content))), {}, options)
         return replace(graph, title=urlsplit(source).hostname or "")
     if isinstance(source, str | os.PathLike):
         stem = Path(re.sub(r"(?i)\.gz$", "", os.fspath(source))).stem
@@ -103,7 +104,8 @@ def read_source(source: Any, options: ReadOptions) -> Loaded:
     if not isinstance(source, rdflib.Graph):
         raise LikewiseError(f"A {type(source).__name__} cannot be loaded. Give a path, DataFrame or rdflib Graph.")
     content = digest(options, sorted(" ".join(map(repr, triple)) for triple in source.triples((None, None, None))))
-    return _graph(content, *rdf.read_graph(source, content), options)
+    quads, prefixes = rdf.read_graph(source, content)
+    return _graph(content, without_learned(quads), prefixes, options)
 
 
 def read_ontology(source: Any) -> Loaded:
@@ -119,9 +121,11 @@ def read_ontology(source: Any) -> Loaded:
 def _read_file(file: File, options: ReadOptions) -> Loaded:
     content = digest(options, sha256(file.data).hexdigest())
     if file.suffix in rdf.FORMATS:
-        return _graph(content, *rdf.read_rdf(file.text(options.encoding), file.suffix, content), options)
+        quads, prefixes = rdf.read_rdf(text := file.text(options.encoding), file.suffix, content)
+        return _graph(content, without_learned(quads) if may_hold_learned(text) else quads, prefixes, options)
     if file.suffix in cycl.SUFFIXES:
-        return _graph(content, list(cycl.statements(cycl.parse(file.text(options.encoding)))), {}, options)
+        stated = cycl.statements(cycl.parse(text := file.text(options.encoding)))
+        return _graph(content, list(without_learned(rdf.for_store(stated, content, text))), {}, options)
     if file.suffix in _RECORDS:
         document = _document(file, options)
         if isinstance(document, dict) and "@context" in document:
@@ -217,7 +221,7 @@ def _with_declarations(options: ReadOptions, sheet: Sheet, library: Library) -> 
 
 
 def _typed(sheet: Sheet, options: ReadOptions, library: Library) -> Table:
-    return read_table(sheet, _with_declarations(options, sheet, library), library.table)
+    return read_table(sheet, _with_declarations(options, sheet, library), library.table, library.authored.levels)
 
 
 def _profile(names: Iterable[str], ids: list[str] | None, options: ReadOptions) -> SourceProfile:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.errors import LikewiseError, LocatedError
+from likewise.kb.levels import names_in_levels
 from likewise.kb.names import data_iri, folded, resolve
 from likewise.kb.read.cells import Cells, spelt
 from likewise.kb.read.columns import read_apart, read_column, read_like
@@ -30,8 +31,11 @@ def header_named(name: object, sheet: Sheet) -> str:
     return str(names[resolve("column", name, [data_iri(each) for each in names], {}, {})])
 
 
-def read_table(sheet: Sheet, options: ReadOptions, known: Table) -> Table:
-    """Type the columns of a sheet. One that is already `known` is read as more of the same."""
+def read_table(sheet: Sheet, options: ReadOptions, known: Table, levels: Mapping[str, str] | None = None) -> Table:
+    """Type the columns of a sheet. One that is already `known` is read as more of the same.
+
+    `levels` holds an author's `lw:levels`, by the folded name of their column.
+    """
     id_name = None if options.id is None else header_named(options.id, sheet)
     ignored = {header_named(name, sheet) for name in options.ignore}
     kinds = {header_named(name, sheet): kind for name, kind in options.kinds.items()}
@@ -46,6 +50,8 @@ def read_table(sheet: Sheet, options: ReadOptions, known: Table) -> Table:
 
     def read(each: Cells, column: Column | None) -> Column:
         conventions = shown.completed(each, sheet.decimal, column.attribute if column else None)
+        if stated := (levels or {}).get(folded(each.name)):
+            each = replace(each, level_names=names_in_levels(stated))
         if column:
             return read_like(each, conventions, column)
         return read_column(each, conventions, kinds.get(each.name), units.get(each.name))
@@ -112,7 +118,7 @@ def statements(table: Table, subjects: Sequence[NamedNode]) -> Iterator[Quad]:
     for column in table:
         attribute = column.attribute
         yield link(attribute.iri, TYPE, KIND_CLASSES.get(attribute.kind, LW.Attribute))
-        if not (column.known | column.censored).any():
+        if not column.stated.any():
             yield link(attribute.iri, TYPE, LW.Attribute)
         yield state(attribute.iri, LABEL, attribute.name)
         yield from (state(attribute.iri, LW.note, note) for note in attribute.notes)
@@ -127,5 +133,5 @@ def statements(table: Table, subjects: Sequence[NamedNode]) -> Iterator[Quad]:
         literals = [literal_of(column, value) for value in distinct.tolist()]
         for row, position in zip(rows.tolist(), positions.tolist(), strict=True):
             yield Quad(subjects[row], predicate, literals[position])
-        for row in np.flatnonzero(column.censored).tolist():
-            yield Quad(subjects[row], predicate, Literal(str(column.bound(row))))
+        for row in np.flatnonzero(column.stated & ~column.known).tolist():
+            yield Quad(subjects[row], predicate, Literal(str(column.in_words(row))))

@@ -46,6 +46,7 @@ for command in (
     storing.correct,
     storing.remove,
     storing.outcome,
+    storing.overrides,
 ):
     app.command()(command)
 app.command("import")(storing.import_)

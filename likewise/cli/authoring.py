@@ -10,11 +10,12 @@ from likewise.cli.output import say
 from likewise.cli.sources import LibraryName, Source, with_source
 from likewise.drafting import draft
 from likewise.kb.answers import as_rdflib
-from likewise.kb.authored import Authored, key, parse_levels
+from likewise.kb.authored import Authored, key
 from likewise.kb.blanks import restored_blanks
 from likewise.kb.dataset import RECORD_GRAPH
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.gather import gather
+from likewise.kb.levels import parse_levels
 from likewise.kb.library import Library
 from likewise.kb.read.sources import naming, read_ontology
 from likewise.ontologies import ontology_named

@@ -14,9 +14,10 @@ import pandas as pd
 import typer
 
 from likewise.cli.options import RulesFile
-from likewise.cli.output import AsJson, say, say_json, say_notes, say_table, warn
+from likewise.cli.output import AsJson, say, say_json, say_notes, say_overrides, say_table, warn
 from likewise.cli.sources import Source, pairs, with_source
 from likewise.describing import description
+from likewise.general_models import learn_models
 from likewise.kb.answers import as_turtle
 from likewise.kb.display import printable, shown
 from likewise.kb.errors import LikewiseError, unknown_name
@@ -86,15 +87,20 @@ def _values(attribute: Attribute, read: dict[str, Any]) -> str:
 def carve(
     source: Source,
     quantity: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Show one quantity, in all its contexts.")
+        str | None,
+        typer.Option(metavar="NAME", help="Show one quantity in all its contexts, and keep its model in a folder."),
     ] = None,
     as_json: AsJson = False,
+    rules: RulesFile = None,
 ) -> None:
     """Learn Low, Medium and High for each quantity, and qprops, clusters and landmarks."""
-    with source.open() as kb:
+    with source.open().use_rules(rules) as kb:
+        kb.check_rules()
         libraries = [kb.open_library(source.library, quantity)] if quantity else kb.open_libraries(source.library)
         chosen = libraries[0].library.quantity(quantity).attribute if quantity else None
         carvings = {each.name: each.carving for each in libraries}
+        if quantity and kb.store.folder:
+            learn_models(libraries[0], [quantity])
     if as_json:
         return say_json(_joined({each.name: _carving_dict(each.carving, each.library) for each in libraries}))
     for carving in _under_headings(carvings):
@@ -139,11 +145,9 @@ def _say_quantity(attribute: Attribute, partitions: list[Carved], carving: Carvi
     say_table(rows)
     if len(partitions) > most:
         say(f"  and {len(partitions) - most} more contexts; --quantity shows them all")
-    qprops = sorted(
-        (qprop for qprop in carving.qprops if qprop.quantity == attribute), key=lambda qprop: -qprop.strength
-    )
+    qprops = carving.qprops_of(attribute)
     for rises, verb in ((True, "rises"), (False, "falls")):
-        if found := [f"{qprop.influence.name} ({qprop.strength:.2f})" for qprop in qprops if qprop.rises == rises]:
+        if found := [f"{each.influence.name}{each.qualifier} ({each.basis})" for each in qprops if each.rises == rises]:
             say(wrapped(f"  {verb} with {', '.join(found)}", "    "))
     for mark in carving.landmarks.get(attribute.iri, ()):
         gap = f"{shown(attribute, mark.low, unit=False)} and {shown(attribute, mark.high)}"
@@ -170,8 +174,15 @@ def _carving_dict(carving: Carving, library: Library) -> dict[str, Any]:
             for carved in carving.partitions
         ],
         "qprops": [
-            {"quantity": quantity.name, "influence": influence.name, "rises": rises, "strength": strength}
-            for quantity, influence, rises, strength in carving.qprops
+            {
+                "quantity": each.quantity.name,
+                "influence": each.influence.name,
+                "rises": each.rises,
+                "strength": each.strength,
+                "context": each.context.label,
+                "stated": each.stated,
+            }
+            for each in carving.qprops
         ],
         "clusters": [
             {
@@ -189,7 +200,7 @@ def _carving_dict(carving: Carving, library: Library) -> dict[str, Any]:
 
 
 @contextmanager
-def _telling_warnings() -> Iterator[None]:
+def telling_warnings() -> Iterator[None]:
     """Tell of the warnings that a query's estimates come with, apart from its answer."""
     with warnings.catch_warnings(record=True, action="always", category=EstimateWarning) as caught:
         yield
@@ -222,12 +233,14 @@ def query(
     elif re.fullmatch(r"[\w-]+", sparql) and sparql not in named_queries():
         raise unknown_name("named query", sparql, named_queries())
     if is_update(sparql):
-        with source.open(to_change=True).use_rules(rules) as kb, _telling_warnings():
+        with source.open(to_change=True).use_rules(rules) as kb, telling_warnings():
+            before = kb.overrides()
             say("Removed {:,} statements and added {:,}.".format(*kb.update(sparql, library=source.library)))
+            say_overrides(before, kb.overrides())
         return
     if "library" in (bindings := pairs(bind, "--bind")):
         raise LikewiseError("?library cannot be bound. To choose a library, give --library.")
-    with source.open().use_rules(rules) as kb, _telling_warnings():
+    with source.open().use_rules(rules) as kb, telling_warnings():
         answer, prefixes = kb.query(sparql, library=source.library, **bindings), kb.prefixes
     if format == "turtle" and isinstance(answer, pd.DataFrame | bool):
         raise LikewiseError("Only CONSTRUCT and DESCRIBE give Turtle. Choose another --format.")

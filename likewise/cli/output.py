@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
+import pandas as pd
 import typer
 from rich.cells import cell_len
 
@@ -37,14 +38,21 @@ def say_notes(notes: Iterable[str], heading: str) -> None:
         say("\n" + "\n".join(lines))
 
 
-def progress(steps: Iterable[Any], total: int) -> Iterable[Any]:
+def say_overrides(before: pd.DataFrame, after: pd.DataFrame) -> None:
+    """Tell of the overrides that a change has made or withdrawn."""
+    for verb, these, others in (("Withdrew", before, after), ("Made", after, before)):
+        for each in these[~these["name"].isin(others["name"])].itertuples():
+            say(wrapped(f"{verb} the override {each.name}: {each.states}."))
+
+
+def progress(steps: Iterable[Any], total: int, doing: str = "Estimating") -> Iterable[Any]:
     """Show a progress bar, if someone is watching."""
     if total < 2 or not sys.stderr.isatty():
         return steps
     from rich.console import Console
     from rich.progress import track
 
-    return track(steps, "Estimating", total, console=Console(stderr=True), transient=True)
+    return track(steps, doing, total, console=Console(stderr=True), transient=True)
 
 
 def warn(warnings: Iterable[str]) -> None:

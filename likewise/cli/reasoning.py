@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from likewise.cli.inspecting import _telling_warnings
+from likewise.cli.inspecting import telling_warnings
 from likewise.cli.options import RulesFile
 from likewise.cli.output import AsJson, say, say_table
 from likewise.cli.sources import Source, with_source
@@ -34,7 +34,7 @@ def prolog(
         if goal is None:
             raise typer.Exit(toplevel(kb, source.library))
         # What why/1 prints must not spoil the JSON.
-        with _telling_warnings(), redirect_stdout(sys.stderr if as_json else sys.stdout):
+        with telling_warnings(), redirect_stdout(sys.stderr if as_json else sys.stdout):
             answers = kb.prolog(goal, library=source.library)
     rows = [
         [None if cell is None or cell != cell else cell for cell in row] for row in answers.to_numpy(object).tolist()

@@ -1,16 +1,20 @@
 """The commands that keep a knowledge base: `import`, `export`, `add`, `correct`, `remove` and `outcome`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from likewise.cli.output import say, say_table
+from likewise.cli.options import RulesFile
+from likewise.cli.output import progress, say, say_overrides, say_table
 from likewise.cli.sources import LibraryName, Source, pairs, refuse_overwriting, with_source
 from likewise.kb.display import number, printable
 from likewise.kb.errors import listed
 from likewise.kb.importing import Imported
 from likewise.knowledge_base import KnowledgeBase
+from likewise.logic.keeping import kept_name
+from likewise.reasoner.explain.text import wrapped
 
 Folder = Annotated[str, typer.Argument(help="A knowledge-base folder.")]
 Case = Annotated[str, typer.Argument(help="The case's id.")]
@@ -18,11 +22,20 @@ Values = Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]
 
 
 @with_source
-def import_(source: Source, into: Annotated[Path, typer.Option(metavar="FOLDER", help="The knowledge base.")]) -> None:
+def import_(
+    source: Source,
+    into: Annotated[Path, typer.Option(metavar="FOLDER", help="The knowledge base.")],
+    rules: RulesFile = None,
+) -> None:
     """Add a source's cases to a durable knowledge base: to the library that they belong with, or a new one."""
     with KnowledgeBase(into) as kb:
+        before = kb.overrides()
         imported = source.load_into(kb).imported
-    say(printable(f"{source.source} is in {into}, {_whereabouts(imported)}."))
+        say(printable(f"{source.source} is in {into}, {_whereabouts(imported)}."))
+        say_overrides(before, kb.overrides())
+        if rules:
+            kb.keep_rules(rules)
+            say(printable(f"Kept {kept_name(rules)}."))
 
 
 def _whereabouts(imported: Imported) -> str:
@@ -35,12 +48,44 @@ def _whereabouts(imported: Imported) -> str:
 
 @with_source
 def export(
-    source: Source, file: Annotated[Path, typer.Argument(help="Such as cases.ttl, .nq, .jsonld, .cycl or .csv.")]
+    source: Source,
+    file: Annotated[Path, typer.Argument(help="Such as cases.ttl, .nq, .jsonld, .cycl or .csv.")],
+    learned: Annotated[
+        bool, typer.Option("--learned", help="Also write levels, qprops and models, to read or edit.")
+    ] = False,
+    quantity: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="With --learned, learn only this quantity's model."),
+    ] = None,
 ) -> None:
     """Write the cases as RDF, CycL text or a table."""
     refuse_overwriting(source, file)
     with source.open() as kb:
-        kb.export(file, library=source.library)
+        kb.export(
+            file,
+            library=source.library,
+            learned=learned,
+            quantity=quantity,
+            progress=partial(progress, doing="Learning"),
+        )
+
+
+@with_source
+def overrides(
+    source: Source,
+    withdraw: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Withdraw an override, or all.")] = None,
+) -> None:
+    """List or withdraw what has been stated in place of learned assertions."""
+    with source.open(to_change=bool(withdraw)) as kb:
+        if withdraw:
+            before = kb.overrides(source.library)
+            kb.withdraw(withdraw, library=source.library)
+            return say_overrides(before, kb.overrides(source.library))
+        found, apart = kb.overrides(source.library), len(kb.libraries) > 1
+    for each in found.itertuples():
+        made = f", made {str(each.made)[:10]}" * isinstance(each.made, str) + f', in "{each.library}"' * apart
+        say(wrapped(f"{each.name}  {each.states}{made}"))
+    return say("There is no override.") if found.empty else None
 
 
 def add(

@@ -110,7 +110,7 @@ class Dependence:
     def resting_on(self, iris: Set[str]) -> frozenset[Topic]:
         """Return the topics that may be derived from any of some attributes or classes, of any case."""
         facts = self._facts
-        columns = [c for c in facts.library.table if iris & {c.attribute.iri, c.attribute.about, c.attribute.within}]
+        columns = [c for c in facts.library.table if iris & {c.attribute.iri, c.attribute.within}]
         names = {*map(facts.names.of, iris), *map(facts.attribute_of, columns)}
         # A flag that repeats the quantity stands for a value of some property, or for a class.
         names |= {facts.names.of(each.attribute.predicate) for each in columns}

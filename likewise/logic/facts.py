@@ -76,7 +76,7 @@ class Facts:
 
     def attribute_of(self, column: Column) -> str:
         attribute = column.attribute
-        return attribute.name if attribute.flag or attribute.about else self.names.of(attribute.iri)
+        return attribute.name if attribute.flag else self.names.of(attribute.iri)
 
     @cached_property
     def columns(self) -> dict[str, Column]:

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import URL, QueryParams
 
+from likewise.asking import Asking
 from likewise.describing import description
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
@@ -21,7 +22,6 @@ from likewise.open_library import OpenLibrary
 from likewise.queries import named_queries, question_of
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.explain.page import report_body, templates
-from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.zeros import ZeroModel
@@ -207,10 +207,12 @@ def cases(
 def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse:
     with bench.reading() as kb:
         opened = _opened(bench, kb, request.query_params)
-        column, carving, cases = _chosen(opened.library, quantity), opened.carving, opened.case_base
+        name, carving = _chosen(opened.library, quantity).attribute.name, opened.carving
+        cases = Asking(opened, name).opened.case_base
+        column = cases.library.quantity(name)
         question = Question(column.attribute, Target(Table(1)), rules=kb.rules)
         training = max(cases.training_sets(question), key=lambda pair: len(pair[1]))[0]
-        found = cases.learner(training, None, None).model(DEFAULT)
+        found = cases.general_models(question)[0]
         model = found.by_attributes if isinstance(found, LinkModel | ZeroModel) else cast(AttributeModel, found)
         attribute = column.attribute
         values: dict[str, Any] = {
@@ -219,7 +221,7 @@ def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse
             "quantity": column,
             "known": cases.distribution(column, training, frozenset()),
         }
-    qprops = sorted((each for each in carving.qprops if each.quantity == attribute), key=lambda each: -each.strength)
+    qprops = carving.qprops_of(attribute)
     partitions = [each for each in carving.partitions if each.quantity == attribute]
     return rendered(
         "learned",
@@ -254,7 +256,9 @@ def query(bench: Served, request: Request, sparql: str = "", name: str = "", lib
             raise LikewiseError("This page only asks. Send an update to /sparql, or use `likewise query`.")
         if text:
             content, media_type = bench.query(
-                queries.Request(text, ("application/sparql-results+json", "text/turtle"), (), bindings, library or None)
+                queries.Request(
+                    text, ("application/sparql-results+json", "text/turtle"), bindings=bindings, library=library or None
+                )
             )
             answer = (
                 json.loads(content)

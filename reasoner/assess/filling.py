@@ -41,12 +41,12 @@ def fill(
 ) -> list[Filled]:
     """Ask `question` of each row, in place of its own target.
 
-    Most go in one batch; the rest need a mapping, rules, a determination, or a model that has not seen them.
+    Most go in one batch; the rest need a mapping, rules, a determination, a stated level or a model of their own.
     """
     library, quantity = cases.library, cases.library.quantity(question.quantity.name)
     subjects = [cases.scopes.subject(quantity, row) for row in rows.tolist()]
     recorded = quantity.at_bounds.without(np.fromiter(question.held_out, np.intp)).known
-    single = recorded | _is_ruled(cases, question)
+    single = recorded | quantity.levelled | _is_ruled(cases, question)
     for column in determinants(cases, question.quantity):
         single |= np.isin(column.values, column.values[quantity.known])
     batches, singles, words = defaultdict(list), [], cache(worded)
@@ -58,7 +58,7 @@ def fill(
 
     def in_batch(scope: Scope, batch: list[int]) -> Iterator[Filled]:
         training = cases.training_set(quantity, scope := cases.ruled(question, scope))
-        model = cases.learner(training, question.analogs, None).model(question.strategy)
+        model = cases.learner(quantity, scope, question.analogs, None).model(question.strategy)
         asked = cases.batch(quantity, scope, np.array(batch), question.level)
         found = model.predict(replace(asked, scheduler=scheduler, progress=progress))
         shared = *model.record.calibration.cautions(question.level), *cases.cautions(training, model)

@@ -1,6 +1,7 @@
 """A carving as RDF, with its provenance."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -16,18 +17,12 @@ from likewise.ontologies.vocabulary import (
     LW,
     SUBCLASS_OF,
     TYPE,
-    USED,
 )
-from likewise.reasoner.carve.carving import Carved, Carving
+from likewise.reasoner.carve.carving import Carving
+from likewise.reasoner.similarity.partition import Partition
 
 
-def run_of(carving: Carving, source: str, namespace: str) -> str:
-    """Name a run by what it read and found, so that carving again changes nothing."""
-    cuts = [(carved.quantity.iri, carved.context.iri, carved.partition.cuts) for carved in carving.partitions]
-    return f"{namespace}run-{digest(source, carving.method, cuts, carving.qprops, carving.landmarks)}"
-
-
-def assertions(carving: Carving, library: Library, run: str, source: str, namespace: str) -> Iterator[Quad]:
+def assertions(carving: Carving, library: Library, run: str, namespace: str) -> Iterator[Quad]:
     cases, isa = [NamedNode(iri) for iri in library.iris], node(TYPE)
 
     def collection(iri: str, label: str, rows: Sequence[int]) -> Iterator[Quad]:
@@ -35,18 +30,17 @@ def assertions(carving: Carving, library: Library, run: str, source: str, namesp
         named = node(iri)
         yield from (Quad(cases[row], isa, named) for row in rows)
 
-    yield from (link(run, TYPE, LW.Carving), link(run, USED, source), state(run, LW.method, carving.method))
-    for context in {carved.context.iri: carved.context for carved in carving.partitions}.values():
+    yield state(run, LW.size, library.described)
+    contexts = chain((each.context for each in carving.partitions), (each.context for each in carving.qprops))
+    for context in {context.iri: context for context in contexts}.values():
         yield link(context.iri, TYPE, LW.Context)
         if context.learned:
             yield from collection(context.iri, context.label, context.rows.tolist())
     for carved in carving.partitions:
-        for at, level in enumerate(carved.partition.names):
-            iri, statements = _level(carved, at, run, namespace)
-            yield from statements
-            yield from collection(
-                iri, f"{level} {carved.quantity.label} among {carved.context.label}", carved.members[at].tolist()
-            )
+        levels = level_terms(carved.quantity.iri, carved.context.iri, carved.partition.cuts, run, namespace)
+        for (iri, statements), name, members in zip(levels, carved.partition.names, carved.members, strict=True):
+            yield from (*statements, state(f"{iri}-term", LW.size, len(members)))
+            yield from collection(iri, f"{name} {carved.quantity.label} among {carved.context.label}", members.tolist())
     for number, cluster in enumerate(carving.clusters, 1):
         iri = _cluster_iri(number, namespace)
         yield from (link(iri, TYPE, LW.Cluster), state(iri, LW.size, len(cluster.rows)))
@@ -63,33 +57,40 @@ def _cluster_iri(number: int, namespace: str) -> str:
     return f"{namespace}cluster-{number}"
 
 
-def _level(carved: Carved, at: int, run: str, namespace: str) -> tuple[str, list[Quad]]:
-    function, cuts = LEVEL_FUNCTIONS[LEVELS.index(carved.partition.levels[at])], carved.partition.cuts
-    iri, statements = level_term(function, carved.quantity.iri, carved.context.iri, namespace)
-    term = f"{iri}-term"
-    statements += (link(term, GENERATED_BY, run), state(term, LW.size, len(carved.members[at])))
-    statements += (link(iri, TYPE, LW.Collection), link(iri, SUBCLASS_OF, carved.context.iri))
-    if at > 0:
-        statements.append(state(term, LW.lowerBound, cuts[at - 1]))
-    if at < len(cuts):
-        statements.append(state(term, LW.upperBound, cuts[at]))
-    return iri, statements
+def level_terms(
+    quantity: str, context: str, cuts: tuple[float, ...], run: str, namespace: str
+) -> Iterator[tuple[str, list[Quad]]]:
+    """Yield the collection of each level of a partition, and the statements of its term."""
+    for at, level in enumerate(Partition(cuts).levels):
+        iri, statements = level_term(LEVEL_FUNCTIONS[LEVELS.index(level)], quantity, context, namespace)
+        term = f"{iri}-term"
+        statements += (link(term, GENERATED_BY, run), link(iri, TYPE, LW.Collection), link(iri, SUBCLASS_OF, context))
+        if at > 0:
+            statements.append(state(term, LW.lowerBound, cuts[at - 1]))
+        if at < len(cuts):
+            statements.append(state(term, LW.upperBound, cuts[at]))
+        yield iri, statements
 
 
 def _qprops(carving: Carving, run: str, namespace: str) -> Iterator[Quad]:
-    for quantity, influence, rises, strength in carving.qprops:
-        iri, predicate = (
-            f"{namespace}qprop-{digest(quantity.iri, influence.iri)}",
-            LW.qprop if rises else LW.qprop_minus,
-        )
-        yield from (link(quantity.iri, predicate, influence.iri), state(iri, LW.strength, strength))
+    for quantity, influence, rises, strength, context, stated in carving.qprops:
+        iri = f"{namespace}qprop-{digest(quantity.iri, influence.iri, context.iri)}"
+        predicate = LW.qprop if rises else LW.qprop_minus
+        if context.iri == LW.AllCases:  # The plain link has no room for a context.
+            yield link(quantity.iri, predicate, influence.iri)
+        if strength is not None:
+            yield state(iri, LW.strength, strength)
+        if stated:
+            yield state(iri, LW.stated, True)
         details = {
             TYPE: LW.Proportionality,
             LW.predicate: predicate,
             LW.quantity: quantity.iri,
             LW.influence: influence.iri,
+            LW.context: context.iri,
+            GENERATED_BY: run,
         }
-        yield from (link(iri, *pair) for pair in (details | {LW.context: LW.AllCases, GENERATED_BY: run}).items())
+        yield from (link(iri, *pair) for pair in details.items())
 
 
 def _landmarks(carving: Carving, library: Library, run: str, namespace: str) -> Iterator[Quad]:

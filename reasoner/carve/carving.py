@@ -3,33 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from likewise.kb.authored import key
-from likewise.kb.library import Library
-from likewise.kb.names import digest, escaped, local_name
-from likewise.kb.table import Attribute, Column, Ints, Table
-from likewise.ontologies.vocabulary import LEARNED, LW, TYPE
+from likewise.kb.table import Attribute, Column, Ints
+from likewise.reasoner.carve.carver import Carver
 from likewise.reasoner.carve.clusters import Cluster, find_clusters
-from likewise.reasoner.carve.landmarks import find_landmarks, kinds_in
-from likewise.reasoner.carve.qprops import Qprop, learn_qprops
+from likewise.reasoner.carve.contexts import Context
+from likewise.reasoner.carve.landmarks import certain_predicates, find_landmarks, kinds_in
+from likewise.reasoner.carve.qprops import Qprop
+from likewise.reasoner.carve.stretches import Place, place_of
 from likewise.reasoner.parallel.workers import one_blas_thread
-from likewise.reasoner.similarity.partition import Landmark, Partition, Partitioner
+from likewise.reasoner.similarity.partition import Landmark, Partition
 from likewise.reasoner.similarity.selection import association
 
-FEWEST_IN_CONTEXT = 8
 MOST_MEMBERSHIPS = 600_000
-
-
-class Context(NamedTuple):
-    """A collection of cases. If `learned`, the graph does not yet say who belongs to it."""
-
-    iri: str
-    label: str
-    rows: Ints
-    learned: bool = True
 
 
 class Carved(NamedTuple):
@@ -54,6 +45,13 @@ class Carving:
     clusters: list[Cluster]
     landmarks: dict[str, list[Landmark]]
 
+    def qprops_of(self, quantity: Attribute) -> list[Qprop]:
+        """Return a quantity's qprops, the strongest first, without those of a class that only repeat the whole's."""
+        own = [each for each in self.qprops if each.quantity == quantity]
+        general = {(each.influence, each.rises) for each in own if not each.qualifier}
+        telling = (e for e in own if not e.qualifier or e.stated or (e.influence, e.rises) not in general)
+        return sorted(telling, key=lambda each: (bool(each.qualifier), -(each.strength or 0)))
+
     @classmethod
     def joined(cls, carvings: Sequence["Carving"]) -> "Carving":
         """Return the carvings of several libraries, one after the other."""
@@ -72,72 +70,57 @@ class Carving:
 
 
 @one_blas_thread()
-def carve(library: Library, partitioner: Partitioner, namespace: str = LEARNED) -> Carving:
-    """Carve a library. The contexts that it finds are named in `namespace`."""
-    unused = library.authored.unused.get(None, ())
-    table = Table(library.table.size, tuple(c for c in library.table if key(c.attribute.iri) not in unused))
-    library = replace(library, table=table)
-    quantities = [column for column in table if column.attribute.numeric]
-    everything = Context(LW.AllCases, library.noun, np.arange(table.size))
+def carve(carver: Carver, method: str) -> Carving:
+    """Carve a library whole."""
+    table, contexts = carver.table, carver.contexts
+    library, quantities = replace(carver.library, table=table), list(carver.quantities.values())
     partitions = [
         carved
-        for column, contexts in _contexts_by_quantity(library, quantities, namespace)
-        for context in (everything, *contexts)
-        if (carved := _carved(column, context, partitioner, library.authored.levels.get(key(column.attribute.iri))))
+        for column, narrower in _contexts_by_quantity(carver)
+        for carved in _carved(carver, column, [contexts.everything, *narrower])
     ]
-    clusters = find_clusters(library, table, partitioner) if table.size else []
-    landmarks = find_landmarks(quantities, kinds_in(library, table), lambda: clusters)
-    return Carving(
-        getattr(partitioner, "__name__", "custom"), partitions, list(learn_qprops(table)), clusters, landmarks
-    )
+    clusters = find_clusters(library, table, carver.partition_of) if table.size else []
+    landmarks = find_landmarks(quantities, kinds_in(library, table), cache(partial(certain_predicates, clusters)))
+    qprops = [qprop for column in quantities for qprop in carver.qprops(column)]
+    return Carving(method, partitions, qprops, clusters, landmarks)
 
 
-def _carved(column: Column, context: Context, partitioner: Partitioner, stated: str | None) -> Carved | None:
-    rows = context.rows[~np.isnan(column.values[context.rows])]
-    if len(rows) < FEWEST_IN_CONTEXT and context.iri != LW.AllCases:
-        return None
-    partition = Partition.of(column.values[rows], partitioner, stated if context.iri == LW.AllCases else None)
-    positions = partition.positions(column.values[rows])
-    members = tuple(rows[positions == at] for at in range(len(partition.levels)))
-    return Carved(column.attribute, context, partition, members) if members else None
-
-
-def _category_contexts(column: Column, namespace: str) -> list[Context]:
-    attribute, contexts = column.attribute, []
-    counts = np.bincount(column.values[column.known].astype(int), minlength=len(column.labels))
-    for code in np.flatnonzero(counts >= FEWEST_IN_CONTEXT):
-        label = column.labels[code]
-        if not (attribute.flag and label == "no"):
-            iri = f"{namespace}{escaped(local_name(attribute.iri))}-{escaped(label)}-{digest(attribute.iri, label)[:6]}"
-            contexts.append(
-                Context(
-                    iri,
-                    attribute.label if attribute.flag else f"{attribute.label} {label}",
-                    np.flatnonzero(column.values == code),
-                )
+def _carved(carver: Carver, column: Column, contexts: list[Context]) -> Iterator[Carved]:
+    """Cut a quantity in these contexts, and in any that a case's stated level names. That case joins the level."""
+    levelled = np.flatnonzero(column.levelled).tolist()
+    found = ((row, place_of(carver, column, row, level)) for row in levelled for level in column.levels_of(row))
+    stated, wanted = defaultdict(list), {context.iri: context for context in contexts}
+    for row, place in found:
+        if isinstance(place, Place):
+            stated[place.context.iri, place.position].append(row)
+            wanted.setdefault(place.context.iri, place.context)
+    for context in wanted.values():
+        if (partition := carver.partition(column.attribute, context)) and partition.cuts:
+            rows = context.rows[~np.isnan(column.values[context.rows])]
+            positions = partition.positions(column.values[rows])
+            members = (
+                np.r_[rows[positions == at], stated[context.iri, at]].astype(np.intp)
+                for at in range(len(partition.levels))
             )
-    return contexts
+            yield Carved(column.attribute, context, partition, tuple(members))
 
 
-def _contexts_by_quantity(
-    library: Library, quantities: list[Column], namespace: str
-) -> Iterator[tuple[Column, list[Context]]]:
+def _contexts_by_quantity(carver: Carver) -> Iterator[tuple[Column, list[Context]]]:
     """Pair each quantity with its contexts: in a large library, those of the categories that tell most of it."""
-    classes = [Context(iri, library.label(iri), np.array(rows), learned=False) for iri, rows in library.classes.items()]
+    authored, contexts = carver.library.authored, carver.contexts
+    usable = {column.attribute.iri for column in carver.table}
     categories = [
-        (column, contexts)
-        for column in library.table
-        if column.attribute.kind in ("category", "link")
-        and not column.attribute.iri.startswith(TYPE)
-        and not column.attribute.about
-        if (contexts := _category_contexts(column, namespace))
+        (column, found)
+        for column in contexts.categories
+        if column.attribute.iri in usable and (found := contexts.of_category(column))
     ]
+    quantities = [column for column in carver.compared(carver.table) if column.attribute.numeric]
     room = max(1, MOST_MEMBERSHIPS // max(1, sum(int(column.known.sum()) for column in quantities)))
     for quantity in quantities:
         chosen = categories
         if len(categories) > room:
             rows = np.flatnonzero(quantity.known)
-            stated = library.authored.influences.get(key(quantity.attribute.iri), {})
+            stated = authored.influences.get(key(quantity.attribute.iri), {})
             telling = [
                 (key(c.attribute.iri) in stated, round(association(c.take(rows), quantity.values[rows]), 9))
                 for c, _ in categories
@@ -145,4 +128,6 @@ def _contexts_by_quantity(
             chosen = [
                 categories[at] for at in sorted(range(len(telling)), key=telling.__getitem__, reverse=True)[:room]
             ]
-        yield quantity, [*classes, *(context for _, contexts in chosen for context in contexts)]
+        overruled = (contexts.named(each.context) for each in authored.overrides_of(quantity.attribute, "cut"))
+        of_categories = (context for _, found in chosen for context in found)
+        yield quantity, [*contexts.classes.values(), *of_categories, *filter(None, overruled)]

@@ -1,6 +1,6 @@
 """Clustering cases with SEQL, after enriching them with Low, Medium and High."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from likewise.kb.structure import Expression, Vocabulary
 from likewise.kb.table import Column, Ints, Table
 from likewise.reasoner.prolog.bridge import PROLOG
 from likewise.reasoner.prolog.terms import Term, fact_terms, vocabulary_term
-from likewise.reasoner.similarity.partition import Partition, Partitioner
+from likewise.reasoner.similarity.partition import Partition
 from likewise.reasoner.similarity.selection import content_order, informative
 
 # The similarity at which a case joins a generalisation, and the probability below which a fact is dropped.
@@ -87,7 +87,7 @@ def qualities(column: Column) -> Iterator[tuple[str, Ints]]:
 
 
 def enriched(
-    library: Library, sample: list[int], table: Table, partitioner: Partitioner
+    library: Library, sample: list[int], table: Table, partition_of: Callable[[Column], Partition]
 ) -> tuple[list[list[Expression]], list[str]]:
     """Return the facts of some whole cases, with categories and levels as attributes; and the levels' predicates."""
     structure, names = library.structure, library.names
@@ -96,7 +96,7 @@ def enriched(
     sampled, levels = np.array(list(whole_of), np.intp), list[str]()
     for column in table:
         if column.attribute.numeric:
-            partition = Partition.of(column.values, partitioner)
+            partition = partition_of(column)
             positions = np.where(column.known, partition.positions(column.values), -1)[sampled]
             held = [
                 (f"{level} {column.attribute.label}", sampled[positions == at])
@@ -112,7 +112,7 @@ def enriched(
 
 
 def find_clusters(
-    library: Library, table: Table, partitioner: Partitioner, without: frozenset[int] = frozenset()
+    library: Library, table: Table, partition_of: Callable[[Column], Partition], without: frozenset[int] = frozenset()
 ) -> list[Cluster]:
     """Cluster the library's whole cases on their structure and on the attributes in `table`."""
     structure, table = library.structure, informative(table)
@@ -124,7 +124,7 @@ def find_clusters(
     sample = content_order(table, sizes, wholes)[
         : min(MOST_CASES, max(60, int(_MOST_FACTS / (1 + usual_size))))
     ].tolist()
-    facts, levels = enriched(library, sample, table, partitioner)
+    facts, levels = enriched(library, sample, table, partition_of)
     # Together the levels count for at most half as much as what is qualitative, which they would drown.
     quantities = sum(column.attribute.numeric for column in table)
     share = min(1.0, (usual_size - quantities) / max(1, quantities) / 2) or 1.0

@@ -5,7 +5,7 @@ checked against every case in the library, not only those that SEQL saw. Low, Me
 never define a kind, since their ranges are apart by construction.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from math import comb
 from typing import NamedTuple
 
@@ -36,9 +36,7 @@ def kinds_in(library: Library, table: Table) -> list[CaseKind]:
     kinds = [
         CaseKind(predicate, rows, known)
         for column in table
-        if column.attribute.kind in ("category", "link")
-        and len(column.labels) <= _MOST_KINDS
-        and not column.attribute.about
+        if column.attribute.kind in ("category", "link") and len(column.labels) <= _MOST_KINDS
         for known in [column.known]
         for predicate, rows in qualities(column)
     ]
@@ -68,9 +66,12 @@ def _gaps(values: Floats, known: Mask, kind: CaseKind, tries: int) -> Iterator[t
 
 
 def find_landmarks(
-    quantities: Sequence[Column], kinds: Sequence[CaseKind], clusters: Callable[[], Sequence[Cluster]]
+    quantities: Sequence[Column], kinds: Sequence[CaseKind], certain: Callable[[], Collection[str]]
 ) -> dict[str, list[Landmark]]:
-    """Return landmarks by attribute IRI. `clusters` is called only if some kind stands apart."""
+    """Return landmarks by attribute IRI.
+
+    `certain` gives the predicates that some cluster is certain of, and is called only if a kind stands apart.
+    """
     found = {}
     for column in quantities:
         # A quantity with a handful of values is itself a code for some category.
@@ -81,7 +82,7 @@ def find_landmarks(
             gap
             for kind in kinds
             for gap in _gaps(column.values, known, kind, len(kinds))
-            if any(_certain(cluster, kind.predicate) for cluster in clusters())
+            if kind.predicate in certain()
         }
         marks: list[Landmark] = []
         for low, high in sorted(gaps):
@@ -92,8 +93,8 @@ def find_landmarks(
     return found
 
 
-def _certain(cluster: Cluster, predicate: str) -> bool:
-    return predicate in predicates_in([fact for fact, probability in cluster.facts if probability == 1])
+def certain_predicates(clusters: Sequence[Cluster]) -> list[str]:
+    return sorted(set(predicates_in([fact for each in clusters for fact, share in each.facts if share == 1])))
 
 
 def _landmark(values: Floats, low: float, high: float, kinds: Sequence[CaseKind]) -> Landmark:

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from likewise.kb.table import Attribute, Column, Floats, Table
+from likewise.ontologies.vocabulary import LW
+from likewise.reasoner.carve.contexts import Context
 from likewise.reasoner.curves.fitting import Design
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.names import Names
@@ -17,15 +19,30 @@ Direction: TypeAlias = Literal["rises", "falls", "varies"]
 
 # A qprop is not asserted if its curve spreads less than this share of the quantity's own spread.
 _WEAKEST = 0.05
+_FEWEST_CASES, _MOST_CASES, _MOST_INFLUENCES = 5, 1_500, 20
 
 
 class Qprop(NamedTuple):
-    """A qualitative proportionality: a quantity rises, or falls, with an influence."""
+    """A qualitative proportionality: within a context, a quantity rises, or falls, with an influence.
+
+    One that is `stated` has a strength only if the cases show it too.
+    """
 
     quantity: Attribute
     influence: Attribute
     rises: bool
-    strength: float
+    strength: float | None
+    context: Context
+    stated: bool = False
+
+    @property
+    def qualifier(self) -> str:
+        return "" if self.context.iri == LW.AllCases else f" among {self.context.noun}"
+
+    @property
+    def basis(self) -> str:
+        """Its strength, and whether it was stated."""
+        return "stated" if self.strength is None else f"{self.strength:.2f}{', stated' * self.stated}"
 
 
 def direction(influence: Column, effects: Floats, values: Floats) -> Direction:
@@ -38,23 +55,22 @@ def direction(influence: Column, effects: Floats, values: Floats) -> Direction:
     return "rises" if along_curve > 0 else "falls"
 
 
-def learn_qprops(table: Table) -> Iterator[Qprop]:
-    """Fit each quantity's curves. The spread of a curve is the strength of its qprop."""
-    for quantity in table:
-        if not quantity.attribute.numeric or quantity.known.sum() < 5:
-            continue
-        others = Table(table.size, tuple(column for column in table if column is not quantity))
-        rows = content_order(others, quantity.values, np.flatnonzero(quantity.known))[:1500]
-        values = Warp.of(quantity.values[rows])(quantity.values[rows])
-        cases = strongest(informative(others.take(rows)), values, 12)
-        if not cases.columns or not np.ptp(values):
-            continue
-        symbols = [Levels.of(c, Partition(())) if c.attribute.numeric else Names.of(c) for c in cases]
-        design = Design.of(cases, symbols, np.ones(len(symbols)))
-        effects = design.effects(design.fit_alone((values - values.mean()) / values.std()).coefficients)
-        for influence, effect in zip(cases, effects.T, strict=True):
-            way = direction(influence, effect, values)
-            beyond_chance = abs(rank_correlation(influence.values, values)) > 2 / np.sqrt(influence.known.sum())
-            if way != "varies" and effect.std() >= _WEAKEST and beyond_chance:
-                strength = round(min(1.0, float(effect.std())), 3)
-                yield Qprop(quantity.attribute, influence.attribute, way == "rises", strength)
+def learn_qprops(quantity: Column, others: Table, context: Context) -> Iterator[Qprop]:
+    """Fit a quantity's curves within a context. The spread of a curve is the strength of its qprop."""
+    rows = context.rows[quantity.known[context.rows]]
+    if len(rows) < _FEWEST_CASES:
+        return
+    rows = content_order(others, quantity.values, rows)[:_MOST_CASES]
+    values = Warp.of(quantity.values[rows])(quantity.values[rows])
+    cases = strongest(informative(others.take(rows)), values, _MOST_INFLUENCES)
+    if not cases.columns or not np.ptp(values):
+        return
+    symbols = [Levels.of(c, Partition(())) if c.attribute.numeric else Names.of(c) for c in cases]
+    design = Design.of(cases, symbols, np.ones(len(symbols)))
+    effects = design.effects(design.fit_alone((values - values.mean()) / values.std()).coefficients)
+    for influence, effect in zip(cases, effects.T, strict=True):
+        way = direction(influence, effect, values)
+        beyond_chance = abs(rank_correlation(influence.values, values)) > 2 / np.sqrt(influence.known.sum())
+        if way != "varies" and effect.std() >= _WEAKEST and beyond_chance:
+            strength = round(min(1.0, float(effect.std())), 3)
+            yield Qprop(quantity.attribute, influence.attribute, way == "rises", strength, context)

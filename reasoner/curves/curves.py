@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
@@ -135,6 +135,17 @@ class Curves:
     def plain(self) -> "Curves":
         """The curves without their deviations, which take time to read."""
         return replace(self, deviations=())
+
+    def basis(self, at: int) -> Knots | Words:
+        return cast(Layout, self.layout).bases[at]
+
+    def baseline(self, at: int) -> float:
+        """Return what to add to a slot of an attribute's table, to have its value's effect beside an average case."""
+        basis, centre = self.basis(at), float(self.centres[at])
+        if isinstance(basis, Knots):
+            return -centre
+        # A word of a text is worth only what it adds to the others.
+        return 0.0 if basis.split else float(self.tables[at][len(basis.numbering)]) - centre
 
     def effects(self, table: Table) -> Floats:
         """Return a case-by-term matrix. A case of which nothing is known has no effects."""

@@ -27,6 +27,7 @@ def as_dict(conclusion: Conclusion) -> dict[str, Any]:
         "warnings": list(conclusion.warnings),
         "target": dict(conclusion.target),
         "rules": list(conclusion.rules),
+        **_present(overrides=[{"name": each.name, "states": each.text} for each in conclusion.overrides] or None),
         **_present(formula=conclusion.formula, parts=parts or None),
         "analogs": list(map(_analog, conclusion.analogs)),
         "refused": [{"case": case, "reason": reason} for case, reason in conclusion.refused.items()],

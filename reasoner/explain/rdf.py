@@ -33,6 +33,7 @@ def estimate_record(estimate: Conclusion, case: str | None, library: Library, so
     if case and estimate.case in library.rows:
         quads.append(link(iri, LW.case, case))
     quads += (state(iri, LW.rule, rule) for rule in estimate.rules)
+    quads += (link(iri, _PROV + "wasInfluencedBy", each.iri) for each in estimate.overrides)
     for number, analog in enumerate(estimate.analogs, 1):
         if analog.case in library.rows:
             used, derivation = library.iris[library.rows[analog.case]], f"{iri}-{number}"

@@ -17,7 +17,7 @@ from likewise.reasoner.similarity.dates import day_named
 WIDTH = 80
 # A terminal's 24 rows, less one for the prompt or the data's credit.
 _HEIGHT = 23
-_MOST_REASONS = 3
+_MOST_REASONS, _MOST_OVERRIDES = 3, 6
 _LEAST_LABEL, _GREATEST_CELL, _DATE = 20, 14, len("2024-06-30")
 
 Rows = list[tuple[str, ...]]
@@ -182,6 +182,12 @@ def _right(text: str, width: int) -> str:
 def _rulings(estimate: Conclusion) -> Iterator[str]:
     if estimate.rules:
         yield wrapped(f"Rules applied: {'; '.join(estimate.rules)}.")
+    if estimate.overrides:
+        named = [f"{each.text} ({each.name})" for each in estimate.overrides]
+        more = [f"and {len(named) - _MOST_OVERRIDES} more, which `likewise overrides` lists"] * (
+            len(named) > _MOST_OVERRIDES
+        )
+        yield wrapped(f"Overrides applied: {'; '.join([*named[:_MOST_OVERRIDES], *more])}.")
     if (before := Figures(estimate).unbounded) is not None:
         yield wrapped(before)
     if estimate.formula:

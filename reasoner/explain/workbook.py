@@ -67,7 +67,8 @@ class _GridSheet:
         sheet.write(0, 2, "decimal years" if estimate.attribute.kind == "date" else estimate.attribute.unit)
         how = f"The estimate is the {self.figures.mean} of the adjusted values."
         sheet.write(3, 0, f"{how} Change a weight{', a cost' * bool(self.costs)} or an adjustment, and it follows.")
-        sheet.write(4, 0, " ".join([*estimate.warnings, *(finding.text for finding in estimate.findings)]))
+        overrides = (f"The override {each.name} was applied: {each.text}." for each in estimate.overrides)
+        sheet.write(4, 0, " ".join([*estimate.warnings, *(finding.text for finding in estimate.findings), *overrides]))
 
     def _write_labels(self) -> None:
         sheet = self.sheet

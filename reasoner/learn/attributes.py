@@ -1,10 +1,13 @@
 """Learning a model of one quantity from the cases that have it."""
 
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import fields, replace
 
 import numpy as np
 
-from likewise.kb.table import Floats, Mask
+from likewise.kb.names import folded
+from likewise.kb.table import Attribute, Column, Floats, Mask
+from likewise.reasoner.carve.carver import Carver
 from likewise.reasoner.carve.qprops import direction
 from likewise.reasoner.curves.curves import Curves
 from likewise.reasoner.curves.fitting import Fitted, fit_curves, fit_plain
@@ -21,7 +24,7 @@ from likewise.reasoner.retrieve.likeness import Likeness
 from likewise.reasoner.reuse.adjustment import MOST_LINES, Adjuster, lines_of
 from likewise.reasoner.reuse.track_record import TrackRecord
 from likewise.reasoner.similarity.dates import SeasonalDates
-from likewise.reasoner.similarity.levels import Levels
+from likewise.reasoner.similarity.levels import ContextualLevels, Levels
 from likewise.reasoner.similarity.place import place_in
 from likewise.reasoner.similarity.symbols import Symbols, encoded
 
@@ -65,21 +68,58 @@ def _fitted(sample: Sample, analogs: int) -> HeldOut:
     head = cases.take(np.arange(min(count, TRIALS)))
     effects = fit.curves.effects(head)[:, : len(symbols)]
     learned = [direction(column, effect, working[: head.size]) for column, effect in zip(head, effects.T, strict=True)]
-    symbols = _with_seasonal_dates(symbols, known, effects.var(axis=0))
+    learned = background.borne_out(known.quantity, cases, learned)
     ordered, supported = np.array([isinstance(each, Levels) for each in symbols], bool), background.supported(cases)
     relevance = first_relevance(fit.spreads, count, ordered, np.where(supported, STATED_EMPHASIS, 1))
-    index = Index(encoded(symbols, cases), ordered, supported, relevance, known.groups)
     sure = np.array([column.attribute.iri in sample.sure for column in cases], bool)
     directions = tuple(way if sure[at] else None for at, way in enumerate(background.directions(cases, learned)))
+    seasonal = _seasonal_dates(known, effects.var(axis=0))
     model = AttributeModel(
         record=TrackRecord(known),
-        likeness=Likeness(symbols, index, directions, known.discounts, _hurdle(sample, known)),
+        likeness=likeness_of(sample, known, seasonal, relevance, directions, _hurdle(sample, known)),
         adjuster=Adjuster.of(replace(fit.curves, laws=_laws(known, fit.curves, sure)), lines_of(cases, known.facets)),
         covariance=effects.T @ effects / head.size,
         analogs=analogs,
         by_fold=tuple(fit.by_fold),
     )
     return HeldOut(model, sample.training.shares(sample.rows))
+
+
+def likeness_of(
+    sample: Sample,
+    known: KnownCases,
+    seasonal: Collection[str],
+    relevance: Floats,
+    directions: tuple[str | None, ...],
+    hurdle: Curves | None,
+) -> Likeness:
+    """Index the known cases. Some dates are matched as `seasonal`, and some quantities within their contexts."""
+    background = sample.training.background
+
+    def matched(symbols: Symbols, column: Column) -> Symbols:
+        if not isinstance(symbols, Levels):
+            return symbols
+        if column.contexts:
+            return _within_contexts(symbols, column.contexts.attribute, background.carver)
+        return SeasonalDates.like(symbols, column) if symbols.attribute.iri in seasonal else symbols
+
+    symbols = tuple(map(matched, sample.symbols, known.cases))
+    ordered = np.array([isinstance(each, Levels) for each in symbols], bool)
+    index = Index(encoded(symbols, known.cases), ordered, background.supported(known.cases), relevance, known.groups)
+    return Likeness(symbols, index, directions, known.discounts, hurdle)
+
+
+def _within_contexts(levels: Levels, category: Attribute, carver: Carver) -> Levels:
+    if (column := carver.quantities.get(levels.attribute.iri)) is None:
+        return levels
+    by_context = {
+        folded(value): Levels.of(column.take(context.rows), partition)
+        for value, context in carver.contexts.by_value(category).items()
+        if (partition := carver.partition(levels.attribute, context)) and partition.cuts
+    }
+    return ContextualLevels(
+        **{each.name: getattr(levels, each.name) for each in fields(Levels)}, category=category, by_context=by_context
+    )
 
 
 def _hurdle(sample: Sample, known: KnownCases) -> Curves | None:
@@ -113,12 +153,8 @@ def _laws(known: KnownCases, curves: Curves, sure: Mask) -> tuple[Law, ...]:
     )
 
 
-def _with_seasonal_dates(symbols: tuple[Symbols, ...], known: KnownCases, variances: Floats) -> tuple[Symbols, ...]:
-    """Match as seasonal each date whose season has a greater effect than its trend."""
-    of = {each.attribute.iri: variance for each, variance in zip(symbols, variances.tolist(), strict=True)}
+def _seasonal_dates(known: KnownCases, variances: Floats) -> set[str]:
+    """Return the IRIs of the dates whose season has a greater effect than their trend."""
+    of = {each.attribute.iri: variance for each, variance in zip(known.cases, variances.tolist(), strict=True)}
     seasons = (facet for facet in known.facets if facet.part == "season")
-    seasonal = {facet.date.iri for facet in seasons if of[facet.attribute.iri] > of[facet.date.iri]}
-    return tuple(
-        SeasonalDates.like(each, column) if isinstance(each, Levels) and each.attribute.iri in seasonal else each
-        for each, column in zip(symbols, known.cases, strict=True)
-    )
+    return {facet.date.iri for facet in seasons if of[facet.attribute.iri] > of[facet.date.iri]}

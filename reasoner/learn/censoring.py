@@ -1,12 +1,14 @@
 """Censored values, such as >150: how far beyond its bound each is likely to lie."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from scipy.special import erfcx
 
 from likewise.kb.table import Column, Floats, Table
 from likewise.reasoner.curves.scale import Scale
+from likewise.reasoner.learn.retention import Retention
 from likewise.reasoner.learn.sample import Sample
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
 from likewise.reasoner.parallel.workers import one_blas_thread
@@ -20,20 +22,25 @@ _RIDGE = 0.1
 _MOST_NAMES = 30
 
 
-@one_blas_thread()
-def beyond_their_bounds(training: TrainingSet) -> TrainingSet:
-    """Move each censored value from its bound to what is expected of it, given its attributes and that bound.
-
-    This is the Tobit model. It has lines and no curves, since a curve could bend at will where all values are censored.
-    """
+def beyond_their_bounds(training: TrainingSet, retention: Retention) -> TrainingSet:
+    """Move each censored value from its bound to what is expected of it, given its attributes and that bound."""
     quantity = training.quantity
     if quantity.bounds is None:
         return training
+    values, moved = quantity.values.copy(), quantity.censored & quantity.known
+    values[moved] = retention.workings(("censored", training.digest), lambda: _expected(training)[moved].tolist())
+    return replace(training, quantity=replace(quantity, values=values))
+
+
+@one_blas_thread()
+def _expected(training: TrainingSet) -> Floats:
+    """This is the Tobit model. It has lines and no curves, since a curve could bend at will where all are censored."""
+    quantity = training.quantity
     plain = quantity.without(quantity.censored)
     log = plain.known.sum() > FEWEST_CASES and Sample.of(replace(training, quantity=plain)).scale.log
     scale = Scale.of(bool(log), training.known_values, training.limits)
     rows = np.flatnonzero(quantity.known & scale.holds(quantity.values))
-    censored, outward = quantity.censored[rows], np.where(np.isinf(quantity.bounds[rows, 0]), -1, 1)
+    censored, outward = quantity.censored[rows], np.where(np.isinf(cast(Floats, quantity.bounds)[rows, 0]), -1, 1)
     features = _features(_telling(training).take(rows), scale.log)
     solver = np.linalg.solve(features.T @ features + _RIDGE * np.eye(features.shape[1]), features.T)
     bounds = working = scale.forward(quantity.values[rows])
@@ -50,7 +57,7 @@ def beyond_their_bounds(training: TrainingSet) -> TrainingSet:
             break
     values = quantity.values.copy()
     values[rows[censored]] = scale.back(working[censored]).clip(*scale.limits)
-    return replace(training, quantity=replace(quantity, values=values))
+    return values
 
 
 def _telling(training: TrainingSet) -> Table:

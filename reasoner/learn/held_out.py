@@ -7,6 +7,7 @@ import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.curves.fitting import Design, fit_plain
+from likewise.reasoner.learn.overruling import overruled
 from likewise.reasoner.learn.tuning import Trials, Tuning, likeness_first, prior_for, tune
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.retrieve.index import Survivors
@@ -78,13 +79,13 @@ class HeldOut:
             return likeness_first(some, analogs, tune(some, analogs, start, prior))
 
         def applied(tuning: Tuning) -> AttributeModel:
-            adjuster = replace(model.adjuster, strength=tuning.strength, usual_error=trials.usual_error)
-            return replace(_with_relevance(model, tuning.relevance), adjuster=adjuster, out_of_line=tuning.out_of_line)
+            return with_tuning(replace(model, adjuster=replace(model.adjuster, usual_error=trials.usual_error)), tuning)
 
         tuning, parts = tuned_on(trials, rough), self.known.folds(_TUNING_FOLDS)[self.first]
         shared = range(parts.max() + 1) if self.last[0] <= self.first[-1] else ()
         understudies = tuple(applied(tuned_on(trials.take(parts != part), prior)) for part in shared)
-        return replace(applied(tuning).costed(), understudies=understudies), _loss_to_brevity(trials, tuning, analogs)
+        tuned = replace(applied(tuning).costed(), understudies=understudies)
+        return overruled(tuned), _loss_to_brevity(trials, tuning, analogs)
 
     def blended(self, model: AttributeModel) -> Blended:
         """Estimate the last cases as a batch would, but each with the curves and the costs that have not seen it."""
@@ -127,6 +128,11 @@ class HeldOut:
             unseen[self.last] = blended.scatter
             model = replace(model, scatter=curves, unseen_scatter=unseen)
         return replace(model, record=TrackRecord.of(model.known, blended))
+
+
+def with_tuning(model: AttributeModel, tuning: Tuning) -> AttributeModel:
+    adjuster = replace(model.adjuster, strength=tuning.strength)
+    return replace(_with_relevance(model, tuning.relevance), adjuster=adjuster, out_of_line=tuning.out_of_line)
 
 
 def _survivors(model: AttributeModel, targets: Ints) -> Survivors:

@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from likewise.kb.graph import Graph
-from likewise.kb.table import Column, Floats, Ints, Mask
+from likewise.kb.table import Column, Ints, Mask
 from likewise.reasoner.learn.training import TrainingSet
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.model.links import LinkModel
@@ -33,8 +33,7 @@ _POOL = 32
 def learn_links(by_attributes: AttributeModel, training: TrainingSet, analogs: int) -> LinkModel:
     """Learn paths and weights, each known case being estimated with paths fitted without it."""
     known, record = by_attributes.known, by_attributes.record
-    sources, working, alike = _sources(known, training)
-    neighbourhoods = Neighbourhoods(cast(Graph, training.graph), working, len(known.rows))
+    sources, neighbourhoods, alike = ways_along_links(known, training)
     guessing = float(np.abs(known.working - np.median(known.working)).mean()) or 1.0
     # A path may carry a value a little beyond the known ones.
     reach = 0.1 if known.scale.log else float(np.ptp(known.working)) / 4
@@ -70,8 +69,8 @@ def learn_links(by_attributes: AttributeModel, training: TrainingSet, analogs: i
     return LinkModel(by_attributes=by_attributes, links=links, weights=weights, record=whole_record, analogs=analogs)
 
 
-def _sources(known: KnownCases, training: TrainingSet) -> tuple[tuple[Column, ...], list[Floats], Mask]:
-    """Return the quantities that may come along a link, their evened values, and which are on the working scale."""
+def ways_along_links(known: KnownCases, training: TrainingSet) -> tuple[tuple[Column, ...], Neighbourhoods, Mask]:
+    """Return the quantities that may come along a link, where they lie, and which are on the working scale."""
     scale, own = known.scale, training.sources[0].values.copy()
     own[training.rows] = training.quantity.values
     # On the log scale an adjustment is a factor, so only positive amounts can be carried, and no dates.
@@ -82,7 +81,8 @@ def _sources(known: KnownCases, training: TrainingSet) -> tuple[tuple[Column, ..
     for column, same in zip(others, alike, strict=True):
         warp = Warp.of(column.values[column.known])
         working.append(column.values if same or warp.shift is None else warp(column.values))
-    return (Column(known.quantity, own), *others), working, np.array([True, *alike])
+    neighbourhoods = Neighbourhoods(cast(Graph, training.graph), working, len(known.rows))
+    return (Column(known.quantity, own), *others), neighbourhoods, np.array([True, *alike])
 
 
 class _LinkTrials:

@@ -1,6 +1,6 @@
 """Choosing what a model learns from: the scale, the cases that it holds, and the attributes that tell."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress
@@ -8,6 +8,7 @@ from typing import cast
 
 import numpy as np
 
+from likewise.kb.authored import key
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves import screening
 from likewise.reasoner.curves.fitting import Design
@@ -64,21 +65,54 @@ class Sample:
         sample = replace(first, rows=rows, scale=scale)
         return sample if np.array_equal(rows, first.rows) else sample._designed()
 
+    @classmethod
+    def chosen(
+        cls,
+        training: TrainingSet,
+        partition: Callable[[Column], Partition],
+        log: bool,
+        facets: tuple[Facet, ...],
+        iris: Sequence[str],
+    ) -> "Sample":
+        """Return the sample of a model whose scale and attributes are known already. It needs no design."""
+        everyone, scale = (
+            known_rows(training.table, training.quantity),
+            Scale.of(log, training.known_values, training.limits),
+        )
+        training = replace(training, table=with_facets(training.table, facets))
+        sample = cls(training, everyone[scale.holds(training.quantity.values[everyone])], partition, scale, facets)
+        cases = Table(training.table.size, tuple(training.table[iri] for iri in iris)).take(sample.rows[:CURVE_CASES])
+        return replace(sample, symbols=sample._symbols(cases))
+
+    @property
+    def cases(self) -> Table:
+        """The cases that the curves are fitted to."""
+        return self._columns.take(self.rows[:CURVE_CASES])
+
+    @property
+    def _columns(self) -> Table:
+        table = self.training.table
+        return Table(table.size, tuple(table[each.attribute.iri] for each in self.symbols))
+
+    def _symbols(self, cases: Table) -> tuple[Symbols, ...]:
+        table, landmarks = self.training.table, self.training.background.landmarks
+
+        def of(column: Column) -> Symbols:
+            # Low, Medium and High are those of the whole library, as the graph has them.
+            whole = table[column.attribute.iri]
+            if column.attribute.numeric:
+                return Levels.of(column, self.partition(whole), landmarks.get(column.attribute.iri, ()))
+            return Names.of(whole.without(~self.training.quantity.known))
+
+        return tuple(map(of, cases))
+
     def _designed(self, bends: Mapping[str, int] | None = None) -> "Sample":
         table, quantity, background = self.training.table, self.training.quantity, self.training.background
         rows = self.rows[:CURVE_CASES]
         cases = strongest(informative(table.take(rows)), quantity.values[rows], MOST_ATTRIBUTES)
-        symbols: list[Symbols] = []
-        for column in cases:
-            # Low, Medium and High are those of the whole library, as the graph has them.
-            iri = column.attribute.iri
-            if column.attribute.numeric:
-                symbols.append(Levels.of(column, self.partition(table[iri]), background.landmarks.get(iri, ())))
-            else:
-                symbols.append(Names.of(table[iri].without(~quantity.known)))
-        emphasis = np.where(background.supported(cases), STATED_EMPHASIS, 1.0)
+        symbols, emphasis = self._symbols(cases), np.where(background.supported(cases), STATED_EMPHASIS, 1.0)
         design = Design.of(cases, symbols, emphasis, bends, self.training.shares(rows)) if symbols else None
-        return replace(self, symbols=tuple(symbols), design=design)
+        return replace(self, symbols=symbols, design=design)
 
     @property
     def _standard(self) -> Floats:
@@ -109,6 +143,7 @@ class Sample:
         return sample._with_facets(tuple(others), slow)
 
     def _with_facets(self, facets: tuple[Facet, ...], bends: Mapping[str, int]) -> "Sample":
+        facets = tuple(each for each in facets if key(each.attribute.iri) not in self.training.background.denied)
         if not facets:
             return self
         training = replace(self.training, table=with_facets(self.training.table, facets))
@@ -121,7 +156,7 @@ class Sample:
         fit = design.fit_alone(self._standard)
         kept, sure = screening.screened(design, self._standard, fit)
         sure |= screening.telling_among_neighbours(self.symbols, design.table, fit.residuals, ~kept)
-        line_of, stated = lines_of(design.table, self.facets), self.training.background.supported(design.table)
+        line_of, stated = lines_of(design.table, self.facets), self.training.background.needed(design.table)
         iris = frozenset(column.attribute.iri for column in compress(design.table, sure | stated))
         return replace(self, sure=iris)._keeping(np.isin(line_of, line_of[kept | sure | stated]))
 
@@ -129,7 +164,7 @@ class Sample:
         """Keep the attributes of the `most` lines that best stand in for the others."""
         sample = self
         while (design := sample.design) and (line_of := lines_of(design.table, self.facets)).max() >= most:
-            stated = self.training.background.supported(design.table)
+            stated = self.training.background.needed(design.table)
             sample = sample._keeping(screening.fewer(design, self._standard, line_of, stated, most))
         return sample
 
@@ -147,11 +182,13 @@ class Sample:
 
     def known_cases(self) -> KnownCases:
         training, quantity = self.training, self.training.quantity
-        cases = training.table.like(self.design.table if self.design else Table(0)).take(self.rows)
+        cases = self._columns.take(self.rows)
         used = {column.attribute.iri for column in cases}
         facets = tuple(facet for facet in self.facets if facet.attribute.iri in used)
         strays = tuple(training.rows[quantity.known & ~self.scale.holds(quantity.values)].tolist())
-        return training.known_cases(KnownCases, self.rows, cases, self.scale, facets=facets, strays=strays)
+        overrides = tuple(each for each in training.background.overrides if key(each.influence or "") in map(key, used))
+        more = {"facets": facets, "strays": strays, "overrides": overrides}
+        return training.known_cases(KnownCases, self.rows, cases, self.scale, **more)
 
 
 def _left_by(column: Column, residuals: Floats) -> Floats:

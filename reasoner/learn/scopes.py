@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from likewise.kb.authored import key
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
-from likewise.kb.table import Column, Ints
-from likewise.ontologies.vocabulary import TYPE
+from likewise.kb.table import Column, Ints, Table
+from likewise.ontologies.vocabulary import LW, TYPE
+from likewise.reasoner.carve.contexts import FEWEST_IN_CONTEXT, Context, Contexts
 
 # With fewer known cases in its own class, a target is compared with those of all classes.
 _FEWEST_IN_CLASS = 15
@@ -25,7 +27,7 @@ class Scope(NamedTuple):
     hidden : frozenset of int
         The rows whose values are unknown to it.
     sort : str, optional
-        The class that it keeps to.
+        The IRI of the context that it keeps to.
     unused : frozenset of str
         The IRIs of the attributes that it leaves out.
     deleted : frozenset of int
@@ -34,6 +36,10 @@ class Scope(NamedTuple):
         The rows whose values may not be set aside; or all, if the quantity is `trusted`.
     distinct : bool
         Whether each row is a case of its own, however like another.
+    contexts : frozenset of str
+        The IRIs of the target's contexts in which a qprop is stated or denied.
+    is_a_fold : bool
+        Whether the hidden rows are a fold of a cross-validation.
     """
 
     parts: bool
@@ -44,24 +50,62 @@ class Scope(NamedTuple):
     kept: frozenset[int] = frozenset()
     trusted: bool = False
     distinct: bool = False
+    contexts: frozenset[str] = frozenset()
+    is_a_fold: bool = False
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it holds all the cases of its sort as they are."""
+        return not (self.hidden or self.deleted or self.kept or self.trusted or self.distinct)
 
 
 class Scopes:
     """The sorts of case in a library, which decide what a target is compared with."""
 
-    def __init__(self, library: Library) -> None:
-        self.library = library
+    def __init__(self, library: Library, contexts: Contexts | None = None) -> None:
+        self.library, self.contexts = library, contexts or Contexts(library)
         self.is_linked, self._class_counts = cache(self._is_linked), cache(self._count_classes)
-        self._echoes = lru_cache(16)(self._find_echoes)
+        self._echoes, self._known_in = lru_cache(16)(self._find_echoes), cache(self._count_known)
 
     def of_parts(self, quantity: Column) -> bool:
         """Whether only parts have this quantity."""
         return bool(quantity.known.any() and self.library.is_part[quantity.known].all())
 
+    def context(self, scope: Scope) -> Context:
+        return self.contexts.meant_by(scope.sort or LW.AllCases)
+
     def rows(self, scope: Scope) -> Ints:
-        if scope.sort is None:
-            return np.flatnonzero(self.library.is_part == scope.parts)
-        return np.array(self.library.classes[scope.sort], np.intp)
+        rows = self.context(scope).rows
+        return np.compress(self.library.is_part[rows] == scope.parts, rows)
+
+    def in_its_contexts(self, quantity: Column, scope: Scope, target: int | Table) -> Scope:
+        """Add what is stated only of contexts that a row, or a new case with these values, is in.
+
+        A qprop that is stated for a context must not bend the curves of other cases. So where there are enough cases in
+        the context, the target is compared with those alone.
+        """
+        authored, contexts = self.library.authored, self.contexts
+        stated = [contexts.meant_by(name) for name in authored.in_context.get(key(quantity.attribute.iri), ())]
+        denials = authored.overrides_of(quantity.attribute, "dependence")
+        denying = [contexts.named(each.context) for each in denials if each.context != LW.AllCases]
+        if not stated and not denying:
+            return scope
+        visible = (each for each in (*stated, *denying) if each and self._is_visible(each, quantity))
+        holding = {each.iri for each in visible if contexts.holds(each, target)}
+        own = not isinstance(target, Table) and bool(quantity.known[target])
+        widest = self._known_in(quantity, scope.sort or LW.AllCases)
+        counts = ((self._known_in(quantity, each.iri), each.iri) for each in stated if each.iri in holding)
+        narrower = [(count, iri) for count, iri in counts if FEWEST_IN_CONTEXT + own <= count < widest]
+        return scope._replace(contexts=frozenset(holding), sort=min(narrower)[1] if narrower else scope.sort)
+
+    def _is_visible(self, context: Context, quantity: Column) -> bool:
+        """A context whose members were concluded from the quantity would give it away, and is hidden with it."""
+        library, name = self.library, context.category or context.iri
+        present = name == LW.AllCases or name in library.classes or any(c.attribute.iri == name for c in library.table)
+        return present and name not in library.repeats.get(quantity.attribute.iri, ())
+
+    def _count_known(self, quantity: Column, context: str) -> int:
+        return int(quantity.known[self.contexts.meant_by(context).rows].sum())
 
     def _is_linked(self, quantity: Column) -> bool:
         """Whether the cases with this quantity have links that no column of the table stands for."""
@@ -88,10 +132,11 @@ class Scopes:
         with mountains. A column that repeats the quantity is used only if the case has it, and lacks the original.
         """
         hidden = held_out or frozenset([row] * (quantity.cell(row) is not None or quantity.bound(row) is not None))
-        if not self.is_linked(quantity):
-            return Scope(bool(self.library.is_part[row]), hidden)
-        echoes = (c.attribute.iri for c in self._echoes(quantity, hidden) if hidden or c.cell(row) is None)
-        return Scope(False, hidden, self._sort(quantity, row), frozenset(echoes))
+        scope = Scope(bool(self.library.is_part[row]), hidden, is_a_fold=bool(held_out))
+        if self.is_linked(quantity):
+            echoes = (c.attribute.iri for c in self._echoes(quantity, hidden) if hidden or c.cell(row) is None)
+            scope = scope._replace(sort=self._sort(quantity, row), unused=frozenset(echoes))
+        return self.in_its_contexts(quantity, scope, row)
 
     def _sort(self, quantity: Column, row: int) -> str | None:
         counts = self._class_counts(quantity) if self.is_linked(quantity) else {}
@@ -104,7 +149,8 @@ class Scopes:
         echoes = self._echoes(quantity, frozenset()) if self.is_linked(quantity) else ()
         unused = frozenset(column.attribute.iri for column in echoes)
         for row in np.flatnonzero(quantity.known & (self.library.is_part == parts)).tolist():
-            groups[Scope(parts, frozenset(), self._sort(quantity, row), unused)].append(row)
+            scope = Scope(parts, frozenset(), self._sort(quantity, row), unused)
+            groups[self.in_its_contexts(quantity, scope, row)].append(row)
         return dict(groups) or {Scope(parts): []}
 
     @cached_property

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from likewise.kb.errors import checked
+from likewise.reasoner.learn.retention import FORGETFUL, Occasion, Retention
 from likewise.reasoner.learn.training import TrainingSet
 from likewise.reasoner.model.model import Model
 from likewise.reasoner.proof.tree import Conclusion, Proof
@@ -35,12 +36,23 @@ class Learner:
     ----------
     using : frozenset of str, optional
         For a new case, the IRIs of the attributes and relations that it was given. No others are learned from.
+    retention, occasion
+        Where the default strategy's model is kept, and what it is learned for.
     """
 
-    def __init__(self, training: TrainingSet, analogs: int | None = None, using: frozenset[str] | None = None) -> None:
+    def __init__(
+        self,
+        training: TrainingSet,
+        analogs: int | None = None,
+        using: frozenset[str] | None = None,
+        retention: Retention = FORGETFUL,
+        occasion: Occasion | None = None,
+    ) -> None:
         self.analogs = None if analogs is None else checked("number of analogs", analogs, 1, MOST_ANALOGS, whole=True)
         self.all_attributes = training.table
         self.training = training if using is None else training.using(using)
+        usual, self.retention = occasion or Occasion(), retention
+        self.occasion = usual._replace(general=usual.general and analogs is None and self.training is training)
         self._models: dict[Strategy, Model] = {}
 
     def model(self, strategy: Strategy) -> Model:

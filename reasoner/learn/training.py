@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import sha256
 from math import inf
 from typing import Any, Self, TypeVar
 
@@ -11,14 +12,18 @@ import numpy as np
 from likewise.kb.authored import key
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
-from likewise.kb.table import Column, Floats, Ints, Mask, Table
-from likewise.reasoner.carve.partitions import k_means
+from likewise.kb.library import Library
+from likewise.kb.names import digest
+from likewise.kb.overrides import Override
+from likewise.kb.table import Attribute, Column, Floats, Ints, Mask, Table
+from likewise.reasoner.carve.carver import Carver
+from likewise.reasoner.carve.contexts import Context
 from likewise.reasoner.carve.qprops import Direction
 from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.prolog.constants import TRICKLE_DOWN
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.retrieve.known_cases import KnownCases
-from likewise.reasoner.similarity.partition import Landmark, Partition, Partitioner
+from likewise.reasoner.similarity.partition import Landmark, Partition
 from likewise.reasoner.similarity.selection import content_order, informative
 from likewise.reasoner.vet.copies import sharing_any
 from likewise.reasoner.vet.giveaways import giveaways
@@ -43,8 +48,16 @@ class Background:
         None for a context.
     landmarks : mapping
         Landmarks by the IRI of their attribute.
-    levels : mapping
-        Stated names and cuts, by the folded name of their attribute.
+    carver : Carver
+        Gives partitions and qprops, as the graph has them.
+    within : Context, optional
+        The context that the cases were taken from, if not all.
+    thinned : bool
+        Whether rules have deleted some of them.
+    denied : frozenset of str
+        The folded names of the attributes that an expert has denied to matter.
+    overrides : tuple of Override
+        The points of curves, and the relevances, that an expert has set.
     limits : tuple of float
         The least and greatest value that an author allows the quantity.
     structured : bool
@@ -53,13 +66,26 @@ class Background:
 
     stated: Mapping[str, bool | None] = field(default_factory=dict)
     landmarks: Mapping[str, Sequence[Landmark]] = field(default_factory=dict)
-    partitioner: Partitioner = k_means
-    levels: Mapping[str, str] = field(default_factory=dict)
+    carver: Carver = field(default_factory=lambda: Carver(Library()))
+    within: Context | None = None
+    thinned: bool = False
+    denied: frozenset[str] = frozenset()
+    overrides: tuple[Override, ...] = ()
     limits: tuple[float, float] = (-inf, inf)
     structured: bool = False
 
+    @property
+    def context(self) -> Context:
+        return self.within or self.carver.contexts.everything
+
     def partition(self, column: Column) -> Partition:
-        return Partition.of(column.values, self.partitioner, self.levels.get(key(column.attribute.iri)))
+        return self.carver.partition_of(column, self.context, self.thinned)
+
+    def needed(self, table: Table) -> Mask:
+        """Mark the attributes that a person has said something of, which no screening may drop."""
+        overruled = {key(each.influence or "") for each in self.overrides}
+        needed: Mask = self.supported(table) | np.array([key(c.attribute.iri) in overruled for c in table], bool)
+        return needed
 
     def supported(self, table: Table) -> Mask:
         return np.array([key(c.attribute.within or c.attribute.iri) in self.stated for c in table], bool)
@@ -73,6 +99,16 @@ class Background:
         return tuple(
             (way, "rises", "falls")[sign] for way, sign in zip(learned, self.signs(table).tolist(), strict=True)
         )
+
+    def borne_out(self, quantity: Attribute, table: Table, ways: Sequence[Direction]) -> list[Direction]:
+        """Keep a direction only where the graph's qprops have it too, so that no reason says what they do not."""
+        carved = {column.attribute.iri for column in self.carver.table}
+        asked = [way != "varies" and column.attribute.iri in carved for column, way in zip(table, ways, strict=True)]
+        rises = self.carver.rises_with(quantity, self.context) if any(asked) else {}
+        return [
+            "varies" if checked and rises.get(column.attribute.iri) != (way == "rises") else way
+            for column, way, checked in zip(table, ways, asked, strict=True)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,11 +165,31 @@ class TrainingSet:
 
     def using(self, iris: frozenset[str]) -> Self:
         """Return the set as it bears on a new case, of which only these attributes and relations are known."""
-        columns = tuple(column for column in self.table if column.attribute.iri in iris)
+        given = (column for column in self.table if column.attribute.iri in iris)
+        columns = tuple(
+            replace(c, contexts=None) if c.contexts and c.contexts.attribute.iri not in iris else c for c in given
+        )
         steps = tuple(2 * at for at, iri in enumerate(self.graph.relations if self.graph else ()) if iri in iris)
+        if self.graph is None and len(columns) == len(self.table.columns):
+            return self
         return replace(
             self, table=Table(self.table.size, columns), graph=self.graph if steps else None, first_steps=steps
         )
+
+    @cached_property
+    def digest(self) -> str:
+        """A name for all that a model is learned from, given the library that it came from."""
+        columns, background, content = (self.quantity, *self.table, *self.sources), self.background, sha256()
+        for array in (self.rows, self.copies, self.weights, *(column.values for column in columns)):
+            content.update(b"|" if array is None else np.ascontiguousarray(array).data)
+        names = [(column.attribute.iri, column.labels, bool(column.contexts)) for column in columns]
+        stated = (
+            sorted(background.stated.items()),
+            sorted(background.denied),
+            background.context.iri,
+            background.thinned,
+        )
+        return digest(content.hexdigest(), names, stated, self.graph is None, self.first_steps, self.keeps_zeros)
 
     @property
     def case_of(self) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 
 from likewise.kb.table import Attribute, Column, Floats, Ints, Mask, Table
 from likewise.reasoner.learn.censoring import beyond_their_bounds
+from likewise.reasoner.learn.retention import FORGETFUL, Retention
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet, known_rows
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.similarity.selection import informative
@@ -21,7 +22,11 @@ _NAMED = 3
 
 
 def vetted(
-    training: TrainingSet, kept: Collection[int] = (), trusted: bool = False, distinct: bool = False
+    training: TrainingSet,
+    kept: Collection[int] = (),
+    trusted: bool = False,
+    distinct: bool = False,
+    retention: Retention = FORGETFUL,
 ) -> TrainingSet:
     """Return the set without the values that should not be learned from, and with its copies marked.
 
@@ -35,9 +40,8 @@ def vetted(
     training = _without_implausible(training, keeping, trusted)
     if not distinct and training.quantity.known.sum() >= _FEWEST_FOR_COPIES:
         training = _with_copies(_without_repeats(training, keeping))
-    return beyond_their_bounds(
-        replace(training, keeps_zeros=trusted or bool((training.quantity.values[keeping] <= 0).any()))
-    )
+    keeps_zeros = trusted or bool((training.quantity.values[keeping] <= 0).any())
+    return beyond_their_bounds(replace(training, keeps_zeros=keeps_zeros), retention)
 
 
 def _setting_aside(training: TrainingSet, positions: Ints, kind: str) -> TrainingSet:

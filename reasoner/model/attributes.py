@@ -13,7 +13,7 @@ from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.batch.batch import Batch, Predictions, Weighed
 from likewise.reasoner.curves.curves import Curves, Profile
 from likewise.reasoner.model.extremes import Bearing, Extremes, extremes
-from likewise.reasoner.model.gaps import hidden_by
+from likewise.reasoner.model.gaps import hidden_by, left_open_by_levels
 from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
@@ -151,11 +151,19 @@ class AttributeModel:
         itemiser = Itemiser(known, self.likeness.symbols, self.adjuster, target)
         compared = list(compress(itemiser.cost_names(), codes[0] != UNKNOWN))
         found = [
-            _analog(probe, known, each, compared).adjusted_by(lines, known.scale.log)
+            self._placed(_analog(probe, known, each, compared), each, target, probe.noun).adjusted_by(
+                lines, known.scale.log
+            )
             for each, lines in zip(analogs, itemiser.adjustments(rows, own, theirs, effects[0]), strict=True)
         ]
         far |= probe.is_structured and max(each.similarity or 0 for each in analogs) < _FAR_SIMILARITY
         return Adaptation(self.record, weighed_by_cost(found), float(error), bool(far), cautions=cautions)
+
+    def _placed(self, analog: Analog, licensed: Licensed, target: Table, noun: str) -> Analog:
+        case = self.known.cases.take(np.array([licensed.candidate.position]))
+        return replace(
+            analog, grounds=tuple(self.likeness.in_contexts(each, target, case, noun) for each in analog.grounds)
+        )
 
     def predict(self, batch: Batch) -> Predictions:
         cells = survivors_for(self.analogs) * max(20, len(self.likeness.symbols))
@@ -192,7 +200,7 @@ class AttributeModel:
         blended = blend(values + effects.sum(axis=2), ranking.costs, ranking.mismatch, scale.within(own.fitted[:, 0]))
 
         variance += np.maximum(0, np.einsum("na,na->n", unknown @ self.covariance, unknown))
-        variance += known.doubt(ranking.rows, blended.weights)
+        variance += known.doubt(ranking.rows, blended.weights) + left_open_by_levels(targets, self.adjuster.curves)
         # What a target lacks costs no analog anything, but they are no closer for that.
         shares = relevance / (relevance.sum() or 1)
         mismatch = blended.mismatch / np.maximum(1 - gaps @ shares, 0.1) + unheard @ relevance

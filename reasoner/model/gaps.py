@@ -1,5 +1,6 @@
-"""What a target's gaps hide, judged by the known cases that are most like it in the rest."""
+"""What a target's gaps hide, and what it leaves open to know only the level of a number."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,3 +39,15 @@ def hidden_by(gaps: Mask, codes: Codes, cases: Table, index: Index, curves: Curv
     own, features, fitted = (np.einsum("tn,tnk->tk", weights, lost(part)) for part in ("own", "features", "fitted"))
     spread = (weights * (lost("fitted")[:, :, 0] - fitted) ** 2).sum(axis=1)
     return Hidden(own, features, spread / np.maximum(1 - (weights**2).sum(axis=1), 0.5))
+
+
+def left_open_by_levels(targets: Table, curves: Curves) -> Floats:
+    """Return each target's variance from the attributes of which only a level is known, and not where in it."""
+    variances = np.zeros(targets.size)
+    for column in targets if curves.layout else ():
+        if column.spreads is not None and len(rows := np.flatnonzero(~np.isnan(column.spreads[:, 0]))):
+            tried = targets.take(np.repeat(rows, column.spreads.shape[1]))
+            moved = replace(tried[column.attribute.iri], values=column.spreads[rows].ravel())
+            tried = Table(tried.size, tuple(moved if c.attribute is moved.attribute else c for c in tried))
+            variances[rows] += curves.fitted(tried).reshape(len(rows), -1).var(axis=1)
+    return variances

@@ -44,6 +44,14 @@ class Finding(NamedTuple):
     figures: Mapping[str, Any]
 
 
+class NamedOverride(NamedTuple):
+    """An expert's override that bears on an estimate: the name by which it is withdrawn, and what it states."""
+
+    name: str
+    iri: str
+    text: str
+
+
 class Filled(NamedTuple):
     """One estimate of a batch, which has no proof: only its row, range, leading analogs and warnings."""
 

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Adjustment, Analog, weighted_mean
-from likewise.reasoner.proof.findings import Accuracy, Distribution, ErrorShape, Finding
+from likewise.reasoner.proof.findings import Accuracy, Distribution, ErrorShape, Finding, NamedOverride
 from likewise.reasoner.proof.wording import worded
 
 
@@ -56,6 +56,8 @@ class Proof(ABC):
         The least and greatest value that is possible.
     rules : tuple of str
         The names of the user's rules that fired in this step.
+    overrides : tuple of NamedOverride
+        What an expert has set in place of what was learned for it.
     cautions : tuple of Term
         What the user should know of it.
     """
@@ -65,6 +67,7 @@ class Proof(ABC):
     high: float
     limits: tuple[float, float] = (-inf, inf)
     rules: tuple[str, ...] = ()
+    overrides: tuple[NamedOverride, ...] = ()
     cautions: tuple[Term, ...] = ()
     findings: tuple[Finding, ...] = field(default=(), compare=False)
 
@@ -145,7 +148,7 @@ class Revision(Proof):
 
 @dataclass(frozen=True, kw_only=True)
 class Bounded(Revision):
-    """A premise kept within the bounds that rules set. `rule` names the bound that is nearer the value."""
+    """A premise kept within bounds that rules or a stated level set. `rule` names the bound nearer the value."""
 
     rule: str
 
@@ -250,6 +253,10 @@ class Conclusion:
     def rules(self) -> tuple[str, ...]:
         """The names of the user's rules that fired."""
         return tuple(dict.fromkeys(rule for step in self._all_steps() for rule in step.rules))
+
+    @property
+    def overrides(self) -> tuple[NamedOverride, ...]:
+        return tuple(dict.fromkeys(each for step in self._all_steps() for each in step.overrides))
 
     @property
     def far(self) -> bool:

@@ -50,6 +50,7 @@ def _words(wording: Callable[..., str]) -> Callable[..., str]:
 def _alike(likeness: Term, label: str, tie: Term, quantity: str) -> str:
     how = {
         "band": "both are {1} in {0} among {2}",
+        "placed": "the target is {1} in {0} among {2}, as this case is among {3}",
         "stretch": "in {0} both lie {1}",
         "value": "both have {0} {1}",
         "close": "both are close in {0}",
@@ -396,6 +397,31 @@ def _uninformative(attribute: Attribute, quantity: Attribute) -> str:
 @_words
 def _forbidden(attribute: Attribute) -> str:
     return f"{attribute.name} was not used: the ontology forbids it."
+
+
+@_words
+def _overruled(attribute: Attribute, quantity: Attribute) -> str:
+    return f"{attribute.name} was not used: an override denies that {quantity.name} depends on it."
+
+
+@_words
+def _unknown_context(quantity: Attribute, level: str, context: str) -> str:
+    return f'{quantity.name} "{level}" was not used: no class or category of the known cases is called "{context}".'
+
+
+@_words
+def _no_such_level(quantity: Attribute, level: str, noun: str) -> str:
+    return f'{quantity.name} "{level}" was not used: {noun} have too few different values of it to have that level.'
+
+
+@_words
+def _levels_conflict(quantity: Attribute, levels: str) -> str:
+    return f"The levels of {quantity.name} were not used: no value is both {levels}."
+
+
+@_words
+def _level_contradicted(quantity: Attribute, levels: str) -> str:
+    return f"The analogs contradict that {quantity.name} is {levels}: all the range that they give lies outside it."
 
 
 @_words

@@ -41,7 +41,7 @@ class Descriptions:
         categories = (
             (f"{column.attribute.name} {value}", names[row])
             for column in table
-            if not column.attribute.numeric and column.attribute.about is None
+            if not column.attribute.numeric
             for row in self._members(whole)
             if (value := column.cell(row)) is not None and not (column.attribute.flag and value == "no")
         )
@@ -118,7 +118,7 @@ class Descriptions:
     def _graded(self, whole: int, hidden: str, weight: float) -> Iterator[tuple[Expression, Term]]:
         for column, codes in self._codes:
             attribute = column.attribute
-            if hidden not in (attribute.iri, attribute.about):
+            if attribute.iri != hidden:
                 for row in self._members(whole):
                     if codes[row] != UNKNOWN and not (attribute.flag and codes[row] == 0):
                         yield (

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from likewise.kb.names import folded
+from likewise.kb.overrides import Override
 from likewise.kb.table import Attribute, Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.similarity.dates import Facet, with_facets
@@ -38,6 +39,8 @@ class KnownCases:
         The recurring parts of dates, such as a weekday, that are among the columns.
     strays : tuple of int
         The rows of the known values that the scale cannot hold.
+    overrides : tuple of Override
+        The points of curves and the relevances that an expert has set for these attributes.
     """
 
     column: Column
@@ -49,6 +52,7 @@ class KnownCases:
     discounts: Floats
     facets: tuple[Facet, ...] = ()
     strays: tuple[int, ...] = ()
+    overrides: tuple[Override, ...] = ()
 
     @property
     def quantity(self) -> Attribute:

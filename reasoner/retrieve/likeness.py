@@ -20,7 +20,7 @@ from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.probe import Probe
 from likewise.reasoner.retrieve.telling_facts import telling_facts
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
-from likewise.reasoner.similarity.levels import CoarseLevels, Levels
+from likewise.reasoner.similarity.levels import CoarseLevels, ContextualLevels, Levels
 from likewise.reasoner.similarity.names import Names, matched_part
 from likewise.reasoner.similarity.surroundings.shapes import is_shape
 from likewise.reasoner.similarity.symbols import Symbols, encoded
@@ -80,6 +80,22 @@ class Likeness:
         zero = known.values[rows] == 0
         lending: Mask = zero | ~(self.likely_zero(targets) & zero.any(axis=1))[:, None]
         return lending
+
+    def in_contexts(self, reason: Term, target: Table, analog: Table, noun: str) -> Term:
+        """Return a reason with the contexts named in which a target and an analog have the same place."""
+        if reason.name != "alike" or reason.arguments[0].name != "placed":
+            return reason
+        (level, iri), *rest = reason.arguments[0].arguments, *reason.arguments[1:]
+        symbols = cast(ContextualLevels, next(each for each in self.symbols if each.attribute.iri == iri))
+
+        def context(case: Table) -> str:
+            value = contexts.cell(0) if (contexts := case[iri].contexts) else None
+            placed = value is not None and folded(str(value)) in symbols.by_context
+            return f"{noun.removeprefix('all ')} with {symbols.category.label} {value}" if placed else noun
+
+        ours, theirs = context(target), context(analog)
+        shared = folded(ours) == folded(theirs)
+        return Term("alike", Term("band", level, theirs) if shared else Term("placed", level, ours, theirs), *rest)
 
     def codes(self, targets: Table) -> Codes:
         return encoded(self.symbols, targets)
@@ -159,6 +175,9 @@ class Likeness:
         # A shape is given as a reason by the fact itself, not by its count.
         is_reason = code != UNKNOWN and self.directions[at] and not is_shape(symbols.attribute)
         spans = list(_likenesses(symbols, target.cell(0), code, noun)) if is_reason else []
+        # A number that only stands for a level is no more the target's than any other in that level.
+        if target.levels_of(0) and not isinstance(symbols, ContextualLevels):
+            spans = [span for span in spans if span[2].name not in _NEARNESS]
         # Beyond the known range all values have the code of its end, though none of them is that value or near it.
         if isinstance(symbols, Levels) and not symbols.spans(target.values)[0]:
             spans = [span for span in spans if span[2].name not in _NEARNESS]
@@ -189,6 +208,10 @@ def _telling(known: KnownCases, probe: Probe, candidates: list[Candidate]) -> li
 
 def _likenesses(symbols: Symbols, value: Cell, code: int, noun: str) -> Iterator[tuple[int, int, Term]]:
     """Yield spans of codes that hold the target's, each with what two values in it have in common; the best first."""
+    if isinstance(symbols, ContextualLevels):
+        level, first, last = symbols.third_of(code)
+        yield first, last, Term("placed", level, symbols.attribute.iri)
+        return
     if isinstance(symbols, CoarseLevels):
         yield code, code, Term("band", symbols.partition.names[code], noun)
     elif isinstance(symbols, Names) or symbols.attribute.order:

@@ -8,7 +8,7 @@ from likewise.kb.table import Table
 from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
-from likewise.reasoner.proof.findings import Distribution
+from likewise.reasoner.proof.findings import Distribution, Finding, NamedOverride
 from likewise.reasoner.retrieve.descriptions import Descriptions
 from likewise.reasoner.retrieve.index import SURVIVORS
 from likewise.reasoner.retrieve.screen import Screen
@@ -36,6 +36,8 @@ class Probe:
         The library's cases as the matcher takes them.
     cautions : tuple of Term
         What the user should know of how the target and the library were read.
+    findings, overrides : tuple
+        What its stated levels are taken as, and the overrides that bear on it.
     rehearsed : int, optional
         The row of a known case that only plays the target, and that the model must therefore seem not to know.
     survivors : int
@@ -53,6 +55,8 @@ class Probe:
     links: tuple[tuple[str, str], ...] = ()
     descriptions: Descriptions = field(default_factory=lambda: Descriptions(Library()))
     cautions: tuple[Term, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    overrides: tuple[NamedOverride, ...] = ()
     rehearsed: int | None = None
     survivors: int = SURVIVORS
 

@@ -13,6 +13,7 @@ from likewise.kb.table import Floats, Mask
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.reuse.blending import Blended
 
+ERROR_SIGNS = ("disagreement", "mismatch", "value", "scatter", "novelty")
 # Before any case is seen: errors grow with disagreement, mismatch, scatter and novelty, and not with the value.
 _FIRST_SLOPES = np.array([0.0, 0.3, 0.1, 0.0, 0.5, 0.5])
 # How many cases it takes to outweigh that.

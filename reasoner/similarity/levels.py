@@ -1,12 +1,14 @@
 """The similarity of quantities: levels that nest under Low, Medium and High."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
+from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Column, Floats, Mask
+from likewise.ontologies.vocabulary import LEVELS
 from likewise.reasoner.prolog.constants import TOP_LEVEL
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
 from likewise.reasoner.similarity.partition import Landmark, Partition
@@ -18,6 +20,7 @@ _KNOTS = 24
 _MANY_CASES = 5_000
 # Crossing a landmark is as great a difference as this share of the whole range.
 _LANDMARK_STEP = 0.25
+_THIRD = TOP_LEVEL // 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,7 +48,9 @@ class Levels:
         if len(knots) > most:
             by_rank = np.quantile(values, np.linspace(0, 1, most), method="nearest")
             knots = np.union1d(by_rank, np.quantile(knots, np.linspace(0, 1, 5), method="nearest"))
-        gaps = warp(np.array([(mark.low, mark.high) for mark in landmarks]).reshape(-1, 2))
+        # A cut that an expert has set is taken to be as real a boundary as a landmark.
+        cuts = ((cut - 1e-9 * (abs(cut) or 1), cut) for cut in partition.overruled)
+        gaps = warp(np.array(sorted([*((mark.low, mark.high) for mark in landmarks), *cuts])).reshape(-1, 2))
         knots = np.union1d(knots, gaps.clip(knots[0], knots[-1]))
         ranks = np.searchsorted(values, knots) + np.searchsorted(values, knots, side="right")
         steps = _LANDMARK_STEP * np.searchsorted(gaps[:, 1], knots, side="right")
@@ -73,6 +78,42 @@ class Levels:
 def _unit(values: Floats) -> Floats:
     scaled: Floats = (values - values[0]) / (values[-1] - values[0] or 1)
     return scaled
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ContextualLevels(Levels):
+    """A quantity's fine levels within each case's own context, so that High in one matches High in another.
+
+    Low, Medium and High each take a third of the codes. A case whose context has no levels is placed among all cases.
+    `by_context` is keyed by the folded value of the `category`.
+    """
+
+    category: Attribute
+    by_context: Mapping[str, Levels]
+
+    def codes(self, column: Column) -> Codes:
+        codes = _in_thirds(self, column.values)
+        for code in np.unique(column.contexts.values[column.contexts.known]) if column.contexts else ():
+            contexts = cast(Column, column.contexts)
+            if levels := self.by_context.get(folded(contexts.labels[int(code)])):
+                codes[contexts.values == code] = _in_thirds(levels, column.values[contexts.values == code])
+        return codes
+
+    @staticmethod
+    def third_of(code: int) -> tuple[str, int, int]:
+        """Return the level of a code, with its first and last code."""
+        at = code // _THIRD
+        return LEVELS[at], at * _THIRD, (at + 1) * _THIRD - 1
+
+
+def _in_thirds(levels: Levels, values: Floats) -> Codes:
+    partition = levels.partition
+    at, edges = partition.positions(values), np.r_[0, levels.positions(np.array(partition.cuts)), 1]
+    along = (levels.positions(values) - edges[at]) / np.maximum(np.diff(edges)[at], 1e-12)
+    thirds = np.array([LEVELS.index(level) for level in partition.levels] or [1])[at]
+    return np.where(np.isnan(values), UNKNOWN, _THIRD * thirds + np.rint(along.clip(0, 1) * (_THIRD - 1))).astype(
+        np.int16
+    )
 
 
 @dataclass(frozen=True, slots=True, eq=False)

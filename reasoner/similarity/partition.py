@@ -6,7 +6,6 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from likewise.kb.authored import parse_levels
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Ints
 from likewise.ontologies.vocabulary import LEVELS
@@ -18,7 +17,7 @@ Partitioner: TypeAlias = Callable[[Floats], Sequence[float]]
 class Partition:
     """One quantity's range, cut into Low, Medium and High; with one cut there is no Medium.
 
-    A cut belongs to the level above it.
+    A cut belongs to the level above it. Those that an expert set are also `overruled`.
 
     >>> heights = Partition((1.95, 2.08))
     >>> [heights.levels[at] for at in heights.positions(np.array([1.8, 1.95, 2.08]))]
@@ -27,17 +26,11 @@ class Partition:
 
     cuts: tuple[float, ...]
     stated_names: tuple[str, ...] = ()
+    overruled: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, values: Floats, partitioner: Partitioner, stated: str | None = None) -> Self:
-        """Cut the known `values`. A cut that would leave a level empty is dropped.
-
-        `stated` gives an author's names for the levels, and perhaps the cuts.
-        """
-        if stated:
-            names, own_cuts = parse_levels(stated)
-            learned = own_cuts or cls.of(values, partitioner).cuts
-            return cls(learned[: len(names) - 1], names if len(learned) >= len(names) - 1 else names[::2])
+    def of(cls, values: Floats, partitioner: Partitioner) -> Self:
+        """Cut the known `values`. A cut that would leave a level empty is dropped."""
         known = np.sort(values[~np.isnan(values)])
         if not len(known) or known[0] == known[-1]:
             return cls(())

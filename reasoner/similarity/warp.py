@@ -50,3 +50,6 @@ class Warp:
     def __call__(self, values: Floats) -> Floats:
         bounded = values.clip(self.least, self.most)
         return bounded if self.shift is None else np.log(bounded + self.shift)
+
+    def back(self, warped: Floats) -> Floats:
+        return warped if self.shift is None else np.exp(warped) - self.shift

@@ -123,18 +123,6 @@ def test_an_analog_without_support_is_refused_with_the_reason(saved):
     assert result.refused == {"a": "it is like the target in nothing that cost is stated to depend on"}
 
 
-def test_a_stated_level_does_not_give_its_quantity_away(saved):
-    def estimate(level):
-        cases = "".join(
-            f"(x p{n} {n % 4}) (y p{n} {n}) (isa p{n} ({'Low' if n < 6 else 'High'}ValueContextualizedFn y All))"
-            for n in range(1, 12)
-        )
-        text = f"{cases} (x p0 1) (isa p0 ({level}ValueContextualizedFn y All))"
-        return KnowledgeBase().load(saved(text, "p.cycl")).estimate("y", case="p0").value
-
-    assert estimate("Low") == estimate("High")
-
-
 def test_mac_fac_prefers_structure_to_surface(saved):
     text = """(in-microtheory probe) (cause (hot p1 p2) (melts p1 p2)) (red p1)
         (in-microtheory analog) (cause (hot a1 a2) (melts a1 a2))

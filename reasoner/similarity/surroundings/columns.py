@@ -50,16 +50,16 @@ def _inherited(library: Library, rows: Ints, quantity: Attribute) -> Iterator[Co
     for column in library.table:
         attribute = column.attribute
         # A holder's own value of the quantity is likely to include the part's.
-        if quantity.iri in (attribute.iri, attribute.about):
+        if attribute.iri == quantity.iri:
             continue
         padded, values, holder = np.append(column.values, np.nan), np.full(len(rows), np.nan), above[rows]
         while (holder >= 0).any():
             values, holder = np.where(np.isnan(values), padded[holder], values), above[holder]
         name = f"{attribute.name} of the whole"
         iri = with_suffix(attribute.iri, name)
-        renamed = replace(attribute, name=name, iri=iri, notes=(), about=None, within=attribute.iri)
+        renamed = replace(attribute, name=name, iri=iri, notes=(), within=attribute.iri)
         if library.authored.may_use(attribute, quantity):
-            yield replace(column, attribute=renamed, values=values)
+            yield Column(renamed, values, column.labels, column.iris)
 
 
 def _telling(library: Library, rows: Ints, quantity: Attribute, totals: Totals, rivals: list[Column]) -> list[Column]:

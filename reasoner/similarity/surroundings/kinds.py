@@ -26,7 +26,7 @@ def kinds_of_thing(library: Library) -> list[ThingKind]:
     for column in library.authored.enriched(library.table):
         attribute = column.attribute
         named = attribute.kind in ("category", "link") or attribute.order
-        if not named or attribute.about or attribute.predicate == TYPE:
+        if not named or attribute.predicate == TYPE:
             continue
         known = np.flatnonzero(column.known)
         ordered = known[np.argsort(column.values[known], kind="stable")]

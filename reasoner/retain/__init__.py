@@ -1,0 +1,1 @@
+"""Retaining what was learned: models as statements of the learned graph, and models read back from those."""

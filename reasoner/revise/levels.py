@@ -1,0 +1,70 @@
+"""Keeping an estimate within the level that is stated for it."""
+
+from dataclasses import replace
+from math import inf, nextafter
+
+import numpy as np
+
+from likewise.kb.table import Floats
+from likewise.reasoner.carve.stretches import Stretch
+from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.prolog.terms import Term
+from likewise.reasoner.proof.tree import Blend, Bounded, Proof
+from likewise.reasoner.question import Question
+
+# The estimate's distribution is represented by these quantiles.
+_SHARES = (np.arange(400) + 0.5) / 400
+# The known values in the level count for this much beside the part of that distribution that lies in it.
+_KNOWN_VALUES_WEIGHT = 0.1
+
+
+def within_its_level(cases: CaseBase, question: Question, proof: Proof) -> Proof:
+    """Condition a value and its range on the target's stated level, if it has one.
+
+    Of all the values that the analogs make likely, only those in the level remain. The less that is, the more the known
+    values in the level decide.
+    """
+    if (column := cases.stated_level(question)) is None:
+        return proof
+    if isinstance(stretch := cases.stretch(column), Term):
+        return replace(proof, cautions=(*proof.cautions, stretch))
+    least, most = stretch.lower, nextafter(stretch.upper, -inf) if stretch.upper < inf else inf
+    ends = proof.value, proof.low, proof.high
+    if isinstance(proof, Blend) and not least <= proof.low <= proof.high <= most:
+        ends = _conditioned(proof, question.level, stretch)
+    value, low, high = (min(max(each, least), most) for each in ends)
+    return Bounded(
+        premise=proof,
+        value=value,
+        low=low,
+        high=high,
+        limits=(min(low, max(least, proof.limits[0])), max(high, min(most, proof.limits[1]))),
+        rule=f"stated to be {stretch.words}",
+        cautions=(Term("level_contradicted", question.quantity, stretch.words),)
+        * (proof.high < least or proof.low > most),
+        findings=(stretch.finding(question.quantity, estimated=True),),
+        overrides=cases.named(cases.overrides_in(stretch, question.quantity)),
+    )
+
+
+def _conditioned(blend: Blend, level: float, stretch: Stretch) -> tuple[float, float, float]:
+    likely = _quantiles(blend, level)
+    inside = likely[(stretch.lower <= likely) & (likely < stretch.upper)]
+    known_weight = _KNOWN_VALUES_WEIGHT * (len(likely) - len(inside)) / len(stretch.quantiles)
+    values = np.r_[inside, stretch.quantiles]
+    weights = np.r_[np.ones(len(inside)), np.full(len(stretch.quantiles), known_weight + 1e-9)]
+    shares = [0.5, (1 - level) / 2, (1 + level) / 2]
+    value, low, high = np.quantile(values, shares, weights=weights, method="inverted_cdf").tolist()
+    return value, low, high
+
+
+def _quantiles(blend: Blend, level: float) -> Floats:
+    """Return the values that a blend makes likely: its range, at every level that held-out errors give."""
+    multiplying = blend.scale == "log" and blend.low > 0
+    ends = np.array([blend.low, blend.value, blend.high])
+    low, centre, high = np.log(ends) if multiplying else ends
+    multiples = np.array([blend.errors.multiple(share) for share in np.abs(2 * _SHARES - 1).tolist()])
+    values: Floats = centre + np.where(_SHARES < 0.5, low - centre, high - centre) * multiples / (
+        blend.errors.multiple(level) or 1
+    )
+    return (np.exp(values.clip(max=700)) if multiplying else values).clip(*blend.limits)
