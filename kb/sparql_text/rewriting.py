@@ -44,9 +44,9 @@ def query_over(text: Text, graphs: Graphs) -> str:
         for token, before in zip(tokens, ["", *keys], strict=False)
         if token.key in later and (before, token.key) != ("CONSTRUCT", "{")
     )
-    place = next(places, len(text.text))
+    place = next(places, tokens[-1].end if tokens else 0)
     removed = ((clause[0].start, clause[-1].end, "") for clause in _from_clauses(text))
-    return text.edited([(place, place, f"\n{graphs.clauses('FROM')}"), *removed])
+    return text.edited([(place, place, graphs.clauses("FROM")), *removed])
 
 
 def update_over(text: Text, graphs: Graphs) -> str:

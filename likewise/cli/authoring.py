@@ -44,8 +44,9 @@ def check(
     """Report misspelt terms, SHACL violations and OWL inconsistencies. Exits with 1 if there are any."""
     from likewise.ontologies import checking
 
-    # rdflib logs a traceback for each literal that does not fit its datatype.
-    logging.getLogger("rdflib").setLevel(logging.ERROR)
+    # These log what the report says: a literal that does not fit its datatype, with a traceback, and a bad shape.
+    for name in ("rdflib.term", "pyshacl-validate"):
+        logging.getLogger(name).disabled = True
     path = ontology_named(file)
     quads = [quad for quad in read_ontology(path).statements(Library) if quad.graph_name != RECORD_GRAPH]
     with naming(path):
