@@ -16,9 +16,8 @@ import pyoxigraph as ox
 from likewise.kb.dataset import RECORD_GRAPH, Dataset, base_of, library_of, nested_name, own_name
 from likewise.kb.names import digest
 from likewise.kb.terms import STORED_AS, Literal, Quad, node
-from likewise.ontologies.vocabulary import NAMESPACE, RDF, XSD
+from likewise.ontologies.vocabulary import LW, RDF, XSD
 
-_AS_WRITTEN = NAMESPACE + "asWritten"
 _BATCH = 10_000
 _LANGUAGE = node(RDF + "language")
 # A language tag, after what announces one in Turtle, XML, JSON-LD and CycL.
@@ -99,7 +98,7 @@ def _key(subject: Any, graph: Any) -> ox.BlankNode:
 def _record(triples: Iterable[ox.Triple], base: str | None) -> Quad:
     turtle = ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes={"xsd": XSD}) or b""
     graph = RECORD_GRAPH if base is None else nested_name(RECORD_GRAPH, base)
-    return Quad(RECORD_GRAPH, node(_AS_WRITTEN), Literal(turtle.decode()), graph)
+    return Quad(RECORD_GRAPH, node(LW.asWritten), Literal(turtle.decode()), graph)
 
 
 def _tags_with_capitals(text: str) -> list[str]:
@@ -113,7 +112,7 @@ class _Spellings:
     """What the records of some datasets say."""
 
     def __init__(self, datasets: Iterable[Dataset]) -> None:
-        records = (text for dataset in datasets for text in dataset.recorded(_AS_WRITTEN))
+        records = (text for dataset in datasets for text in dataset.recorded(LW.asWritten))
         self._tags: dict[str, str] = {}
         self._written: dict[ox.Triple, set[tuple[Any, Any]]] = defaultdict(set)
         for text in records:

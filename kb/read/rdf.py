@@ -17,8 +17,6 @@ from likewise.ontologies.vocabulary import DATA
 if TYPE_CHECKING:
     import rdflib
 
-__all__ = ["FORMATS", "for_store", "named_blanks", "read_graph", "read_rdf"]
-
 FORMATS = {
     ".ttl": ox.RdfFormat.TURTLE,
     ".n3": ox.RdfFormat.N3,

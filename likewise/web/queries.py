@@ -29,7 +29,6 @@ class Request(NamedTuple):
 
     text: str
     accept: Sequence[str] = ()
-    graphs: Sequence[str] = ()
     bindings: Mapping[str, str] = {}
     library: str | None = None
 
