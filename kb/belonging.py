@@ -48,7 +48,7 @@ class Belonging:
     def _source_columns(self) -> set[str]:
         """The source's columns. One that is the same as one of the library's, or within it, counts as that."""
         wider = defaultdict(list)
-        for narrow, wide in self.dataset.axioms.subproperties:
+        for narrow, wide in (*self.dataset.axioms.subproperties, *self.source.subproperties):
             wider[narrow].append(wide)
         found = (({iri} & self._columns) or reached(iri, wider) & self._columns or {iri} for iri in self.source.columns)
         return set(map(min, found))

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
-from typing import Any
 
 from likewise.kb.classes import narrowest
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
 from likewise.kb.entailment.facts import term_of
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
-from likewise.kb.names import data_iri, folded, local_name
+from likewise.kb.names import data_iri, folded
 from likewise.kb.read.tables import literal_of
 from likewise.kb.table import Attribute, Table
 from likewise.kb.terms import Literal, NamedNode, Quad, link
@@ -51,15 +50,10 @@ def _require_unentailed(dataset: Dataset, case: str, attribute: Attribute) -> No
         dataset.closure.entailed.get(attribute.iri, {}).items(), key=lambda each: str(each[0])
     ):
         if case in subjects and (derivation := dataset.why(NamedNode(case), NamedNode(attribute.iri), term_of(value))):
-            premises = "; ".join(map(_spelt, derivation.stated))
             raise LikewiseError(
-                f'The {attribute.name} of "{dataset.library.label(case)}" is not stated, but entailed by: {premises}. '
-                "Change one of those instead."
+                f'The {attribute.name} of "{dataset.library.label(case)}" is not stated, but entailed by: '
+                f"{derivation.grounds}. Change one of those instead."
             )
-
-
-def _spelt(statement: Any) -> str:
-    return " ".join(local_name(term.value) if type(term) is NamedNode else term.value for term in statement)
 
 
 def new_id(library: Library, name: object) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import pyoxigraph as ox
 
 from likewise.kb.blanks import named_blanks
-from likewise.kb.dataset import DEFAULT_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset, renamed
+from likewise.kb.dataset import DEFAULT_GRAPH, ENTAILED_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset, renamed
 from likewise.kb.edits import OPPOSITES, WHAT_CAN_BE_EDITED, Edits, Values, editables, edits_made, values_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
@@ -124,7 +124,12 @@ def _superseding(dataset: Dataset, made: list[Override], added: set[Any]) -> tup
     return statements, [replace(each, learned=first.get(each.topic, each.learned)) for each in made]
 
 
-def _refusal(dataset: Dataset, edits: Edits, quad: Quad) -> str:
+def _refusal(dataset: Dataset, edits: Edits, quad: Any) -> str:
+    if quad.graph_name == ENTAILED_GRAPH and (derivation := dataset.why(*quad.triple)):
+        return (
+            f"Nothing was changed: {quad.triple} is not stated, but entailed by: {derivation.grounds}. "
+            "Delete one of those."
+        )
     if quad.graph_name in dataset.inferred_graphs and quad.graph_name != LEARNED_GRAPH:
         return (
             f"Nothing was changed: {quad.triple} is not stated, but follows from other statements or from a rule. "

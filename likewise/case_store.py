@@ -277,7 +277,7 @@ class CaseStore:
         if file.suffix.lower() in (".csv", ".xlsx"):
             if datasets[1:]:
                 raise loses_libraries(file, self.libraries)
-            return write_table(as_frame(datasets[0].library), file)
+            return write_table(as_frame(datasets[0].stated_library()), file)
         shared = self.catalogue.shared.cases() if datasets[1:] else datasets[0].inherited()
         quads = chain(bundled({dataset: dataset.contents() for dataset in datasets}), shared, inferred)
         return write_graph(as_written(quads, datasets), self.prefixes if datasets[1:] else datasets[0].prefixes, file)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from likewise.kb.errors import AmbiguousNameError, LikewiseError
 from likewise.kb.library import Library
-from likewise.kb.names import folded, resolve, with_suffix
+from likewise.kb.names import folded, with_suffix
 
 
 def property_named(name: str, library: Library) -> str:
@@ -19,7 +19,7 @@ def property_named(name: str, library: Library) -> str:
         return library.column(name).attribute.iri
     except LikewiseError:
         with suppress(LikewiseError):
-            return relations[resolve("relation", name, relations, library.labels, library.prefixes)]
+            return relations[library.find("relation", name, relations)]
         raise
 
 
@@ -53,7 +53,7 @@ class _Relation:
         library, nodes = self.library, self.library.graph.nodes
         if folded(name) in self.by_label:
             return self.by_label[folded(name)]
-        return nodes[resolve(library.label(self.iri), name, nodes, library.labels, library.prefixes, self.usual.tolist)]
+        return nodes[library.find(library.label(self.iri), name, nodes, self.usual.tolist)]
 
     def ends(self, value: Any) -> list[str]:
         """Return the things that a value names: one, a list, or several with commas or semicolons between them."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from likewise.kb.entailment.new_cases import NewCase, with_entailed
 from likewise.kb.errors import LikewiseError
 from likewise.kb.levels import level_in
 from likewise.kb.library import Library
@@ -38,9 +39,10 @@ def _targets(
         listed = Table(table.size, tuple(column for column in table if column.stated.any()))
     else:
         listed = _with_flags(table, {property_named(name, library) for name in sheet.frame.columns}, library)
+    cases = with_entailed(library, [NewCase(listed.take(np.array([row])), tuple(own)) for row, own in enumerate(links)])
     return [
-        Target(listed.take(np.array([row])), None, name, name, tuple(links[row]), notes=notes)
-        for row, name in enumerate(names)
+        Target(case.values, None, name, name, case.links, notes=notes, grounds=case.grounds)
+        for case, name in zip(cases, names, strict=True)
     ]
 
 

@@ -255,6 +255,9 @@ class CaseBase(Admission):
             used |= {each.attribute.iri for each in model.classes}
         used |= {column.contexts.attribute.iri for column in model.known.cases if column.contexts}
         used |= {self.scopes.context(scope).category or TYPE} if scope.sort else set()
+        # What was given may count by what it entails, and what it entails was never given.
+        grounds = question.target.grounds
+        used |= {given for entailed, given in grounds if entailed in used} | {entailed for entailed, _ in grounds}
         for column in question.target.values if question.target.iri is None else ():
             ruled = question.rules and question.rules.may_read(column.attribute.name)
             if not {column.attribute.iri, column.attribute.predicate} & used and column.stated.any() and not ruled:

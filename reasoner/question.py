@@ -31,6 +31,8 @@ class Target:
         Its own value of the quantity, which is only shown.
     notes : tuple of str
         What the user should know of how it was read.
+    grounds : frozenset
+        For a new case, the IRI of each entailed attribute, paired with that of each given one that it rests on.
     stated_level : Column, optional
         One row of the quantity that is asked for, where only its level is stated.
     derived : tuple of str
@@ -44,6 +46,7 @@ class Target:
     links: tuple[tuple[str, str], ...] = ()
     recorded: float | None = None
     notes: tuple[str, ...] = ()
+    grounds: frozenset[tuple[str, str]] = frozenset()
     stated_level: Column | None = None
     derived: tuple[str, ...] = ()
 

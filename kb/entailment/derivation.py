@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
-from pyoxigraph import Triple
+from pyoxigraph import NamedNode, Triple
+
+from likewise.kb.names import local_name
+
+_MOST_SHOWN = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +35,10 @@ class Derivation:
                 found += [step.statement] * (step.rule is None)
                 stack += reversed(step.premises)
         return found
+
+    @property
+    def grounds(self) -> str:
+        """The first of those, in a few words each, for a message."""
+        terms = ((each.subject, each.predicate, each.object) for each in self.stated)
+        spelt = [" ".join(local_name(t.value) if isinstance(t, NamedNode) else str(t) for t in each) for each in terms]
+        return "; ".join(spelt[:_MOST_SHOWN] + ["…"] * (len(spelt) > _MOST_SHOWN))

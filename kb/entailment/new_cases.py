@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -63,6 +64,8 @@ class _Reader:
         yield from ((node(relation), node(end)) for relation, end in case.links)
         for column in case.values:
             attribute, cell = column.attribute, column.cell(0)
+            if words := column.in_words(0):
+                yield node(attribute.iri), Literal(words)
             if cell is None or attribute.flag:
                 continue
             if attribute.kind != "link":
@@ -82,7 +85,7 @@ class _Reader:
         grounds = set[tuple[str, str]]()
         for predicate, value, given in entailed:
             for column in self._columns_for(predicate, value, case.values):
-                if (own := columns.get(column.attribute.iri)) is None or not (own.known | own.censored).any():
+                if (own := columns.get(column.attribute.iri)) is None or not own.stated.any():
                     columns[column.attribute.iri] = column
                     grounds.update((column.attribute.iri, each) for each in given)
             if predicate != TYPE and predicate in self.library.graph.relations and value in self._nodes:
@@ -113,3 +116,11 @@ class _Reader:
             with suppress(LikewiseError):  # The library's own values in that unit are unknown too, with a note.
                 own = next(sources, None)
                 yield Column(known.attribute, np.array([converted(number, own, unit) if own and unit else number]))
+        else:
+            # A level or a bound is carried over as it is.
+            alike = (c for c in given if c.in_words(0) == name and c.attribute.unit == known.attribute.unit)
+            yield from (
+                replace(column, attribute=known.attribute)
+                for column in alike
+                if column.attribute.iri in self.library.repeats.get(predicate, ())
+            )

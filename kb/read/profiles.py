@@ -6,7 +6,10 @@ from itertools import chain, islice
 from typing import Any, Self
 
 from likewise.kb.authored import key
-from likewise.kb.gather import SCHEMA, gather
+from likewise.kb.entailment.axioms import EQUIVALENT_PROPERTY, SUBPROPERTY_OF
+from likewise.kb.entailment.rules import SAME_AS
+from likewise.kb.gather import gather
+from likewise.kb.names import SCHEMA
 from likewise.kb.terms import NamedNode, Quad
 from likewise.ontologies.vocabulary import LABEL, LW, RDF, TYPE
 
@@ -26,6 +29,8 @@ class SourceProfile:
         The folded names of the attributes that it states something about, as an ontology does.
     subjects : set of str
         Those of them that its statements have an effect on.
+    subproperties : set of tuple
+        Each property that it states to be within another, or the same as it, with that one.
     tabular : bool
         Whether each attribute of a case has one value, and columns are known only by their names.
     """
@@ -35,6 +40,7 @@ class SourceProfile:
     linked: frozenset[str] = frozenset()
     spoken_of: frozenset[str] = frozenset()
     subjects: frozenset[str] = frozenset()
+    subproperties: frozenset[tuple[str, str]] = frozenset()
     tabular: bool = False
     id_column: str | None = None
     has_microtheories: bool = False
@@ -59,16 +65,25 @@ class SourceProfile:
             for q in quads
             if q.predicate.value == LW.quantity and (q.subject, LW.Estimate) in typed and type(q.object) is NamedNode
         }
+        twins = {end for pair in _ends(quads, SAME_AS) for end in pair} - cases
+        same = _ends(quads, EQUIVALENT_PROPERTY)
         return cls(
             columns=frozenset(iri for iri in predicates | relations if not iri.startswith(SCHEMA)),
             cases=cases,
-            linked=frozenset(library.iris[library.described :] if cases else _mentioned(quads, {s for s, _ in typed})),
+            linked=frozenset(library.iris[library.described :] if cases else _mentioned(quads, {s for s, _ in typed}))
+            | twins,
+            subproperties=frozenset(_ends(quads, SUBPROPERTY_OF) | same | {(b, a) for a, b in same}),
             spoken_of=frozenset(library.authored.names | library.declared.keys() | estimated),
             subjects=frozenset(library.authored.subjects | library.declared.keys()),
             has_microtheories=any(kind == LW.Microtheory for _, kind in typed),
             has_quantities=any(column.attribute.numeric for column in library.table),
             has_estimates=bool(estimated),
         )
+
+
+def _ends(quads: Sequence[Any], predicate: str) -> set[tuple[str, str]]:
+    links = (quad for quad in quads if quad.predicate.value == predicate and type(quad.object) is NamedNode)
+    return {(quad.subject.value, quad.object.value) for quad in links}
 
 
 def _mentioned(quads: Sequence[Any], typed: Set[Any]) -> Iterator[str]:

@@ -186,7 +186,7 @@ class Scopes:
             role: [row for row, (_, own) in library.structure.holders.items() if own == role]
             for role in library.structure.roles
         }
-        for members in (*roles.values(), *library.classes.values()):
+        for members in (*roles.values(), *library.sorts.values()):
             sorted_rows[members] = True
             for parts in (True, False):
                 alike = np.array(members, np.intp)[self.library.is_part[members] == parts]

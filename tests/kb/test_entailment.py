@@ -198,6 +198,10 @@ def test_an_entailed_link_is_corrected_by_its_premise(load):
     kb = load(":twin a owl:SymmetricProperty . :a :twin :b ; :size 1 . :b :size 2 . :c :size 3 ; :twin :d .")
     with pytest.raises(LikewiseError, match="entailed by: a twin b; twin type SymmetricProperty"):
         kb.correct("b", {"twin": "c"})
+    with pytest.raises(LikewiseError, match="entailed by: a twin b; twin type SymmetricProperty"):
+        kb.update("DELETE DATA { :b :twin :a }")
+    kb.update("INSERT DATA { :b :twin :a }")
+    assert kb.open_library().dataset.why(ex("b"), ex("twin"), ex("a")).rule is None
 
 
 def test_a_tables_number_is_the_ontologys(sales, saved):
@@ -289,6 +293,7 @@ def test_mondial_by_its_schema(shared, tmp_path):
 
 def test_a_source_joins_the_library_that_its_twins_or_equivalent_properties_are_in(load):
     same = ":Como owl:sameAs :Lario . :tiefe owl:equivalentProperty :depth ."
-    kb = load(WATERS + same, ":Lario :shore 160 .", ":Chiemsee :tiefe 73 .")
-    assert kb.describe()["cases"] == 5
+    stating_it = ":Benaco owl:sameAs :Garda ; :fish 25 .", ":fondo rdfs:subPropertyOf :depth . :Iseo :fondo 251 ."
+    kb = load(WATERS + same, ":Lario :shore 160 .", ":Chiemsee :tiefe 73 .", *stating_it)
+    assert kb.describe()["cases"] == 6
     assert kb.libraries == ["source0"]

@@ -89,6 +89,11 @@ CHEAP = ":Cheap owl:equivalentClass [ owl:onProperty :price ; owl:hasValue 5000 
         (":listPrice rdfs:subPropertyOf :price, :amount .", "listPrice", "price"),
         (':price lw:unit "m" . :other lw:unit "ft" ; owl:equivalentProperty :price .', "price", "price"),
         (CHEAP + " .", "price", "price"),
+        (
+            CHEAP + '; rdfs:subClassOf [ owl:onProperty :band ; owl:hasValue "A" ] . :power lw:comparedWithin :band .',
+            "price",
+            "price",
+        ),
         (CHEAP + "; rdfs:subClassOf :Bargain, [ owl:onProperty :grade ; owl:hasValue 1 ] .", "price", "price"),
         (CHEAP + "; rdfs:subClassOf [ owl:onProperty :soldBy ; owl:hasValue :c0 ] .", "price", "price"),
     ],
@@ -138,3 +143,27 @@ def test_a_hierarchy_is_followed_over_chains_and_a_long_succession_is_not(load):
     kb = load(houses + ":within a owl:TransitiveProperty . :next a owl:TransitiveProperty . :t :within :region3 .")
     assert kb.estimate("price", case="t").value == pytest.approx(40_000, rel=0.05)
     assert "http://example.org/next+" not in kb.library.graph.relations
+
+
+@pytest.mark.parametrize(
+    ("text", "given"), [(RATED, {"ratedPower": 180}), (GT, {"type": "GT"}), (HORSES, {"horses": 241.4})]
+)
+def test_a_new_case_has_what_its_values_entail(load, text, given):
+    found = load(CARS + text).estimate("price", given)
+    assert found.value == pytest.approx(36_000, rel=0.02)
+    assert not any("was not used" in warning for warning in found.warnings)
+
+
+def test_a_new_cases_level_counts_for_the_wider_property(load):
+    kb = load(CARS + RATED)
+    assert kb.estimate("price", {"ratedPower": "High"}).value > 30_000
+
+
+def test_a_wide_class_gives_no_thing_a_quantity_of_another_sort(load):
+    kb = load(CARS + ":Thing owl:unionOf (:Car :Road) . :t a :Car ; :power 180 . :m1 a :Road ; :lanes 4 .")
+    assert kb.fill("price").case.tolist() == ["http://example.org/t"]
+
+
+def test_a_table_is_exported_without_what_is_entailed(load, tmp_path):
+    load(CARS + RATED + ":t a :Car ; :ratedPower 181 .").export(tmp_path / "cars.csv")
+    assert (tmp_path / "cars.csv").read_text().count(",181") == 1
