@@ -56,6 +56,13 @@ def _countries() -> pd.DataFrame:
     return countries[["country", "continent", *names.values()]].merge(areas, on="country", how="left")
 
 
+def _players() -> pd.DataFrame:
+    players = _dataset("wooldridge", "nbasal").rename(columns={"exper": "seasons", "avgmin": "minutes_a_game"})
+    figures = players[["seasons", "minutes_a_game", "points", "rebounds", "assists"]].astype(float).round(1)
+    position = players[["guard", "forward", "center"]].idxmax(axis=1)
+    return figures.assign(position=position, salary=(1000 * players.wage).round())
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
     """A shipped library: its table, how to read it, and whose data it is."""
@@ -75,6 +82,11 @@ EXAMPLES = {
         _countries,
         ReadOptions(id="country", units={"area": "km²", "gdp_per_capita": "$", "life_expectancy": "years"}),
         "Gapminder's countries in 2007, with areas from the CIA World Factbook",
+    ),
+    "players": Example(
+        _players,
+        ReadOptions(units={"salary": "$"}),
+        "NBA players in 1994–95, with figures per game (Wooldridge, Introductory Econometrics)",
     ),
 }
 
