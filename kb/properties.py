@@ -207,7 +207,7 @@ class Columns:
                 found[by_name[name]] = _with_levels(found[by_name[name]], levels)
             else:
                 found += self._of_levels_alone(quantity, levels)
-        return list(map(_noting_levels, found))
+        return found
 
     def _of_levels_alone(self, quantity: str, levels: list[tuple[int, StatedLevel]]) -> Iterator[Column]:
         """Where no case has a number, the levels in each context are a category."""
@@ -236,15 +236,6 @@ def _with_levels(column: Column, levels: Iterable[tuple[int, StatedLevel]]) -> C
         if not numbered[row]:
             by_row[row] = (*by_row.get(row, ()), level)
     return replace(column, levels=level_array(len(column.values), by_row))
-
-
-def _noting_levels(column: Column) -> Column:
-    if column.levels is None:
-        return column
-    rows = np.flatnonzero(column.levelled)
-    what = "1 value is a level," if len(rows) == 1 else f"{len(rows):,} values are levels, such as"
-    notes = (*column.attribute.notes, f'{what} "{column.levels_of(int(rows[0]))[0].name}"')
-    return replace(column, attribute=replace(column.attribute, notes=notes))
 
 
 def _noting_bounds(column: Column) -> Column:

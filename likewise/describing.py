@@ -48,6 +48,8 @@ def _described(column: Column, library: Library) -> dict[str, Any]:
         summary |= {"min": float(known.min()), "median": float(np.median(known)), "max": float(known.max())}
     if column.bounds is not None:
         summary["bounds"] = int(column.censored.sum())
+    if column.levels is not None:
+        summary["levels"] = int(column.levelled.sum())
     if order := library.authored.enriched(Table(len(column.values), (column,))).columns[0].attribute.order:
         summary["order"] = list(order)
     return summary | {"notes": list(attribute.notes)}

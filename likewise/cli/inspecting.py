@@ -78,7 +78,8 @@ def _say_description(library: Library, credit: str) -> None:
 
 def _values(attribute: Attribute, read: dict[str, Any]) -> str:
     if "min" in read:
-        return " to ".join(shown(attribute, read[end], unit=False) for end in ("min", "max"))
+        span = " to ".join(shown(attribute, read[end], unit=False) for end in ("min", "max"))
+        return f"{span}; {read['levels']:,} as levels" if "levels" in read else span
     text = f"{read['distinct']:,}: {', '.join(read['commonest'])}" if read["known"] else ""
     return text if len(text) <= 38 else text[:37] + "…"
 

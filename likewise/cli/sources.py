@@ -38,7 +38,8 @@ class Source:
     """A source, and how to read it."""
 
     source: Annotated[
-        str, typer.Argument(help="A file, knowledge-base folder, SPARQL endpoint, example:houses or example:countries.")
+        str,
+        typer.Argument(help="A file, knowledge-base folder, SPARQL endpoint, or example:houses, countries or players."),
     ] = ""
     id: Annotated[str | None, typer.Option("--id", metavar=_COLUMN, help="The column that names the cases.")] = None
     ignore: Annotated[list[str] | None, typer.Option(metavar=_COLUMN, help="Leave a column out.")] = None

@@ -17,6 +17,8 @@ from likewise.reasoner.model.gaps import hidden_by, left_open_by_levels
 from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
+from likewise.reasoner.proof.findings import Finding
+from likewise.reasoner.proof.wording import name_of
 from likewise.reasoner.retrieve.candidates import Licensed, Search
 from likewise.reasoner.retrieve.index import Ranking, Survivors, survivors_for
 from likewise.reasoner.retrieve.known_cases import KnownCases
@@ -157,7 +159,14 @@ class AttributeModel:
             for each, lines in zip(analogs, itemiser.adjustments(rows, own, theirs, effects[0]), strict=True)
         ]
         far |= probe.is_structured and max(each.similarity or 0 for each in analogs) < _FAR_SIMILARITY
-        return Adaptation(self.record, weighed_by_cost(found), float(error), bool(far), cautions=cautions)
+        return Adaptation(
+            self.record,
+            weighed_by_cost(found),
+            float(error),
+            bool(far),
+            _levels_of(found, known.cases.take(rows)),
+            cautions,
+        )
 
     def _placed(self, analog: Analog, licensed: Licensed, target: Table, noun: str) -> Analog:
         case = self.known.cases.take(np.array([licensed.candidate.position]))
@@ -272,6 +281,19 @@ class AttributeModel:
         cautions = [none if alone else each for alone, each in zip(ranking.alone, outside.cautions, strict=True)]
         expected_errors = calibration.expected_errors(blended._replace(variance=variance))
         return Weighed(ranking, blended, expected_errors, (distant | outside.far) & ~ranking.alone, cautions)
+
+
+def _levels_of(analogs: Sequence[Analog], cases: Table) -> tuple[Finding, ...]:
+    """Say which of the analogs' numbers only stand for levels."""
+    stated = [
+        (analog.label, column.attribute.label, column.levels_of(at)[0].name)
+        for at, analog in enumerate(analogs)
+        for column in cases
+        if column.levels_of(at) and column.known[at]
+    ]
+    listed = "; ".join(f"the {attribute} of {name_of(label)} ({level})" for label, attribute, level in stated)
+    text = f"Known only as a level, and taken as its median: {listed}."
+    return (Finding("levels of analogs", text, {"stated": stated}),) if stated else ()
 
 
 def _without_pins(ranking: Ranking, analogs: Sequence[Licensed]) -> Ranking:

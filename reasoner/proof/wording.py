@@ -50,7 +50,7 @@ def _words(wording: Callable[..., str]) -> Callable[..., str]:
 def _alike(likeness: Term, label: str, tie: Term, quantity: str) -> str:
     how = {
         "band": "both are {1} in {0} among {2}",
-        "placed": "the target is {1} in {0} among {2}, as this case is among {3}",
+        "placed": "the target is {1} in {0} among {2}, as the analog is {3}",
         "stretch": "in {0} both lie {1}",
         "value": "both have {0} {1}",
         "close": "both are close in {0}",

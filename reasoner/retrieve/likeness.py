@@ -94,8 +94,10 @@ class Likeness:
             return f"{noun.removeprefix('all ')} with {symbols.category.label} {value}" if placed else noun
 
         ours, theirs = context(target), context(analog)
-        shared = folded(ours) == folded(theirs)
-        return Term("alike", Term("band", level, theirs) if shared else Term("placed", level, ours, theirs), *rest)
+        if folded(ours) == folded(theirs):
+            return Term("alike", Term("band", level, theirs), *rest)
+        own = f"among {noun}" if theirs == noun else f"within its own {symbols.category.label}"
+        return Term("alike", Term("placed", level, ours, own), *rest)
 
     def codes(self, targets: Table) -> Codes:
         return encoded(self.symbols, targets)
@@ -183,7 +185,9 @@ class Likeness:
             spans = [span for span in spans if span[2].name not in _NEARNESS]
         if part:
             spans = [(start, end, Term(part, *like.arguments)) for start, end, like in spans if like.name in _NEARNESS]
-        ranges = [Term("range", start, end, likeness, share(start, end)) for start, end, likeness in spans]
+        # An author has said that a case's place in its context matters, however many share it.
+        commonest = 1 / 3 if isinstance(symbols, ContextualLevels) else 1.0
+        ranges = [Term("range", start, end, like, min(share(start, end), commonest)) for start, end, like in spans]
         tie = Term(
             "stated" if self.index.supported[at] else "learned",
             Term((None if part else self.directions[at]) or "varies"),

@@ -133,7 +133,10 @@ def test_a_column_may_mix_numbers_and_levels(sales, saved, tmp_path):
     with KnowledgeBase(tmp_path / "kb") as kb:
         kb.load(saved(mixed), id="sale", ontology=saved(NAMES, "names.ttl"))
     with KnowledgeBase(tmp_path / "kb") as kb:
-        assert kb.describe()["attributes"]["area"]["kind"] == "quantity"
+        assert kb.describe()["attributes"]["area"]["levels"] == 60
+        assert ("S1", "area", words[1].lower()) in kb.estimate("price", case="S0", pin="S1").figures[
+            "levels of analogs"
+        ]["stated"]
         filled = kb.fill("area", warnings=True)
         assert np.array_equal(
             np.searchsorted([100, 200], filled.value, side="right"),
@@ -185,8 +188,7 @@ def test_cases_match_by_their_place_in_their_own_contexts(saved):
     reasons = {analog.case: " ".join(analog.reasons) for analog in estimate.analogs}
     assert "both are High in size among cases with region North" in reasons[largest["North"]]
     assert (
-        "High in size among cases with region North, as this case is among cases with region West"
-        in reasons[largest["West"]]
+        "High in size among cases with region North, as the analog is within its own region" in reasons[largest["West"]]
     )
     costs = {analog.case: analog.costs["size"] for analog in estimate.analogs}
     assert costs[largest["West"]] < 2 * costs[largest["North"]] + 0.1
