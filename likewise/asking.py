@@ -74,6 +74,7 @@ class Asking:
         if target.iri is None:
             new = NewCase(derivation, target)
             found, target = new.derived(quantity), new.completed(self.opened.library, quantity, self.opened.hidden)
+            question = replace(question, cautions=(*question.cautions, *new.outcome.cautions))
         elif found := derivation.of_case(target.iri, quantity):
             target = replace(target, recorded=None)
         return replace(question, target=target, derived=replace(question.derived, answer=self._answer(found)))

@@ -106,6 +106,8 @@ class KnowledgeBase(RuledStore):
         opened = asking.opened
         attribute, library = opened.case_base.quantity(str(quantity), self.rules), opened.library
 
+        cautions = check_names(self.rules, asking.whole.library, attribute) if self.rules else []
+
         def iris(cases: Names) -> tuple[str, ...]:
             return tuple(library.iris[opened.row(case, quantity)] for case in several(cases))
 
@@ -120,7 +122,7 @@ class KnowledgeBase(RuledStore):
             drop=iris(drop),
             keep=tuple(each if each in (ALL, COPIES) else iris(each)[0] for each in several(keep)),
             library=opened.name,
-            cautions=tuple(check_names(self.rules, asking.whole.library, attribute)) if self.rules else (),
+            cautions=(*cautions, *opened.derivation.outcome.cautions),
             derived=asking.derived,
         )
 

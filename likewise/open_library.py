@@ -14,6 +14,7 @@ from likewise.kb.library import Library
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.table import Cell, Table
 from likewise.learning import Learning
+from likewise.logic.columns import derived_library
 from likewise.logic.dependence import Topic
 from likewise.logic.derivation import Derivation
 from likewise.reasoner.carve.carving import Carving
@@ -51,7 +52,7 @@ class OpenLibrary:
 
     @cached_property
     def library(self) -> Library:
-        return self.derivation.library(self.hidden)
+        return derived_library(self.derivation, self.hidden)
 
     def under(self, rules: Rules | None) -> Self:
         """Return it under other rules. What was learned stays, unless the facts that they derive may differ."""

@@ -38,8 +38,12 @@ class RuledStore(CaseStore):
 
     def use_rules(self, path: str | os.PathLike[str] | None) -> Self:
         """Apply a file of Prolog rules from now on, in place of any earlier file, and beside those that are kept."""
-        given = () if path is None else (RuleFile.at(Path(path)),)
-        self.rules, self._given = _read(keeping.in_force(self._kept.items(), given)), given
+        if path is None:
+            self._given = ()
+            vars(self).pop("rules", None)
+        else:
+            given = (RuleFile.at(Path(path)),)
+            self.rules, self._given = _read(keeping.in_force(self._kept.items(), given)), given
         return self
 
     def keep_rules(self, path: str | os.PathLike[str]) -> Self:

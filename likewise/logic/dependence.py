@@ -135,6 +135,17 @@ class Dependence:
             )
         return reached
 
+    def deciding(self, kind: Topic) -> set[str]:
+        """Return the attributes of a case itself that decide whether it is in a class."""
+        needed = set[str]()
+        for topic in (reached := sorted(self.sources(kind), key=str)):
+            for read in (each.topic for each in self.readings(topic) if each.own):
+                if read.predicate == "value":
+                    needed.add(read.name or "")
+                else:
+                    reached += self.sources(read) - {*reached}
+        return needed
+
     def undecided(self, known: Set[Topic], derived: Set[Topic]) -> tuple[frozenset[Topic], frozenset[Topic]]:
         """Return the topics that more could be derived for, and those whose facts could be wrong, of a new case.
 

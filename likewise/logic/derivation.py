@@ -1,9 +1,8 @@
-"""What a user's rules derive from one library: as facts, as statements of the graph, and as columns."""
+"""What a user's rules derive from one library: as facts, and as statements of the graph."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -13,11 +12,10 @@ import numpy as np
 from likewise.kb.dataset import DERIVED_GRAPH, Dataset
 from likewise.kb.entailment.closure import Closure
 from likewise.kb.errors import LikewiseError
-from likewise.kb.library import Library
 from likewise.kb.names import digest
 from likewise.kb.patterns import Statements
 from likewise.kb.store import in_bulk
-from likewise.kb.table import Attribute, Column, Table
+from likewise.kb.table import Attribute
 from likewise.kb.terms import Literal, NamedNode, Quad, date_literal, link, node, state
 from likewise.logic.dependence import Dependence, Topic
 from likewise.logic.facts import Facts, Pair
@@ -41,6 +39,21 @@ class Derived(NamedTuple):
     value: Value | None
     topic: Topic
     clause: Deriver
+
+
+class Outcome(NamedTuple):
+    """The facts that were derived of some cases; and for any of those, the arithmetic that had no result."""
+
+    facts: list[Derived]
+    undefined: dict[str, str]
+
+    @property
+    def cautions(self) -> tuple[Term, ...]:
+        if not self.undefined:
+            return ()
+        (case, sum_), others = next(iter(self.undefined.items())), len(self.undefined) - 1
+        more = f" The same goes for {others:,} more." * bool(others)
+        return (Term("reading_note", f"A rule derives nothing for {case}, since {sum_} has no value.{more}"),)
 
 
 class Derivation:
@@ -89,37 +102,42 @@ class Derivation:
             raise LikewiseError(f"{culprit} {reply['complaint']}")
         return reply["result"]
 
-    def derive(self, facts: Oracle, cases: Sequence[str]) -> list[Derived]:
+    def derive(self, facts: Oracle, cases: Sequence[str]) -> Outcome:
         """Return all that the rules derive of some cases."""
         clauses = {each.number: (topic, each) for topic, own in self.dependence.clauses.items() for each in own}
         if self.rules is None or not clauses:
-            return []
-        found: list[Derived] = []
+            return Outcome([], {})
+        found = Outcome([], {})
         try:
             with self.session(facts) as prolog:
                 for start in range(0, len(cases), GREATEST_BATCH):
                     batch = cases[start : start + GREATEST_BATCH]
                     replies = zip(batch, self.result(prolog.ask(Term("derive", batch), limits.DEADLINE)), strict=True)
-                    found += (
-                        Derived(case, name, value, *clauses[at]) for case, own in replies for at, name, value in own
-                    )
+                    for case, (own, undefined) in replies:
+                        found.facts.extend(Derived(case, name, value, *clauses[at]) for at, name, value in own)
+                        found.undefined.update({case: undefined} if undefined else {})
         except OverdueError:
             cause = "One may go on making new numbers round a cycle."
             raise self.rules.error(0, f"deriving facts ran for more than {limits.DEADLINE:g} s. {cause}") from None
         return found
 
+    @property
+    def derived(self) -> list[Derived]:
+        return self.outcome.facts
+
     @cached_property
     @in_bulk()
-    def derived(self) -> list[Derived]:
+    def outcome(self) -> Outcome:
         """All that the rules derive of the library's things. A value of which a bound is stated is not derived."""
         if not self.dependence.clauses:
-            return []
+            return Outcome([], {})
         facts = self.facts
         cases = list(map(facts.names.of, facts.library.iris))
         bounded = {
             (cases[row], facts.attribute_of(c)) for c in facts.library.table for row in np.flatnonzero(c.censored)
         }
-        return [each for each in self.derive(facts, cases) if each.value is None or each[:2] not in bounded]
+        found, undefined = self.derive(facts, cases)
+        return Outcome([each for each in found if each.value is None or each[:2] not in bounded], undefined)
 
     @cached_property
     def classes(self) -> list[Topic]:
@@ -218,46 +236,6 @@ class Derivation:
         if column and scopes.is_linked(column):
             iris.update(*(scope.unused for scope in scopes.of_known(column)))
         return self.dependence.resting_on(iris)
-
-    @in_bulk()
-    def library(self, hidden: Set[Topic] = frozenset()) -> Library:
-        """Return the library with what the rules derive, but for some topics."""
-        facts = [each for each in self.derived if each.topic not in hidden]
-        values = list(self.statements(each for each in facts if each.value is not None))
-        library = self.dataset.library_with(values) if values else self.dataset.library
-        members = defaultdict(list)
-        for each in facts:
-            if each.value is None:
-                members[each.name].append(self.facts.names.minted(each.case))
-        return self._with_classes(library, members) if members else library
-
-    def _with_classes(self, library: Library, members: Mapping[str, list[str]]) -> Library:
-        """Add each class, with a column of yes and no. Where a rule lacked a quantity, the answer is unknown."""
-        rows, classes, columns = {iri: row for row, iri in enumerate(library.iris)}, dict(library.classes), []
-        quantities = {self.facts.attribute_of(each): each for each in library.table if each.attribute.numeric}
-        for name, iris in sorted(members.items()):
-            iri = self.iri(name)
-            classes[iri] = sorted({*classes.get(iri, ()), *(rows[each] for each in iris if each in rows)})
-            decided = np.isin(library.is_part, library.is_part[classes[iri]])
-            for read in self._needed_for(Topic("isa", name)) & quantities.keys():
-                decided &= quantities[read].known
-            values = np.where(decided, 0.0, np.nan)
-            values[classes[iri]] = 1
-            taken = any(atom(each.attribute.name) == atom(name) for each in library.table)
-            attribute = Attribute(f"isa {name}" if taken else name, "category", class_column(iri))
-            columns.append(Column(attribute, values, ("no", "yes")))
-        return replace(library, classes=classes, table=Table(library.table.size, (*library.table, *columns)))
-
-    def _needed_for(self, kind: Topic) -> set[str]:
-        """Return the attributes of a case itself that decide whether it is in a class."""
-        dependence, needed = self.dependence, set[str]()
-        for topic in (reached := sorted(dependence.sources(kind), key=str)):
-            for read in (each.topic for each in dependence.readings(topic) if each.own):
-                if read.predicate == "value":
-                    needed.add(read.name or "")
-                else:
-                    reached += dependence.sources(read) - {*reached}
-        return needed
 
     def of_case(self, iri: str | None, quantity: Attribute) -> list[Derived]:
         """Return the values of a quantity that the rules derive for one case."""

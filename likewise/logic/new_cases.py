@@ -14,7 +14,7 @@ from likewise.kb.names import local_name, with_suffix
 from likewise.kb.table import Attribute, Column, Table
 from likewise.kb.terms import NamedNode
 from likewise.logic.dependence import Topic
-from likewise.logic.derivation import Derivation, Derived
+from likewise.logic.derivation import Derivation, Derived, Outcome
 from likewise.logic.facts import Pair, Relation
 from likewise.logic.names import Value
 from likewise.ontologies.vocabulary import TYPE
@@ -70,21 +70,25 @@ class NewCase:
         return fitting + ([] if subject == _NEW else self._facts.pairs(relation, subject, target))
 
     @cached_property
-    def _outcome(self) -> tuple[list[Derived], frozenset[Topic]]:
+    def outcome(self) -> Outcome:
+        return self._derivation.derive(self, [_NEW])
+
+    @cached_property
+    def _safe(self) -> tuple[list[Derived], frozenset[Topic]]:
         """The facts that are safe to derive, and the topics of which more might hold."""
         given = self._given.keys()
-        found = [each for each in self._derivation.derive(self, [_NEW]) if _topic_of(each) not in given]
+        found = [each for each in self.outcome.facts if _topic_of(each) not in given]
         derived = {topic for each in found for topic in (each.topic, _topic_of(each))}
         lacking, doubtful = self._derivation.dependence.undecided(given, derived)
         return [each for each in found if each.topic not in doubtful], lacking | doubtful
 
     def derived(self, quantity: Attribute) -> list[Derived]:
-        return [each for each in self._outcome[0] if self._derivation.iri(each.name) == quantity.iri]
+        return [each for each in self._safe[0] if self._derivation.iri(each.name) == quantity.iri]
 
     def completed(self, library: Library, quantity: Attribute, hidden: Set[Topic]) -> Target:
         """Return the target with its derived values and classes, in the columns that the library has for them."""
         derivation, target = self._derivation, self._target
-        found, undecided = self._outcome
+        found, undecided = self._safe
         values, cells = defaultdict[str, list[Any]](list), dict[str, Value]()
         for each in (each for each in found if each.topic not in hidden):
             if each.value is None:

@@ -48,6 +48,8 @@ def _part(cases: CaseBase, question: Question, name: str) -> float | Question:
     deriving, target = (*question.deriving, question.quantity.name), question.target
     if folded(name) in map(folded, deriving):
         raise LikewiseError(f"The rules derive {name} from itself, by way of {', '.join(deriving)}.")
+    if folded(name) in map(folded, question.derived.hidden):
+        raise LikewiseError(f"The formula for {deriving[-1]} needs {name}, which the rules derive from {deriving[0]}.")
     known = next((cell for attribute, cell in target.cells.items() if folded(attribute) == folded(name)), None)
     if isinstance(known, float):
         return known

@@ -4,7 +4,8 @@
 
 /** <module> The interpreter of users' rules and goals
 
-It knows control and the goals that allowed/1 lists. Every other goal goes to the nonterminal Leaf.
+It knows control and the goals that allowed/1 lists. Every other goal goes to the nonterminal Leaf,
+and so does '$undefined'(Goal, Why) where arithmetic has no result.
 What the grammar describes is the premises of a proof: those that Leaf gives, test(Goal) for one of
 Prolog's own, absent(Goal) for a negation, and every(Condition, Action).
 
@@ -49,7 +50,11 @@ solve(sub_atom(Atom, Before, Length, After, Part), _, _) -->
     !,  % An id keeps its capitals, though the text in a rule has lost them.
     { maplist(downcase_atom, [Atom, Part], [Whole, Wanted]), sub_atom(Whole, Before, Length, After, Wanted) },
     [test(sub_atom(Atom, Before, Length, After, Part))].
-solve(Goal, _, _) --> { functor(Goal, Name, Arity), allowed(Name/Arity) }, !, { call(Goal) }, [test(Goal)].
+solve(Goal, Leaf, _) -->
+    { functor(Goal, Name, Arity), allowed(Name/Arity) },
+    !,
+    { catch(Goal, error(evaluation_error(Why), _), call(Leaf, '$undefined'(Goal, Why), _, [])) },
+    [test(Goal)].
 solve(Goal, Leaf, _) --> call(Leaf, Goal).
 
 complete(Leaf, Goal, Premises, Rest) :-

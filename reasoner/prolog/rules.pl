@@ -52,6 +52,7 @@ answer(value(Case, Attribute, Value), World) :- !,
     ;   known_attribute(World, Attribute), memberchk(Attribute-Known, Values)
     ),
     same_value(Value, Known).
+answer('$undefined'(_, Why), _) :- !, throw(error(evaluation_error(Why), _)).
 answer(isa(Case, Class), _) :- nonvar(Case), Case = case(_, Values), !, member(isa(Class), Values).
 answer(name_of(Case, Value), _) :- !, is_case(Case, Name, _), same_value(Value, Name).
 answer(quantity(Name), world(_, Quantity, _)) :- !, same_value(Name, Quantity).

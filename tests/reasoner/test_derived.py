@@ -202,6 +202,19 @@ def test_recursion_gives_the_closure_of_any_graph(tmp_path_factory, roads, text)
     assert len(kb.query("SELECT * { ?x data:to ?y }")) == len(expected)
 
 
+def test_a_division_by_zero_leaves_one_value_unknown_and_says_so(ruled, towns):
+    towns.loc[4, "area"] = 0
+    kb = ruled(DENSITY, towns)
+    assert set(towns.town) - set(kb.prolog("value(C, density, _)").C) == {"T4"}
+    assert "A rule derives nothing for T4, since" in " ".join(kb.estimate("rent", case="T1").warnings)
+    assert "the new case, since 5.0/0.0" in " ".join(kb.estimate("rent", {"area": 0, "population": 5}).warnings)
+
+
+def test_a_formula_may_not_use_what_is_hidden(ruled):
+    with pytest.raises(LikewiseError, match="needs density, which the rules derive from population"):
+        ruled(DENSITY + "derive(back, population, density * area).").estimate("population", case="T1")
+
+
 def test_a_total_may_recur_down_a_tree(saved):
     frame = pd.DataFrame({"id": list("abcd"), "boss": [None, "a", "a", "c"], "pay": [1, 2, 4, 8]})
     text = "value(C, bill, B) :- value(C, pay, P),"
@@ -221,7 +234,7 @@ def test_a_total_may_recur_down_a_tree(saved):
         ("value(C, d, P / 2) :- value(C, area, P).", "only names and numbers"),
         ("value(C, d, _) :- value(C, area, _).", "not made of names and numbers"),
         ("value(C, A, 1) :- value(C, area, A).", "must name the attribute"),
-        ("\nvalue(C, d, D) :- value(C, area, A), D is A / 0.", "line 2: for T0, this rule raised"),
+        ("\nvalue(C, d, D) :- value(C, area, A), D is A / two.", "line 2: for T0, this rule takes two for a number"),
         ("isa(_, a) :- quantity(rent).", "cannot call quantity/1"),
         ("isa(C, a) :- level(C, area, all, high).", "level/4 is not defined here"),
         ("isa(_, a) :- shell(ls).", "shell/1 is not defined here"),

@@ -16,7 +16,7 @@ Each derived fact keeps the first reason found for it, by(Clause, Premises), whi
 */
 
 %   A Key is value(Attribute), isa(Class), or `isa` where the body finds the class.
-:- dynamic deriver/5, key/1, named_case/1, helper_clause/2, recursive/1.
+:- dynamic deriver/5, key/1, named_case/1, helper_clause/2, recursive/1, undefined/1.
 
 %!  use_rules(+Text, +Active:list) is det.
 %   Active holds [Number, Name] for each deriving clause that applies to these cases.
@@ -58,7 +58,7 @@ add(_, _, _, _).
 %!  forget_rules is det.
 forget_rules :-
     abolish_all_tables,
-    maplist(retractall, [deriver(_, _, _, _, _), key(_), named_case(_), helper_clause(_, _), recursive(_)]).
+    maplist(retractall, [deriver(_, _, _, _, _), key(_), named_case(_), helper_clause(_, _), recursive(_), undefined(_)]).
 
 %!  own_predicate(?Indicator) is nondet.
 %   The rules define this predicate for their own use.
@@ -67,6 +67,9 @@ own_predicate(Name/Arity) :-
 
 %!  helped(+Goal)// is nondet.
 %   The leaf for interpreter.pl, of all that a deriving rule may call. A premise is fact(Fact) or helper(Goal, Premises).
+helped('$undefined'(Goal, _)) -->
+    !,  % One case's area of 0 must not stop every question.
+    { undefined(_) -> fail ; assertz(undefined(Goal)), fail }.
 helped(Goal) -->
     { \+ deriving(Goal), functor(Goal, Name, Arity), functor(Head, Name, Arity), \+ \+ helper_clause(Head, _) },
     !,
@@ -192,9 +195,10 @@ clause_for(Key, Case, Trying, Head, Clause-Body) :-
 blame(trying(Line), Case, Error) :-
     ( complaint(Error, Words) -> refuse(Line, "for ~w, this rule ~w", [Case, Words]) ; throw(Error) ).
 
-%!  derived_facts(+Case, -Facts:list) is det.
-%   Facts holds [ClauseNumber, Name, Value] for each fact derived of Case. Value is null for a class.
-derived_facts(Case, Facts) :-
+%!  derived_facts(+Case, -Derived:list) is det.
+%   Derived is [Facts, Undefined]. Facts holds [ClauseNumber, Name, Value] for each fact derived of Case, where Value
+%   is null for a class. Undefined is the first arithmetic that had no result on the way, or null.
+derived_facts(Case, [Facts, Undefined]) :-
     findall([Number, Name, Json],
             ( ( key(value(Key)), Fact = value(Case, Key, Value) ; once(class_key(_, _)), Fact = isa(Case, Key) ),
               derived(Fact, Reason),
@@ -202,4 +206,8 @@ derived_facts(Case, Facts) :-
               atom_string(Key, Name),
               ( var(Value) -> Json = null ; atom(Value) -> atom_string(Value, Json) ; Json = Value )
             ),
-            Facts).
+            Facts),
+    (   retract(undefined(Goal))
+    ->  ( Goal = (_ is Sum) -> true ; Sum = Goal ), format(string(Undefined), "~W", [Sum, [max_depth(6)]])
+    ;   Undefined = null
+    ).

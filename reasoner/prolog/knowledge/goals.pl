@@ -54,6 +54,7 @@ check_call(Goal) :-
 
 %!  answered(+Trust, +Goal)// is nondet.
 %   The leaf for interpreter.pl. It adds the premises learned(Fact) and estimated(Fact).
+answered(_, '$undefined'(_, Why)) --> !, { throw(error(evaluation_error(Why), _)) }.
 answered(_, level(Case0, Quantity0, Context0, Level0)) -->
     !,
     { named(thing, Case0, Case),
