@@ -237,14 +237,15 @@ class CaseStore:
     def add(self, values: Mapping[str, Any], id: object = None, *, library: str | None = None) -> str:
         """Add one case with values of known attributes, and return its id."""
         opened = self.open_library(library, attributes=names_in(values))
-        case = revision.new_id(opened.library, id)
+        case = revision.new_id(opened.dataset.library, id)
         self.change({opened.dataset: ((), revision.addition(opened.dataset, case, opened.read(values)))})
         return case
 
     def correct(self, case: object, values: Mapping[str, Any], *, library: str | None = None) -> None:
         """Replace some of a case's values. None makes a value unknown."""
         opened = self.open_library(library, cases=[case], attributes=names_in(values))
-        read, iri = opened.read(values), opened.library.iris[opened.library.row(case)]
+        stated = opened.dataset.library  # A case on which a rule goes wrong must still be open to correction.
+        read, iri = opened.read(values), stated.iris[stated.row(case)]
         self.change({opened.dataset: revision.corrections(opened.dataset, iri, read)})
 
     def remove(self, case: object, *, library: str | None = None) -> None:

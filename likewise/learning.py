@@ -32,7 +32,7 @@ class Learning:
     @in_bulk()
     def case_base(self, library: Library) -> CaseBase:
         """Make the library ready to be asked; or the library without what must be hidden for some quantity."""
-        return CaseBase(library, self.retention.carver, self.retention)
+        return CaseBase(library, self.retention.carver.of(library), self.retention)
 
     @property
     def carving(self) -> Carving:

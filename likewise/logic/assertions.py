@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 from likewise.kb.dataset import Dataset
 from likewise.kb.errors import unknown_name
-from likewise.kb.library import Library
-from likewise.kb.names import local_name
+from likewise.kb.names import local_name, public_name
+from likewise.kb.overrides import Override
 from likewise.kb.patterns import Statements
+from likewise.kb.table import Column
 from likewise.kb.terms import Literal, NamedNode, number_in
 from likewise.logic.facts import Facts, Pair
 from likewise.ontologies.vocabulary import LABEL, LEVEL_FUNCTIONS, LEVELS, LW, RDF, TYPE
+from likewise.reasoner.carve.contexts import Contexts
 from likewise.reasoner.prolog.rules import atom
 
 ALL = "all"
@@ -29,7 +31,7 @@ class Level(NamedTuple):
 
 
 class Qprop(NamedTuple):
-    """That a quantity moves with an influence in a context. Only a learned one has a `strength`."""
+    """That a quantity moves with an influence in a context. One that the cases bear out has a `strength`."""
 
     quantity: str
     influence: str
@@ -41,7 +43,8 @@ class Qprop(NamedTuple):
 class Assertions:
     """What a library's graph says of levels and qprops, once all that is learned is in it."""
 
-    def __init__(self, dataset: Dataset, library: Library, facts: Facts) -> None:
+    def __init__(self, dataset: Dataset, contexts: Contexts, facts: Facts) -> None:
+        self.contexts, library = contexts, contexts.library
         self._library, self._facts, self._names = library, facts, facts.names
         self._graph, self._stated = Statements.all(dataset), Statements.stated(dataset)
         self._learned = Statements.learned(dataset)
@@ -110,23 +113,49 @@ class Assertions:
         """Return whether an author put a case at a level, and that level with its cut points if any are known."""
         levels = [each for each in self.partitions[quantity, context] if each.name == name]
         is_stated = any(self._stated.has(self._names.iri(case), TYPE, each.collection) for each in levels)
+        if (row := self._library.rows.get(public_name(self._names.minted(case)))) is not None:
+            is_stated |= any(column.levels_of(row) for column in self._columns(quantity))  # A cell such as "High".
         return is_stated, max(levels, key=lambda each: (each.start, each.end) != (None, None))
+
+    def _columns(self, attribute: str) -> list[Column]:
+        return [each for each in self._library.table if self._facts.attribute_of(each) == attribute]
+
+    def cut_overrides(self, quantity: str, context: str, level: Level) -> list[Override]:
+        """Return the overrides that set where a level begins or ends."""
+        return [each for each in self._overrides(quantity, context, "cut") if each.value in (level.start, level.end)]
+
+    def qprop_overrides(self, qprop: Qprop) -> list[Override]:
+        """Return the overrides that assert a qprop."""
+        found = self._overrides(qprop.quantity, qprop.context, "dependence")
+        return [e for e in found if e.sets == LW.predicate and self._attribute(e.influence or "") == qprop.influence]
+
+    def _overrides(self, quantity: str, context: str, kind: str) -> Iterator[Override]:
+        for column in self._columns(quantity):
+            for each in self._library.authored.overrides_of(column.attribute, kind):
+                if self._context(self.contexts.meant_by(each.context).iri) == context:
+                    yield each
 
     @cached_property
     def qprops(self) -> dict[str, dict[tuple[str, ...], Qprop]]:
-        """For `qprop` and `qprop_minus`, each by its quantity, influence and context. A stated one prevails."""
+        """For `qprop` and `qprop_minus`, each by its quantity, influence and context."""
         return {
             name: dict(sorted({each[:3]: each for each in self._all_qprops(predicate)}.items()))
             for name, predicate in QPROPS.items()
         }
 
     def _all_qprops(self, predicate: str) -> Iterator[Qprop]:
-        for graph in (self._learned, self._stated):
-            detailed = list(self._detailed_qprops(graph, predicate))
-            pairs = {(self._attribute(start), self._attribute(end)) for start, end in graph.links(None, predicate)}
-            # A plain statement that has a qualified form holds only in the context of that.
-            yield from (Qprop(*pair, ALL, graph is self._stated) for pair in pairs - {each[:2] for each in detailed})
-            yield from detailed
+        """The learned graph has all that are in force between quantities, stated ones too, less any that is denied."""
+        yield from self._detailed_qprops(self._learned, predicate)
+        table, name = self._library.table, self._facts.attribute_of
+        carved, ordered = (
+            {name(c) for c in each if c.attribute.numeric} for each in (table, self._library.authored.enriched(table))
+        )
+        plain = (
+            Qprop(self._attribute(a), self._attribute(b), ALL, True) for a, b in self._stated.links(None, predicate)
+        )
+        for each in (*plain, *self._detailed_qprops(self._stated, predicate)):
+            if each.quantity not in carved or each.influence not in ordered:
+                yield each
 
     def _detailed_qprops(self, graph: Statements, predicate: str) -> Iterator[Qprop]:
         """Yield those that are lw:Proportionality nodes, or facts of CycL with a context."""
@@ -138,7 +167,7 @@ class Assertions:
                 quantity, influence, context = (self._named_by(graph, said.get(each)) for each in keys)
                 if quantity and influence:
                     names = self._attribute(quantity), self._attribute(influence), self._context(context or LW.AllCases)
-                    yield Qprop(*names, graph is self._stated, _number(said.get(LW.strength)))
+                    yield Qprop(*names, graph is self._stated or LW.stated in said, _number(said.get(LW.strength)))
 
     @staticmethod
     def _named_by(graph: Statements, term: Any) -> str | None:

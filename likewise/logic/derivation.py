@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from likewise.kb.dataset import DERIVED_GRAPH, Dataset
 from likewise.kb.entailment.closure import Closure
 from likewise.kb.errors import LikewiseError
@@ -128,16 +126,10 @@ class Derivation:
     @cached_property
     @in_bulk()
     def outcome(self) -> Outcome:
-        """All that the rules derive of the library's things. A value of which a bound is stated is not derived."""
+        """All that the rules derive of the library's things."""
         if not self.dependence.clauses:
             return Outcome([], {})
-        facts = self.facts
-        cases = list(map(facts.names.of, facts.library.iris))
-        bounded = {
-            (cases[row], facts.attribute_of(c)) for c in facts.library.table for row in np.flatnonzero(c.censored)
-        }
-        found, undefined = self.derive(facts, cases)
-        return Outcome([each for each in found if each.value is None or each[:2] not in bounded], undefined)
+        return self.derive(self.facts, list(map(self.facts.names.of, self.facts.library.iris)))
 
     @cached_property
     def classes(self) -> list[Topic]:

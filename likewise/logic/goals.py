@@ -46,7 +46,7 @@ class Knowledge:
     @cached_property
     def _assertions(self) -> Assertions:
         self._opened.bring_up_to_date()
-        return Assertions(self._opened.dataset, self._opened.library, self._facts)
+        return Assertions(self._opened.dataset, self._opened.case_base.carver.contexts, self._facts)
 
     def require_attribute(self, written: str) -> bool:
         self._facts.require_attribute(written)
@@ -105,7 +105,7 @@ class Knowledge:
         """Return the cases that have a quantity, or are of a sort that has it."""
         library = self._opened.library
         column = library.quantity(self._quantity(quantity))
-        rows = np.union1d(np.flatnonzero(column.at_bounds.known), self._opened.case_base.scopes.lacking(column))
+        rows = np.union1d(np.flatnonzero(column.stated), self._opened.case_base.scopes.lacking(column))
         return [self._facts.names.of(library.iris[row]) for row in rows]
 
     def estimate(self, case: str, quantity: str) -> tuple[float, Term]:

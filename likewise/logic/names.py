@@ -45,7 +45,8 @@ class Names:
         own = {
             iri: local_name(iri) for iri in sorted({*known, *library.synonyms.aliases}) if not iri.startswith(SCHEMA)
         }
-        aliases = library.synonyms.aliases
+        # Equivalent classes keep their own names.
+        self._aliases = aliases = {a: iri for a, iri in library.synonyms.aliases.items() if iri not in library.classes}
         uses = Counter(name for iri, name in own.items() if iri not in aliases)
         self._atoms = {
             iri: name for iri, name in own.items() if iri not in aliases and (uses[name] == 1 or iri == data_iri(name))
@@ -63,7 +64,7 @@ class Names:
 
     def of(self, iri: str) -> str:
         """Return the atom of an IRI. Those that stand for the same thing have the same."""
-        if (iri := self._library.synonyms.aliases.get(iri, iri)) not in self._atoms:
+        if (iri := self._aliases.get(iri, iri)) not in self._atoms:
             short = local_name(iri) if iri.startswith(DATA) else shortened(iri, self._library.prefixes)
             self._atoms[iri] = name = iri if short in self._iris else short
             self._iris[name] = iri

@@ -6,12 +6,14 @@ from typing import Any
 from likewise.kb.blanks import is_blank
 from likewise.kb.display import number
 from likewise.kb.entailment.derivation import Derivation as Entailment
+from likewise.kb.overrides import Override
 from likewise.kb.terms import NamedNode
 from likewise.logic.assertions import Assertions
 from likewise.logic.derivation import Derivation
 from likewise.logic.facts import Facts
 from likewise.logic.names import Value
 from likewise.ontologies.vocabulary import OWL, SUBCLASS_OF, TYPE
+from likewise.reasoner.carve.overruled import worded_override
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
@@ -63,15 +65,24 @@ def _described(facts: Facts, term: Any) -> Value:
 
 def level_grounds(assertions: Assertions, case: str, quantity: str, context: str, name: str) -> Term:
     is_stated, level = assertions.placement(case, quantity, context, name)
+    overrides = _overrides(assertions, assertions.cut_overrides(quantity, context, level))
     cuts = (NONE if each is None else each for each in (level.start, level.end))
-    return Term("placed", Term("level", case, quantity, context, name), "stated" if is_stated else "learned", *cuts)
+    return Term(
+        "placed", Term("level", case, quantity, context, name), "stated" if is_stated else "learned", *cuts, overrides
+    )
 
 
 def qprop_grounds(assertions: Assertions, predicate: str, arguments: Sequence[str]) -> Term:
     fact, qprop = Term(predicate, *arguments), assertions.qprops[predicate][tuple(arguments)]
+    if overrides := _overrides(assertions, assertions.qprop_overrides(qprop)):
+        return Term("overruled", fact, overrides)
     if qprop.is_stated:
         return Term("stated", fact)
     return Term("learned", fact, NONE if qprop.strength is None else qprop.strength)
+
+
+def _overrides(assertions: Assertions, overrides: Sequence[Override]) -> list[Term]:
+    return [Term("override", each.name, worded_override(each, assertions.contexts)) for each in overrides]
 
 
 def estimate_proof(estimate: Estimate, facts: Facts) -> Term:
@@ -91,5 +102,6 @@ def estimate_proof(estimate: Estimate, facts: Facts) -> Term:
 
 def _notes(estimate: Estimate) -> Iterator[Term]:
     yield from (Term("rule", name) for name in estimate.rules)
+    yield from (Term("override", each.name, each.text) for each in estimate.overrides)
     yield from (Term("note", line.rstrip(".")) for each in estimate.findings for line in each.text.splitlines())
     yield from (Term("warning", text.rstrip(".")) for text in estimate.reservations)

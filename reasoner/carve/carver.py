@@ -59,6 +59,12 @@ class Carver:
         self.contexts, self.cuts = Contexts(library, namespace), dict(self._asserted.cuts)
         self._qprops: dict[str, list[Qprop]] = {}
 
+    def of(self, library: Library) -> "Carver":
+        """Return the carver for the same cases without some derived facts, so that no hidden class is a context."""
+        if library is self.library:
+            return self
+        return Carver(library, self.partitioner, self.contexts.namespace, self._asserted)
+
     @cached_property
     def table(self) -> Table:
         """The columns that may be carved."""

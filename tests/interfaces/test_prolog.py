@@ -131,6 +131,34 @@ def test_stated_levels_and_qprops_keep_their_contexts(saved, capsys):
     assert capsys.readouterr().out.startswith("Kidd has high height among Players, as stated (from ")
 
 
+def test_a_level_in_a_cell_is_stated(sales, capsys):
+    kb = KnowledgeBase().load(sales.assign(area=["High", *sales.area[1:]]), id="sale")
+    assert rows(kb, "why(level(s0, area, all, L))") == [("high",)]
+    assert "as stated (from " in capsys.readouterr().out
+
+
+def test_overrides_change_the_answers_and_are_named(sales, capsys):
+    kb = KnowledgeBase().load(sales, id="sale")
+    kb.update("INSERT DATA { data:price lw:qprop data:area }")
+    assert rows(kb, "qprop(price, area, K)") == [("all",)]
+    denial = "data:no a lw:Override ; lw:quantity data:price ; lw:influence data:area ; lw:denies lw:qprop"
+    kb.update(f"INSERT DATA {{ {denial} }}")
+    assert rows(kb, "qprop(price, area, K)") == []
+    kb.update(
+        """DELETE { ?term lw:lowerBound ?cut } INSERT { ?term lw:lowerBound 290 } WHERE { ?term lw:lowerBound ?cut ;
+        lw:quantity data:area ; lw:context lw:AllCases ; lw:function lw:HighValueContextualizedFn }"""
+    )
+    assert len(kb.prolog("why(level(C, area, all, high))")) == (sales.area >= 290).sum()
+    assert ": High area among all cases begins at 290" in capsys.readouterr().out
+    kb.prolog("why(estimate(s1, price, _, _))")
+    assert "override no: price does not depend on area." in capsys.readouterr().out
+
+
+def test_equivalent_classes_keep_both_names(saved):
+    kb = KnowledgeBase().load(saved(f"{PREFIXES} :Auto owl:equivalentClass :Car . :t a :Auto ; :power 9 .", "cars.ttl"))
+    assert rows(kb, "isa(t, K)") == [("Auto",), ("Car",)]
+
+
 def test_nothing_is_learned_for_a_goal_that_does_not_need_it(sales, monkeypatch):
     kb = KnowledgeBase().load(sales, id="sale")
     monkeypatch.setattr("likewise.open_library.OpenLibrary.bring_up_to_date", lambda _: pytest.fail("It carved."))

@@ -110,6 +110,13 @@ def test_a_neighbour_s_value_is_hidden_if_derived_from_the_target_s(saved):
     assert estimate(10) == estimate(25)
 
 
+def test_a_hidden_class_is_no_context(ruled, towns, saved):
+    stated = saved("(qprop population area crowded)", "stated.cycl")
+    kb, plain = ruled(CROWDED).load(stated), KnowledgeBase().load(towns, id="town").load(stated)
+    case = towns.town[towns.rent.idxmax()]
+    assert numbers(kb.estimate("population", case=case)) == numbers(plain.estimate("population", case=case))
+
+
 def test_a_value_that_a_user_gives_is_not_hidden(ruled):
     found = ruled(DENSITY).estimate("population", {"area": 400, "density": 150})
     assert found.value == pytest.approx(60_000, rel=0.05)
@@ -292,6 +299,9 @@ def test_what_is_derived_never_becomes_stated(ruled, tmp_path):
         assert "density" not in (tmp_path / name).read_text()
     with pytest.raises(LikewiseError, match='no attribute "density"'):
         kb.correct("T1", {"density": 3})
+    kb.update("DELETE { data:T1 ?p ?o } INSERT { data:U1 ?p ?o } WHERE { data:T1 ?p ?o }")
+    kb.record_outcome(kb.save(kb.estimate("rent", {"area": 10, "population": 5000})), 900)
+    assert set(kb.describe()["attributes"]) == {"area", "population", "rent"}
 
 
 @pytest.mark.parametrize("graph", ["", "<https://w3id.org/likewise/graph/derived>", "<urn:any>"])

@@ -122,10 +122,11 @@ proofs(Trust, Goal, Proofs) :-
 proof(fact(Fact), Proof) --> fact_proof(Fact, Proof).
 proof(learned(level(Case, Quantity, Context, Level)), placed(Fact, Origin, From, Below, Proofs)) -->
     !,
-    { told(grounds(level(Case, Quantity, Context, Level)), placed(Fact, Origin, From, Below)),
+    { told(grounds(level(Case, Quantity, Context, Level)), placed(Fact, Origin, From, Below, Overrides)),
       findall(fact(Value), fact(value(Case, Quantity, _), Value), Premises)
     },
-    foldl(proof, Premises, Proofs).
+    foldl(proof, Premises, Values),
+    { append(Values, Overrides, Proofs) }.
 proof(learned(Fact), Proof) --> { told(grounds(Fact), Proof) }.
 proof(estimated(Fact), estimated(Fact)) --> [].
 proof(helper(Goal, Premises), helper(Goal, Proofs)) --> foldl(proof, Premises, Proofs).

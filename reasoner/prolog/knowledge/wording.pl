@@ -9,7 +9,7 @@ A proof is one of these, where Proofs are those of its premises:
   - stated(Fact), or above(Fact) if it was proved earlier in the tree
   - entailed(Fact, Axiom, Proofs) and derived(Fact, Rule, Proofs)
   - placed(Level, Origin, From, Below, Proofs), where Origin is `stated` or `learned`, and a cut point may be `none`
-  - learned(Qprop, Strength)
+  - learned(Qprop, Strength), and overruled(Qprop, Proofs), which rests on override(Name, Text)
   - estimated(estimate(Case, Quantity, Value, proof(Range, Analogs, Notes))), as docs/prolog.md describes
   - helper(Goal, Proofs), test(Goal), absent(Goal) and every(Condition, Action)
 
@@ -42,6 +42,8 @@ step(entailed(Fact, Axiom, Proofs), Proofs) --> claim(Fact), ", by entailment ("
 step(derived(Fact, Rule, Proofs), Proofs) --> claim(Fact), ", by the rule for ", word(Rule).
 step(placed(Level, Origin, From, Below, Proofs), Proofs) --> claim(Level), ", ", origin(Origin), cuts(From, Below).
 step(learned(Qprop, Strength), []) --> claim(Qprop), ", ", origin(learned), strength(Strength).
+step(overruled(Qprop, Overrides), Overrides) --> claim(Qprop), ", as an expert set".
+step(override(Name, Text), []) --> "override ", word(Name), ": ", word(Text).
 step(helper(Goal, Proofs), Proofs) --> goal(Goal), " holds, by the rules".
 step(test(Goal), []) --> test(Goal).
 step(absent(Goal), []) --> { comparison(Goal) }, !, test(Goal), " is false".
