@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from likewise.kb import limits
 from likewise.kb.errors import LikewiseError
-from likewise.kb.spellings import with_plain_tags
+from likewise.kb.spellings import decoded
 from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES
 from likewise.kb.write import spelt
 from likewise.ontologies.vocabulary import XSD
@@ -31,7 +31,7 @@ def materialised(results: Any) -> "pd.DataFrame | bool | rdflib.Graph":
 def as_rdflib(triples: Iterable[ox.Triple]) -> "rdflib.Graph":
     import rdflib
 
-    text = with_plain_tags(ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES) or b"")
+    text = decoded(ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES) or b"")
     try:
         return rdflib.Graph().parse(data=text, format="nt")
     except rdflib.exceptions.ParserError:

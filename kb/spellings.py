@@ -6,9 +6,10 @@ record as Turtle, in which a digest stands for each subject, so that a case that
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import pyoxigraph as ox
@@ -29,6 +30,10 @@ _CODED = "x-lwcoded"
 _CODED_TAG = re.compile(rf"{_CODED}((?:-[0-9a-f]{{2}})+)".encode())
 
 _STRING = node(XSD + "string")
+# Nor does pyoxigraph tell "a" from "a"^^xsd:string, as rdflib does. The second passes through it under this datatype.
+_CODED_NAME = "stringLwCoded"
+_EXPLICIT_STRING = node(XSD + _CODED_NAME)
+_STRING_IN_TEXT = re.compile(r"(?<=[#:;])string\b")
 _SHORT_NUMBER = re.compile(r"0|(?=.{1,15}\Z)-?(?:[1-9][0-9]*|0(?=\.))(?:\.[0-9]*[1-9])?")
 # The usual forms that the store certainly keeps, which spares asking it.
 _KEPT = {
@@ -37,6 +42,23 @@ _KEPT = {
     node(XSD + "double"): _SHORT_NUMBER,
     node(XSD + "date"): re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}"),
 }
+
+
+def with_explicit_strings(quads: Iterable[Quad], text: str, parse: Callable[[str], Iterable[Any]]) -> Iterator[Quad]:
+    """Mark, for `recorded`, the values that the text types as xsd:string. A second reading, of a copy, finds them."""
+    coded, found = _STRING_IN_TEXT.subn(_CODED_NAME, text)
+
+    def second_reading() -> Iterator[Any]:
+        with suppress(SyntaxError, ValueError):  # The first reading reports what is wrong with the text itself.
+            yield from (quad.object for quad in parse(coded))
+
+    def marked(quad: Quad, twin: Any) -> Quad:
+        explicit = type(twin) is Literal and twin.datatype == _EXPLICIT_STRING
+        if explicit and quad.object == Literal(written := twin.value.replace(_CODED_NAME, "string")):
+            return _restated(quad, quad.predicate, Literal(written, datatype=_EXPLICIT_STRING))
+        return quad
+
+    return map(marked, quads, chain(second_reading(), repeat(None))) if found else iter(quads)
 
 
 def recorded(quads: Iterable[Quad], text: str = "") -> Iterator[Quad]:
@@ -52,7 +74,8 @@ def recorded(quads: Iterable[Quad], text: str = "") -> Iterator[Quad]:
                 held = _restated(quad, STORED_AS.get(predicate, predicate), stored.get(value, value))
                 noted[quad.graph_name] += (quad, held) if hash(held) in unchanged else (quad,)
                 changed.add(hash(held))
-                yield _restated(quad, held.predicate, value) if predicate in STORED_AS else quad
+                coded = type(value) is Literal and value.datatype == _EXPLICIT_STRING
+                yield held if coded else _restated(quad, held.predicate, value)
             else:
                 unchanged.add(code := hash(quad))
                 if code in changed:
@@ -87,7 +110,8 @@ def _stored_forms(values: Iterable[Any]) -> dict[Any, Any]:
     trial.extend(Quad(ox.BlankNode(f"n{at}"), _LANGUAGE, value) for at, value in enumerate(doubtful))
     quads: Any = trial
     forms = ((doubtful[int(quad.subject.value[1:])], quad.object) for quad in quads)
-    return {written: stored for written, stored in forms if written != stored}
+    strings = (each for each in doubtful if type(each) is Literal and each.datatype == _EXPLICIT_STRING)
+    return {written: stored for written, stored in forms if written != stored} | {s: Literal(s.value) for s in strings}
 
 
 @lru_cache(maxsize=64)
@@ -150,6 +174,7 @@ def respelt(quads: Iterable[Quad], datasets: Sequence[Dataset]) -> Iterator[Quad
         yield from spellings[library_of(quad.graph_name) if datasets[1:] else None].of(quad)
 
 
-def with_plain_tags(text: bytes) -> bytes:
-    """Decode the language tags in a file that was made of what `respelt` gave."""
-    return _CODED_TAG.sub(lambda coded: bytes.fromhex(coded[1].decode().replace("-", "")), text)
+def decoded(text: bytes) -> bytes:
+    """Decode the language tags and explicit strings in a file that was made of what `respelt` gave."""
+    tagged = _CODED_TAG.sub(lambda coded: bytes.fromhex(coded[1].decode().replace("-", "")), text)
+    return tagged.replace(_CODED_NAME.encode(), b"string")

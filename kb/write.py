@@ -16,7 +16,7 @@ from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset, library_of
 from likewise.kb.errors import LikewiseError, listed
 from likewise.kb.read.numbers import amount
 from likewise.kb.read.rdf import FORMATS
-from likewise.kb.spellings import respelt, with_plain_tags
+from likewise.kb.spellings import decoded, respelt
 from likewise.kb.store import in_bulk
 from likewise.kb.terms import Quad, usable_prefixes
 
@@ -125,7 +125,7 @@ def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) 
             raise loses_libraries(path, dict.fromkeys(libraries))
         raise LikewiseError(f"{path}: this format would lose the named graphs. Use .trig, .nq, .jsonld or .cycl.")
     try:
-        text = with_plain_tags(
+        text = decoded(
             spelt(ordered, prefixes, FORMATS[suffix])
             if suffix in FORMATS
             else cycl.write(named_blanks(ordered, "0" * 8)).encode()

@@ -38,12 +38,15 @@ def read_rdf(text: str, suffix: str, source: str) -> tuple[Iterator[Quad], dict[
     if syntax == ox.RdfFormat.RDF_XML:
         text = rdfxml.prepared(text)
 
+    def parsed(spelling: str) -> ox.QuadParser:
+        return ox.parse(spelling, syntax, base_iri=DATA.rstrip("#"))
+
     def statements() -> Iterator[Quad]:
         try:
-            parser = ox.parse(text, syntax, base_iri=DATA.rstrip("#"))
+            parser = parsed(text)
             if (first := next(parser, None)) is None:
                 raise LikewiseError("It states no facts. Name a source that holds cases.")
-            quads = chain([first], parser)
+            quads = spellings.with_explicit_strings(chain([first], parser), text, parsed)
             yield from for_store(rdfxml.as_meant(quads) if syntax == ox.RdfFormat.RDF_XML else quads, source, text)
             prefixes.update(usable_prefixes(parser.prefixes))
         except LikewiseError:

@@ -24,7 +24,8 @@ ONTOLOGY = """<http://e.org/> a owl:Ontology .
     :House a owl:Class ; rdfs:label "house"@en-GB ; lw:genls :Building ; rdfs:subClassOf
         [ a owl:Restriction ; owl:onProperty :owner ; owl:maxCardinality "1"^^xsd:nonNegativeInteger ] .
     :Home a owl:Class ; owl:equivalentClass [ a owl:Class ; owl:unionOf ( :House :Flat ) ] .
-    :Flat a owl:Class . :owner a owl:ObjectProperty ."""
+    :Flat a owl:Class ; rdfs:comment "no xsd:string"^^xsd:string, "plain", "both", "both"^^xsd:string .
+    :owner a owl:ObjectProperty ."""
 CASES = ':h lw:isa :House ; a :House ; :rooms "03"^^xsd:int, 3 ; :area 1.50 ; :lot [ :area 1.0E3 ] .'
 
 
@@ -148,7 +149,10 @@ def test_pizza_is_the_same_ontology_in_owlready2(shared, tmp_path):
 
     assert len(classes(file)) == 99
     assert classes(file) == classes(source)
-    assert len(rdflib.Graph().parse(file)) == len(rdflib.Graph().parse(source))
+    ours, theirs = (
+        {t for t in rdflib.Graph().parse(each) if rdflib.BNode not in map(type, t)} for each in (file, source)
+    )
+    assert ours == theirs
 
 
 def test_any_column_can_be_exported_as_xml(tmp_path):
