@@ -2,13 +2,17 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint benchmarks prolog browser
+.PHONY: demo test integration lint benchmarks prolog browser
 
 demo: prolog $(VENV)/.installed
 	@$(BIN)/likewise estimate example:houses --quantity price --case 17
 
 test: prolog browser $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 -m "not integration"
+
+# The tests that take long or install packages.
+integration: prolog $(VENV)/.installed-dev
+	$(BIN)/pytest -q -m integration
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
