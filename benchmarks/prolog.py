@@ -1,10 +1,10 @@
 """Prolog on 100,000 cases in a folder: what starting costs, and goals and derived facts beside SPARQL."""
 
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,10 @@ from likewise import KnowledgeBase
 
 CASES = 100_000
 DENSITY = "value(C, density, D) :- value(C, population, P), value(C, area, A), D is P / A."
+# A child's peak memory counts that of its parent, so a small process stands between.
+_MEASURED = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 PAIRS = {
     "one fact": ("value(c17, area, A)", "SELECT * { data:c17 data:area ?a }"),
     "one value of a category": ("value(C, region, r7)", "SELECT * { ?c data:region 'r7' }"),
@@ -37,16 +41,10 @@ def towns(count: int) -> pd.DataFrame:
 
 def toplevel(folder: Path, goal: str) -> tuple[float, float]:
     """Return the seconds that the command takes, and the peak megabytes of its larger process."""
-    usages = []
-
-    def run() -> None:
-        command = [sys.executable, "-m", "likewise", "prolog", str(folder)]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-        process.stdin.write(f"{goal}.\nhalt.\n".encode())
-        process.stdin.close()
-        usages.append(os.wait4(process.pid, 0)[2])
-
-    return seconds(run), usages[0].ru_maxrss / 1024
+    command = [sys.executable, "-c", _MEASURED, sys.executable, "-m", "likewise", "prolog", str(folder)]
+    started = perf_counter()
+    printed = subprocess.run(command, input=f"{goal}.\nhalt.\n", capture_output=True, text=True, check=True).stdout
+    return perf_counter() - started, int(printed.split()[-1]) / 1024
 
 
 def main() -> None:

@@ -19,8 +19,7 @@ from likewise.kb.entailment.consequences import Consequences, unrepeated
 from likewise.kb.graph import CHAINED, Graph
 from likewise.kb.library import Library
 from likewise.kb.measurements import flatten_measurements
-from likewise.kb.names import SCHEMA as SCHEMA
-from likewise.kb.names import Synonyms, local_name, public_name
+from likewise.kb.names import SCHEMA, Synonyms, local_name, public_name
 from likewise.kb.properties import Columns, declared_attributes, distinctly_named
 from likewise.kb.structure import (
     Expression,

@@ -9,8 +9,8 @@ import numpy as np
 from likewise.kb.blanks import is_blank
 from likewise.kb.dataset import Dataset
 from likewise.kb.errors import unknown_name
-from likewise.kb.gather import SCHEMA
 from likewise.kb.library import Library
+from likewise.kb.names import SCHEMA
 from likewise.kb.outline import outline
 from likewise.kb.patterns import Statements
 from likewise.kb.table import Column
@@ -23,6 +23,7 @@ Pair = tuple[str, Value]
 # The name of a relation, with any arguments.
 Relation = str | Sequence[str]
 
+_FEWEST_LOOKUPS = 200
 # The standard properties that need no prefix.
 _STANDARD = {
     atom(name): PREFIXES[prefix] + name
@@ -166,6 +167,10 @@ class Facts:
     def has_one_value(self, attribute: str) -> bool:
         return attribute not in self.many_valued
 
+    def most_lookups(self) -> int:
+        """Return how many single lookups cost about as much as fetching a whole attribute."""
+        return max(_FEWEST_LOOKUPS, len(self.cases) // 10)
+
     def place(self, line: int) -> str:
         return self.rules.cited(line) if self.rules else ""
 
@@ -280,4 +285,4 @@ class Facts:
     @cached_property
     def questions(self) -> Mapping[str, Any]:
         asked = self.listed_attributes, self.has_one_value, self.meanings, self.pairs, self.place, self.properties
-        return {each.__name__: each for each in (*asked, self.spellings)}
+        return {each.__name__: each for each in (*asked, self.most_lookups, self.spellings)}

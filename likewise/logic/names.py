@@ -6,9 +6,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from likewise.kb.gather import SCHEMA
 from likewise.kb.library import Library
-from likewise.kb.names import data_iri, local_name, shortened
+from likewise.kb.names import SCHEMA, data_iri, local_name, shortened
 from likewise.kb.patterns import Statements
 from likewise.kb.terms import Literal, NamedNode, number_in
 from likewise.ontologies.vocabulary import DATA, OWL, PREFIXES, SUBCLASS_OF, XSD

@@ -10,9 +10,6 @@ A relation is a set of Subject-Object pairs: value(Attribute), rdf(Property), le
 
 :- dynamic fetched/2, lookups/2, subject/1.
 
-%   A relation that is looked up so often is in a join, and is fetched whole.
-most_lookups(200).
-
 %!  pair(+Relation, ?Subject, ?Object) is nondet.
 pair(Relation, Subject, Object) :-
     term_hash(Relation, Hash),
@@ -27,10 +24,11 @@ pair(Relation, Subject, Object) :-
         call(Table, Subject, Object)
     ).
 
+%   A relation that is looked up very often is in a join, and is fetched whole.
 may_look_up(Relation) :-
     ( retract(lookups(Relation, Earlier)) -> Count is Earlier + 1 ; Count = 1 ),
     assertz(lookups(Relation, Count)),
-    most_lookups(Most),
+    told(most_lookups, Most),
     Count =< Most.
 
 %   Each relation gets a predicate of its own, which Prolog indexes on either argument.
