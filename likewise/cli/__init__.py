@@ -1,63 +1,75 @@
-"""The `likewise` command."""
+"""The `likewise` command. A command's module is imported only when it runs, so that the list of commands is instant."""
 
 import sys
+from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
-from likewise.cli import (
-    authoring,
-    classics,
-    estimating,
-    evaluating,
-    filling,
-    inspecting,
-    matching,
-    reasoning,
-    serving,
-    storing,
-    strategies,
-)
-from likewise.kb.display import printable
 from likewise.kb.errors import LikewiseError
 
-app = typer.Typer(
-    help="Estimate any number by analogy with known cases. Try: likewise describe example:houses",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (
-    estimating.estimate,
-    evaluating.evaluate,
-    filling.fill,
-    inspecting.describe,
-    inspecting.carve,
-    inspecting.query,
-    reasoning.prolog,
-    reasoning.rules,
-    matching.match,
-    evaluating.audit,
-    strategies.strategies,
-    strategies.proportions,
-    serving.serve,
-    storing.export,
-    storing.add,
-    storing.correct,
-    storing.remove,
-    storing.outcome,
-    storing.overrides,
-):
-    app.command()(command)
-app.command("import")(storing.import_)
-app.add_typer(authoring.app, name="ontology")
-app.add_typer(classics.app, name="classics")
+# For each command, its function or group in this package, and its line in the list.
+COMMANDS = {
+    "estimate": ("estimating.estimate", "Estimate a quantity, and show the calculation."),
+    "evaluate": ("evaluating.evaluate", "Cross-validate on the source."),
+    "fill": ("filling.fill", "Fill the gaps of a table or graph."),
+    "describe": ("inspecting.describe", "Show how each column was read."),
+    "carve": ("inspecting.carve", "Learn levels, qprops, clusters and landmarks."),
+    "query": ("inspecting.query", "Query or update in SPARQL."),
+    "prolog": ("reasoning.prolog", "Ask in Prolog: at SWI-Prolog's toplevel, or one goal."),
+    "rules": ("reasoning.rules", "Show, add or remove the rules that a knowledge base keeps."),
+    "match": ("matching.match", "Map one case onto another."),
+    "audit": ("evaluating.audit", "Rank known values by how surprising they are."),
+    "strategies": ("strategies.strategies", "List the strategies, with their settings."),
+    "proportions": ("strategies.proportions", "Find four cases such that a is to b as c is to d."),
+    "serve": ("serving.serve", "Open the workbench, with a JSON API and a SPARQL endpoint."),
+    "import": ("storing.import_", "Add a source's cases to a durable knowledge base."),
+    "export": ("storing.export", "Write the cases as RDF, CycL text or a table."),
+    "add": ("storing.add", "Add one case to a knowledge base."),
+    "correct": ("storing.correct", "Change a case's values."),
+    "remove": ("storing.remove", "Remove a case, with its parts and the links to it."),
+    "outcome": ("storing.outcome", "Record how a saved estimate turned out."),
+    "overrides": ("storing.overrides", "List or withdraw overrides of what was learned."),
+    "ontology": ("authoring.app", "Draft and check ontologies."),
+    "classics": ("classics.app", "Run classic models of analogy and learning."),
+}
+_PLAIN: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
+
+
+class _Commands(TyperGroup):
+    """A group that lists stand-ins, and puts the real command in place of the one that is called."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = {name: TyperGroup(name=name, help=summary) for name, (_, summary) in COMMANDS.items()}
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in COMMANDS:
+            module, _, attribute = COMMANDS[name][0].partition(".")
+            found, holder = getattr(import_module(f"{__name__}.{module}"), attribute), typer.Typer(**_PLAIN)
+            if isinstance(found, typer.Typer):
+                holder.add_typer(found, name=name)
+            else:
+                holder.command(name)(found)
+            self.commands[name] = typer.main.get_group(holder).commands[name]
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, **_PLAIN)
+
+
+@app.callback()
+def _likewise() -> None:
+    """Estimate any number by analogy with known cases. Try: likewise describe example:houses"""
 
 
 def main() -> None:
     try:
         app(prog_name="likewise")
     except LikewiseError as error:
+        from likewise.kb.display import printable
+
         print(printable(str(error)), file=sys.stderr)
         sys.exit(2)
     except MemoryError:
