@@ -1,19 +1,22 @@
 """Values as a person reads them."""
 
-import unicodedata
+import re
 from math import floor, log10
+from typing import TYPE_CHECKING
 
-from likewise.kb.table import Attribute
 from likewise.kb.terms import iso_date
 
+if TYPE_CHECKING:
+    from likewise.kb.table import Attribute
+
+# These drive a terminal, turn the direction of its text, or cannot be encoded.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SYMBOLS_BEFORE = ("$", "€", "£", "¥", "₹", "R$")
 
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot drive the terminal."""
-    return "".join(
-        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") or "\u202a" <= c <= "\u202e" else c for c in text
-    )
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def decimals_for(spread: float) -> int:
@@ -44,7 +47,7 @@ def number(value: float, decimals: int | None = None, grouped: bool = True) -> s
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def shown(attribute: Attribute, value: float | str | None, decimals: int | None = None, unit: bool = True) -> str:
+def shown(attribute: "Attribute", value: float | str | None, decimals: int | None = None, unit: bool = True) -> str:
     """Spell a value of an attribute, with its unit."""
     if value is None or isinstance(value, str):
         return "unknown" if value is None else printable(value)
@@ -59,6 +62,6 @@ def shown(attribute: Attribute, value: float | str | None, decimals: int | None 
     return f"{text}{'' if attribute.unit == '%' else ' '}{printable(attribute.unit)}"
 
 
-def shown_error(attribute: Attribute, size: float, decimals: int) -> str:
+def shown_error(attribute: "Attribute", size: float, decimals: int) -> str:
     """Spell the size of an error, which for a date is in years."""
     return f"{number(size, decimals)} years" if attribute.kind == "date" else shown(attribute, size, decimals)

@@ -1,4 +1,4 @@
-"""The one error that bad input raises."""
+"""The one error that bad input raises, and the warning that an output is not whole."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -14,6 +14,10 @@ _MOST_COMPARED = 100_000
 
 class LikewiseError(ValueError):
     """Bad input or a missing prerequisite. The message names the cause and the remedy."""
+
+
+class FormatWarning(UserWarning):
+    """A file was written, but its format could not hold everything. The message says what is missing."""
 
 
 class AmbiguousNameError(LikewiseError):

@@ -1,56 +1,61 @@
 """Writing tables and graphs to files. A file appears whole or not at all."""
 
-import os
+import csv
+import io
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date, time, timedelta
+from decimal import Decimal
+from math import isfinite
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyoxigraph as ox
 
 from likewise.kb import cycl, rdfxml
 from likewise.kb.blanks import named_blanks, restored_blanks
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset, library_of
-from likewise.kb.errors import LikewiseError, listed
-from likewise.kb.read.numbers import amount
+from likewise.kb.display import printable
+from likewise.kb.errors import FormatWarning, LikewiseError, listed
+from likewise.kb.formulas import inert
+from likewise.kb.outputs import replacing
 from likewise.kb.read.rdf import FORMATS
 from likewise.kb.spellings import decoded, respelt
 from likewise.kb.store import in_bulk
 from likewise.kb.terms import Quad, usable_prefixes
 
 _WORKBOOK_ROWS = 2**20
+# A workbook counts a text's length in UTF-16, and keeps 15 digits of a number.
+_WORKBOOK_TEXT = 32_767
+_WORKBOOK_WHOLE = 10**15
 _ENDS_IN_STOP = re.compile(rb"(?<![^\s^])([^\s:^<\"]*+):\S*+(?<=\\\.)")
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        yield draft
-        draft.replace(path)
-    except OSError as error:
-        raise LikewiseError(f"{path} cannot be written: {error.strerror or error}.") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
-
-
-def _inert(cell: Any) -> Any:
-    """Keep a spreadsheet from taking text for a formula."""
-    formula = isinstance(cell, str) and re.match(r"\s*[-=+@].", cell, re.S)
-    return f"'{cell}" if formula and not (re.fullmatch(r"[-+][\w\s.,$€£¥₹%]+", cell) and amount(cell)) else cell
+def _rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
+    """Yield a table's header and rows, with None for a gap."""
+    yield list(frame.columns)
+    # As objects, since pandas would turn the whole numbers of a column with gaps into fractions.
+    yield from frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
 
 
 def csv_text(frame: pd.DataFrame, decimal_comma: bool = False) -> str:
-    def cell(value: object) -> object:
-        return repr(value).replace(".", ",") if decimal_comma and isinstance(value, float) and value == value else value
+    """Return a table as CSV in which a spreadsheet finds no formula."""
 
-    # Cell by cell, since pandas would turn the whole numbers of a column with gaps into fractions.
-    cells = [[cell(_inert(each)) for each in row] for row in frame.astype(object).to_numpy().tolist()]
-    inert = pd.DataFrame(cells, columns=frame.columns, dtype=object).rename(columns=_inert)
-    return inert.to_csv(index=False, sep=";" if decimal_comma else ",", lineterminator="\n")
+    def cell(value: object) -> object:
+        if isinstance(value, float):
+            return str(value).replace(".", ",") if decimal_comma else value
+        return inert(value) if isinstance(value, str) else value
+
+    lines: list[str] = []
+    # The writer quotes a carriage return only if its lines end in one.
+    writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=";" if decimal_comma else ",")
+    writer.writerows(map(cell, row) for row in _rows(frame))
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def require_table_path(path: Path) -> None:
@@ -59,27 +64,63 @@ def require_table_path(path: Path) -> None:
 
 
 def write_text(text: str, path: Path) -> None:
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
 @contextmanager
 def workbook(path: Path) -> Iterator[Any]:
-    """Open a workbook in which text is never taken for a formula or a link."""
+    """Open a workbook in which text is never taken for a formula, a link or markup. It warns of text that is cut."""
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+    from xlsxwriter.utility import xl_rowcol_to_cell
+
+    cut: list[str] = []
+
+    def write_plain(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
+        if len(text) > _WORKBOOK_TEXT // 2 and len(units := text.encode("utf-16-le")) > 2 * _WORKBOOK_TEXT:
+            cut.append(xl_rowcol_to_cell(row, column))
+            text = units[: 2 * _WORKBOOK_TEXT].decode("utf-16-le", "ignore")
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy this into its XML.
+            return sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, style))
+        return sheet.write_string(row, column, text, *style)
 
     options = {"default_date_format": "yyyy-mm-dd", "remove_timezone": True}
-    with _replacing(path) as draft, draft.open("wb") as stream, Workbook(stream, options) as book:
+    with replacing(path) as draft:
+        book = Workbook(packed := io.BytesIO(), options)
         add_sheet = book.add_worksheet
 
         def add_plain_sheet(name: str | None = None) -> Any:
             # XlsxWriter's own options would still let array formulas, {=…}, through.
             sheet = add_sheet(name)
-            sheet.add_write_handler(str, lambda own, *cell: own.write_string(*cell))
+            sheet.add_write_handler(str, write_plain)
             return sheet
 
         book.add_worksheet = add_plain_sheet
         yield book
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        draft.write_bytes(packed.getbuffer())
+    if cut:
+        where = ", ".join(cut[:5]) + f" and {len(cut) - 5:,} more" * (len(cut) > 5)
+        warn_of_loss(path, f"a cell holds {_WORKBOOK_TEXT:,} characters, so the text in {where} was cut. CSV holds it.")
+
+
+def warn_of_loss(path: Path, loss: str) -> None:
+    warnings.warn(printable(f"{path}: {loss}"), FormatWarning, stacklevel=4)
+
+
+def _workbook_cell(cell: Any) -> Any:
+    """Return a cell as it is, or as text if a workbook has no such value."""
+    if isinstance(cell, int | np.integer):
+        return cell if abs(int(cell)) < _WORKBOOK_WHOLE else str(cell)
+    if isinstance(cell, float | np.floating | Decimal):
+        return cell if isfinite(cell) else str(cell)
+    if isinstance(cell, date):
+        return cell if cell.year >= 1900 else str(cell)
+    return cell if isinstance(cell, time | timedelta | np.bool_ | None) else str(cell) or None
 
 
 def write_table(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) -> None:
@@ -90,8 +131,8 @@ def write_table(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) ->
         raise LikewiseError(f"{path}: a workbook holds fewer than {_WORKBOOK_ROWS:,} rows. Write a .csv file instead.")
     with workbook(path) as book:
         sheet = book.add_worksheet()
-        for row, cells in enumerate([tuple(frame.columns), *frame.itertuples(index=False, name=None)]):
-            sheet.write_row(row, 0, [None if pd.isna(cell) or cell == "" else cell for cell in cells])
+        for row, cells in enumerate(_rows(frame)):
+            sheet.write_row(row, 0, list(map(_workbook_cell, cells)))
         sheet.freeze_panes(1, 0)
     return None
 
@@ -132,7 +173,7 @@ def write_graph(quads: Iterable[Quad], prefixes: Mapping[str, str], path: Path) 
         )
     except LikewiseError as error:
         raise LikewiseError(f"{path}: {error}") from None
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         draft.write_bytes(text)
 
 

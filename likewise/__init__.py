@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from likewise.kb.errors import LikewiseError
+from likewise.kb.errors import FormatWarning, LikewiseError
 
 if TYPE_CHECKING:
     from likewise.estimators import AnalogicalClassifier, AnalogicalImputer, AnalogicalRegressor
@@ -20,6 +20,7 @@ __all__ = [
     "AnalogicalRegressor",
     "Estimate",
     "EstimateWarning",
+    "FormatWarning",
     "KnowledgeBase",
     "LikewiseError",
     "Match",

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -12,7 +13,6 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from likewise.choosing import choose
-from likewise.completion import as_frame
 from likewise.describing import description, joint_description
 from likewise.general_models import learn_models
 from likewise.kb import revision
@@ -23,13 +23,14 @@ from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.extent import known_prefixes
 from likewise.kb.importing import Imported, Importer
 from likewise.kb.library import Library
+from likewise.kb.outputs import Inputs
 from likewise.kb.read.learned import with_manifest
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.rdf import FORMATS
 from likewise.kb.read.sources import naming, read_ontology, read_source
 from likewise.kb.store import Store, in_bulk
 from likewise.kb.terms import node
-from likewise.kb.write import as_written, loses_libraries, write_graph, write_table
+from likewise.kb.write import as_written, loses_libraries, write_graph
 from likewise.ontologies import ontology_named
 from likewise.ontologies.vocabulary import LW, TYPE
 from likewise.open_library import OpenLibrary
@@ -39,6 +40,7 @@ from likewise.reasoner.carve.partitions import k_means
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.parallel.workers import Progress, unreported
 from likewise.reasoner.similarity.partition import Partitioner
+from likewise.table_export import export_table
 
 if TYPE_CHECKING:
     import rdflib
@@ -62,11 +64,14 @@ class CaseStore:
     ----------
     imported : Imported
         The libraries that the latest source went to.
+    inputs : Inputs
+        The files that it has read, which nothing that it writes may replace.
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.store = Store(None if folder is None else Path(folder))
-        self.imported = Imported()
+        self.imported, self.inputs = Imported(), Inputs()
+        self.inputs.add_source(folder)
         self._partitioner: Partitioner = k_means
         self._open: dict[str, OpenLibrary] = {}
 
@@ -85,6 +90,7 @@ class CaseStore:
         """Return a copy in memory."""
         other = type(self)()
         other.store.add(self.store.quads)
+        other.inputs = deepcopy(self.inputs)
         return other
 
     @cached_property
@@ -171,6 +177,7 @@ class CaseStore:
         corrections = dict(kinds or {}), dict(units or {}), several(unknown), sheet, encoding, decimal, dates
         options = ReadOptions(id, several(ignore), *corrections)
         files = several(os.fspath(ontology) if isinstance(ontology, os.PathLike) else ontology)
+        self.inputs.add_source(source, map(ontology_named, files))
         importer = Importer(self.catalogue, [read_ontology(ontology_named(file)) for file in files])
         with naming(source):
             loaded = read_source(source, options)
@@ -270,6 +277,7 @@ class CaseStore:
         learned, and the model of each `quantity` or else of all. Edits to those become overrides when it is loaded.
         """
         datasets, file, inferred = self._datasets(library), Path(path), list[Any]()
+        self.inputs.require_outputs(file)
         if learned:
             opened = self.open_library(library, next(iter(several(quantity)), None))
             datasets, inferred = [opened.dataset], self._learned(opened, file, several(quantity), progress)
@@ -278,7 +286,7 @@ class CaseStore:
         if file.suffix.lower() in (".csv", ".xlsx"):
             if datasets[1:]:
                 raise loses_libraries(file, self.libraries)
-            return write_table(as_frame(datasets[0].stated_library()), file)
+            return export_table(datasets[0], file)
         shared = self.catalogue.shared.cases() if datasets[1:] else datasets[0].inherited()
         quads = chain(bundled({dataset: dataset.contents() for dataset in datasets}), shared, inferred)
         return write_graph(as_written(quads, datasets), self.prefixes if datasets[1:] else datasets[0].prefixes, file)

@@ -1,5 +1,6 @@
-"""Tables to hand back: a user's own with its gaps filled, a list of estimates, or a library's cases."""
+"""Tables to hand back: a user's own with its gaps filled, or a list of estimates."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,25 +8,27 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.display import decimals_for, visible
-from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import folded
+from likewise.kb.read.cells import is_unknown, spelt
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sources import read_sheet
 from likewise.kb.read.tables import header_named, read_ids
-from likewise.kb.read.units import unit_in_header
 from likewise.kb.table import Column
 from likewise.kb.terms import iso_date
 from likewise.reasoner.vet.limits import is_whole
 
 Filled = Mapping[str, pd.DataFrame]
 
+_PLAIN_NUMBER = re.compile(r"\s*[-+]?[\d.,\s]+([eE][-+]?\d+)?\s*")
+_NO_VALUE_CODE = re.compile(r"-9{3,5}([.,]0*)?")
 
-def completed(library: Library, source: str, options: ReadOptions, filled: Filled, typed: bool) -> pd.DataFrame:
+
+def completed(library: Library, source: str, options: ReadOptions, filled: Filled, as_numbers: bool) -> pd.DataFrame:
     """Put estimates into the gaps of a flat table, with columns of bounds, leading analogs and any warnings.
 
-    For any other source, list the estimates. If `typed`, quantities that were read without a
-    unit become numbers, for a workbook.
+    What was typed stays, and a cell that is no gap has its estimate beside it. For any other source, list the
+    estimates. With `as_numbers`, cells that spell a plain number become one, for a workbook.
     """
     sheet = None if library.structure.holders else read_sheet(source, options)
     names = (
@@ -52,18 +55,33 @@ def completed(library: Library, source: str, options: ReadOptions, filled: Fille
         headers[folded(name)], frame[name] = name, [column.cell(row) for row in rows.tolist()]
     for column in library.table:
         header = headers.get(folded(column.attribute.name))
-        if typed and header and column.attribute.kind == "quantity" and not column.attribute.unit:
-            frame[header] = frame[header].where(~column.known[rows], column.values[rows])
+        if as_numbers and header and column.attribute.kind == "quantity" and not column.attribute.unit:
+            plain = column.known[rows] & np.array([bool(_PLAIN_NUMBER.fullmatch(str(cell))) for cell in frame[header]])
+            frame[header] = frame[header].where(~plain, column.values[rows])
     for name, found in filled.items():
         header, cells = headers[folded(name)], _cells(library.quantity(name), found).reindex(names)
         cells = cells.reset_index(drop=True)
-        frame[header] = cells.pop("value").where(cells.low.notna(), frame[header])
+        estimated = cells.value.notna()
+        gaps = estimated & frame[header].where(estimated).map(lambda cell: _is_gap(cell, options))
+        frame[header] = cells.value.where(gaps, frame[header])
+        cells = cells.drop(columns="value") if gaps.equals(estimated) else cells.rename(columns={"value": "estimate"})
         for suffix, extra in cells.items():
             added = f"{header}_{suffix}"
             while added in frame:
                 added += "_estimated"
             frame[added] = extra.where(extra.notna(), None)
+    if sheet.units:
+        frame = pd.concat([pd.DataFrame([sheet.units], columns=frame.columns, dtype=object), frame], ignore_index=True)
     return frame
+
+
+def _is_gap(cell: Any, options: ReadOptions) -> bool:
+    """Whether a cell says no more than that its value is unknown."""
+    if cell is None or cell is pd.NA or cell != cell:
+        return True
+    text = spelt(cell) if isinstance(cell, float) else " ".join(str(cell).split())
+    stated = (each.casefold() for each in options.unknown)
+    return is_unknown(text) or text.casefold() in stated or bool(_NO_VALUE_CODE.fullmatch(text))
 
 
 def _cells(quantity: Column, found: pd.DataFrame) -> pd.DataFrame:
@@ -82,26 +100,3 @@ def _cells(quantity: Column, found: pd.DataFrame) -> pd.DataFrame:
         if any(own := [" ".join(each for each in its if each not in shared) for its in found.warnings]):
             cells["warnings"] = own
     return pd.DataFrame(cells, index=pd.Index(found.case, name="case"), dtype=object)
-
-
-def as_frame(library: Library) -> pd.DataFrame:
-    """Return flat cases as a table that reads back the same. Each value carries its unit."""
-    several = any(column.attribute.flag for column in library.table)
-    if (
-        library.structure.facts
-        or several
-        or len(set(library.graph.relations) - {c.attribute.iri for c in library.table})
-    ):
-        raise LikewiseError("A table would lose these cases' parts, relations or lists. Export them as .ttl or .cycl.")
-    columns = {column.attribute.name: _plain(column, library.described) for column in library.table}
-    key = "case" if "case" not in map(folded, columns) else "case_name"
-    return pd.DataFrame({key: library.names[: library.described], **columns}, dtype=object)
-
-
-def _plain(column: Column, count: int) -> list[Any]:
-    attribute, cells = column.attribute, (column.in_words(row) or column.cell(row) for row in range(count))
-    if attribute.kind == "date":
-        return [cell and iso_date(float(cell), clock=True) for cell in cells]
-    if attribute.unit and unit_in_header(attribute.name) != attribute.unit:
-        return [None if cell is None else f"{cell} {attribute.unit}" for cell in cells]
-    return list(cells)

@@ -1,6 +1,7 @@
 """The knowledge base: cases in, estimates and answers out."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -124,6 +125,7 @@ class KnowledgeBase(RuledStore):
             library=opened.name,
             cautions=(*cautions, *opened.derivation.outcome.cautions),
             derived=asking.derived,
+            inputs=self.inputs,
         )
 
     def estimate(
@@ -177,6 +179,7 @@ class KnowledgeBase(RuledStore):
         **settings: Any,
     ) -> list[Estimate]:
         """Estimate a quantity for each row of a table of new cases."""
+        self.inputs.add_queries(queries)
         whole = self._library_for(library, quantity, attributes=_headers(queries))
         chosen = whole.strategy(quantity, strategy, settings)
 
@@ -255,7 +258,7 @@ class KnowledgeBase(RuledStore):
         if is_count(column):
             frame = frame.round()
         if save:
-            self._keep(opened, saving.filled_records(opened, {quantity: frame}, level))
+            self.save_filled({opened.name: {quantity: frame}}, level)
         if not warnings:
             issue(summarised(list(zip(frame.case, frame.warnings, strict=True))))
         return frame.drop(columns=["analogs"] * (not leading) + ["warnings"] * (not warnings))
@@ -264,6 +267,7 @@ class KnowledgeBase(RuledStore):
         self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float, path: str | os.PathLike[str]
     ) -> None:
         """Write what `fill(leading=True)` gave, by library and then by quantity, as RDF with provenance."""
+        self.inputs.require_outputs(Path(path))
         datasets = {self.catalogue[name]: frames for name, frames in filled.items()}
         stated = {
             each: saving.statements(saving.filled_records(self.opened(each), own, level))
@@ -271,15 +275,29 @@ class KnowledgeBase(RuledStore):
         }
         write_graph(bundled(stated), self.prefixes, Path(path))
 
-    def _keep(self, opened: OpenLibrary, records: Iterable[saving.Record]) -> None:
-        self.change({opened.dataset: ((), saving.unsaved(opened.dataset, records))})
+    def save_filled(self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float) -> None:
+        """Keep what `fill(leading=True)` gave, by library and then by quantity, in one transaction."""
+        self._keep({name: saving.filled_records(self.open_library(name), own, level) for name, own in filled.items()})
+
+    def _keep(self, records: Mapping[str, Iterable[saving.Record]]) -> None:
+        datasets = {self.catalogue[name]: own for name, own in records.items()}
+        if datasets:
+            self.change({dataset: ((), saving.unsaved(dataset, own)) for dataset, own in datasets.items()})
 
     def save(self, estimate: Estimate, *, library: str | None = None) -> str:
         """Keep an estimate and its proof in the graph, and return its name."""
-        opened = self._asked(estimate, library)
-        record = rdf.estimate_record(estimate, estimate.question.target.iri, opened.library, opened.dataset.state)
-        self._keep(opened, [record])
-        return record[0]
+        return self.save_each([estimate], library=library)[0]
+
+    def save_each(self, estimates: Iterable[Estimate], *, library: str | None = None) -> list[str]:
+        """Keep several estimates in one transaction, and return their names."""
+        names, records = [], defaultdict[str, list[saving.Record]](list)
+        for estimate in estimates:
+            opened = self._asked(estimate, library)
+            record = rdf.estimate_record(estimate, estimate.question.target.iri, opened.library, opened.dataset.state)
+            names.append(record[0])
+            records[opened.name].append(record)
+        self._keep(records)
+        return names
 
     def record_outcome(self, estimate: str, value: object, id: object = None, *, library: str | None = None) -> str:
         """Record the true value of a saved estimate. It becomes a known value, of a new case `id` if need be.

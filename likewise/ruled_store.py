@@ -42,6 +42,7 @@ class RuledStore(CaseStore):
             self._given = ()
             vars(self).pop("rules", None)
         else:
+            self.inputs.add_rules(path)
             given = (RuleFile.at(Path(path)),)
             self.rules, self._given = _read(keeping.in_force(self._kept.items(), given)), given
         return self
@@ -51,6 +52,7 @@ class RuledStore(CaseStore):
 
         They are tried on the cases first, and nothing is kept if they go wrong.
         """
+        self.inputs.add_rules(path)
         file = RuleFile(keeping.kept_name(Path(path)), RuleFile.at(Path(path)).text)
         trial = self._under(self._kept | {file.name: file.text})
         trial.check_rules()

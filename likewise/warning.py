@@ -4,6 +4,8 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 
+from likewise.kb.display import printable
+
 # So many warnings about single cases are spelt out.
 _MOST_LISTED = 10
 
@@ -24,4 +26,4 @@ def summarised(estimates: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
 def issue(texts: Sequence[str]) -> None:
     """Issue one warning that holds them all."""
     if texts:
-        warnings.warn("\n".join(texts), EstimateWarning, stacklevel=3)
+        warnings.warn("\n".join(map(printable, texts)), EstimateWarning, stacklevel=3)

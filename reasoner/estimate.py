@@ -43,6 +43,7 @@ class Estimate(Conclusion):
 
         text = page(self)
         if path is not None:
+            self.question.inputs.require_outputs(Path(path))
             write_text(text, Path(path))
         return text
 
@@ -50,6 +51,7 @@ class Estimate(Conclusion):
         """Write the adjustment grid with formulas that recompute to the estimate."""
         from likewise.reasoner.explain.workbook import write_grids
 
+        self.question.inputs.require_outputs(Path(path))
         write_grids([self], Path(path))
 
     def _repr_html_(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from likewise.kb.outputs import Inputs
 from likewise.kb.table import Attribute, Cell, Column, Table
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.strategy import Strategy
@@ -103,6 +104,8 @@ class Question:
         The name of the library that it is put to, where a knowledge base holds that.
     cautions : tuple of Term
         What the user should know of the names in its rules.
+    inputs : Inputs
+        The files that it rests on, which its report may not replace.
     """
 
     quantity: Attribute
@@ -119,6 +122,7 @@ class Question:
     library: str | None = None
     cautions: tuple[Term, ...] = ()
     derived: DerivedFacts = field(default_factory=DerivedFacts)
+    inputs: Inputs = field(default_factory=Inputs)
 
     def __post_init__(self) -> None:
         require_level(self.level)

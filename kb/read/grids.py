@@ -12,6 +12,7 @@ import pandas as pd
 
 from likewise.kb import limits
 from likewise.kb.errors import LikewiseError, LocatedError, unknown_name
+from likewise.kb.formulas import MARKED, unmarked
 from likewise.kb.names import folded
 from likewise.kb.read.sheets import Sheet, sheet_of_rows
 
@@ -36,14 +37,14 @@ def read_delimited(text: str) -> Sheet:
     text = re.sub(r"\Asep=.(?=[\r\n])", "", text)
     separator = _separator(text)
     limits.require_within(text.count(separator) + max(map(text.count, "\r\n")), limits.CELLS, "cells")
-    widths = Counter[int]()
+    widths, marked = Counter[int](), MARKED.search(text)
 
     def rows() -> Iterator[list[str]]:
         line, row = 0, list[str]()
         try:
             for line, row in enumerate(_rows(text, separator), 1):  # noqa: B007
                 widths[len(row)] += 1
-                yield row
+                yield list(map(unmarked, row)) if marked else row
         except csv.Error:
             raise LocatedError(f"row {line + 1} has a very long cell. Close the quote that opens there.") from None
         if row and "\n" in row[-1] and not text.rstrip().endswith('"'):

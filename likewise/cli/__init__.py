@@ -7,6 +7,8 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from likewise.cli.terminal import plain_terminals, telling_losses
+from likewise.kb.display import printable
 from likewise.kb.errors import LikewiseError
 
 # For each command, its function or group in this package, and its line in the list.
@@ -66,10 +68,9 @@ def _likewise() -> None:
 
 def main() -> None:
     try:
-        app(prog_name="likewise")
+        with plain_terminals(), telling_losses():
+            app(prog_name="likewise")
     except LikewiseError as error:
-        from likewise.kb.display import printable
-
         print(printable(str(error)), file=sys.stderr)
         sys.exit(2)
     except MemoryError:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from likewise.cli.output import say
+from likewise.cli.output import say, say_data
 from likewise.cli.sources import LibraryName, Source, with_source
 from likewise.drafting import draft
 from likewise.kb.answers import as_rdflib
@@ -30,7 +30,7 @@ def init(source: Source) -> None:
     """Print a commented draft of an ontology for the source."""
     with source.open() as kb:
         opened = kb.open_library(source.library)
-        say(draft(opened.library, opened.carving).rstrip())
+        say_data(draft(opened.library, opened.carving).rstrip() + "\n")
 
 
 @app.command()

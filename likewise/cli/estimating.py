@@ -8,10 +8,11 @@ import typer
 
 from likewise.cli.options import Analogs, Keep, Level, Quantity, RulesFile, Save
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table
-from likewise.cli.sources import Source, pairs, refuse_overwriting, with_source
+from likewise.cli.sources import Source, pairs, with_source
 from likewise.cli.strategies import Anchor, Budget, Settings, Strategy, chosen
 from likewise.kb.display import decimals_for, shown, visible
 from likewise.kb.errors import LikewiseError
+from likewise.kb.outputs import together
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.write import write_text
 from likewise.reasoner.estimate import Estimate
@@ -61,9 +62,7 @@ def estimate(
     """Estimate a quantity, and show the calculation."""
     if sum(way is not None for way in (case, given, queries)) != 1:
         raise LikewiseError("Say what to estimate with exactly one of --case, --given and --queries.")
-    for file in filter(None, (html, xlsx)):
-        refuse_overwriting(source, file)
-        refuse_overwriting(Source(queries or ""), file)
+    source.inputs(rules, queries).require_outputs(html, xlsx)
     PROLOG.start()
     with source.open(to_change=save).use_rules(rules) as kb:
         asked: dict[str, Any] = {
@@ -81,15 +80,9 @@ def estimate(
             estimates = kb.estimate_each(quantity, queries, **asked, progress=progress)
         estimates = [with_bid(each, cost_high, cost_low, samples) for each in estimates]
         answers = [[kb.why_not(each, other) for other in why_not or ()] for each in estimates]
-        names = [kb.save(each) if save else None for each in estimates]
-    if html:
-        from likewise.reasoner.explain.page import page
-
-        write_text(page(*estimates), html)
-    if xlsx:
-        from likewise.reasoner.explain.workbook import write_grids
-
-        write_grids(estimates, xlsx)
+        with together():
+            _write_reports(estimates, html, xlsx)
+            names = kb.save_each(estimates) if save else [""] * len(estimates)
     if as_json:
         extras = [
             {key: value for key, value in (("why_not", whys), ("saved", name)) if value}
@@ -104,10 +97,21 @@ def estimate(
     for answer in (answer for whys in answers for answer in whys):
         say("\n" + wrapped(answer))
     if save:
-        say("\n" + wrapped(f"Saved as {', '.join(filter(None, names))}."))
+        say("\n" + wrapped(f"Saved as {', '.join(names)}."))
     if example := example_named(source.source):
         say(f"Data: {EXAMPLES[example].credit}.")
     return None
+
+
+def _write_reports(estimates: Sequence[Estimate], html: Path | None, xlsx: Path | None) -> None:
+    if html:
+        from likewise.reasoner.explain.page import page
+
+        write_text(page(*estimates), html)
+    if xlsx:
+        from likewise.reasoner.explain.workbook import write_grids
+
+        write_grids(estimates, xlsx)
 
 
 def _say_estimates(estimates: Sequence[Estimate]) -> None:

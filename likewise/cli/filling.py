@@ -10,11 +10,12 @@ import pandas as pd
 import typer
 
 from likewise.cli.options import Analogs, Keep, Level, RulesFile, Save, Scheduler
-from likewise.cli.output import progress, say, warn
-from likewise.cli.sources import Source, refuse_overwriting, with_source
+from likewise.cli.output import progress, say_data, warn
+from likewise.cli.sources import Source, with_source
 from likewise.cli.strategies import Settings, Strategy, chosen
 from likewise.completion import Filled, completed
 from likewise.kb.display import printable
+from likewise.kb.outputs import together
 from likewise.kb.read.rdf import FORMATS
 from likewise.kb.write import csv_text, require_table_path, write_table
 from likewise.knowledge_base import KnowledgeBase
@@ -53,22 +54,24 @@ def fill(
     """Fill the gaps of a table or graph, with bounds and leading analogs. By default it prints CSV."""
     (asked,) = chosen([strategy], settings)
     as_rdf = output is not None and output.suffix.lower() in FORMATS
-    if output is not None:
-        refuse_overwriting(source, output)
-        if not as_rdf:
-            require_table_path(output)
+    source.inputs(rules).require_outputs(output)
+    if output is not None and not as_rdf:
+        require_table_path(output)
     with source.open(to_change=save).use_rules(rules) as kb:
         gaps = _gaps(kb, source.library, quantity or ())
         # One bar at a time: over the quantities if there are several, or else within the one.
-        asked |= {"leading": True, "warnings": True, "save": save, "scheduler": scheduler, "keep": keep or ()}
+        asked |= {"leading": True, "warnings": True, "scheduler": scheduler, "keep": keep or ()}
         asked["progress"] = progress if len(gaps) == 1 else unreported
         filled: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
         for library, name in progress(gaps, len(gaps)):
             filled[library][name] = kb.fill(name, None, level, analogs, library=library, **asked)
-        if output is not None and as_rdf:
-            kb.export_filled(filled, level, output)
-        elif output is not None or not save:
-            _write(kb, source, filled, output)
+        with together():
+            if output is not None and as_rdf:
+                kb.export_filled(filled, level, output)
+            elif output is not None or not save:
+                _write(kb, source, filled, output)
+            if save:
+                kb.save_filled(filled, level)
     counts = ", ".join(
         f"{len(found):,} of {name}" + f" in {library}" * (len(filled) > 1)
         for library, frames in filled.items()
@@ -97,16 +100,16 @@ def _gaps(kb: KnowledgeBase, library: str | None, quantities: Sequence[str]) -> 
 
 
 def _write(kb: KnowledgeBase, source: Source, filled: Mapping[str, Filled], output: Path | None) -> None:
-    libraries, typed = kb.open_libraries(source.library), output is not None and output.suffix.lower() == ".xlsx"
+    libraries, workbook = kb.open_libraries(source.library), output is not None and output.suffix.lower() == ".xlsx"
     frame = by_library(
         {
-            each.name: completed(each.library, source.source, each.read_options, filled.get(each.name, {}), typed)
+            each.name: completed(each.library, source.source, each.read_options, filled.get(each.name, {}), workbook)
             for each in libraries
         }
     )
     written = [each.library for each in libraries if each.name in filled or not filled]
     comma = all(any(column.attribute.decimal_comma for column in library.table) for library in written)
     if output is None:
-        say(csv_text(frame, comma).removesuffix("\n"))
+        say_data(csv_text(frame, comma))
     else:
         write_table(frame, output, comma)

@@ -14,7 +14,7 @@ import pandas as pd
 import typer
 
 from likewise.cli.options import RulesFile
-from likewise.cli.output import AsJson, say, say_json, say_notes, say_overrides, say_table, warn
+from likewise.cli.output import AsJson, say, say_data, say_json, say_notes, say_overrides, say_table, warn
 from likewise.cli.sources import Source, pairs, with_source
 from likewise.describing import description
 from likewise.general_models import learn_models
@@ -252,9 +252,9 @@ def query(
     if isinstance(answer, bool):
         say(json.dumps(answer))
     elif not isinstance(answer, pd.DataFrame):
-        say(as_turtle(answer, prefixes).rstrip())
+        say_data(as_turtle(answer, prefixes).rstrip() + "\n")
     elif format == "csv":
-        say(csv_text(answer).removesuffix("\n"))
+        say_data(csv_text(answer))
     elif format == "json":
         print(json.dumps(answer.astype(object).where(answer.notna(), None).to_dict("records"), indent=2, default=str))
     else:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any
 
 import pandas as pd
@@ -18,6 +18,16 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print everything as JSON."
 def say(text: str = "") -> None:
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding), flush=True)
+
+
+def say_data(text: str) -> None:
+    """Print CSV or Turtle. A pipe or a file gets it exactly, in UTF-8 whatever the locale."""
+    if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
+        say(text.removesuffix("\n"))
+        return
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+    sys.stdout.buffer.flush()
 
 
 def say_json(value: Any) -> None:
@@ -49,10 +59,17 @@ def progress(steps: Iterable[Any], total: int, doing: str = "Estimating") -> Ite
     """Show a progress bar, if someone is watching."""
     if total < 2 or not sys.stderr.isatty():
         return steps
-    from rich.console import Console
-    from rich.progress import track
+    return _under_bar(steps, total, doing)
 
-    return track(steps, doing, total, console=Console(stderr=True), transient=True)
+
+def _under_bar(steps: Iterable[Any], total: int, doing: str) -> Iterator[Any]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # The bar alone may drive the terminal. Rich would pass on the escape sequences of whatever it redirected.
+    console = Console(file=sys.__stderr__)
+    with Progress(console=console, transient=True, redirect_stdout=False, redirect_stderr=False) as bar:
+        yield from bar.track(steps, total, description=doing)
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from likewise.kb.errors import LikewiseError
+from likewise.kb.outputs import Inputs
 from likewise.kb.store import is_knowledge_base
 from likewise.knowledge_base import KnowledgeBase
 
@@ -81,6 +82,14 @@ class Source:
             dates=self.dates,
         )
 
+    def inputs(self, rules: str | None = None, queries: str | None = None) -> Inputs:
+        """Return the files that a command will read, so that it can refuse an output before it does any work."""
+        inputs = Inputs()
+        inputs.add_source(self.source, self.ontology or ())
+        inputs.add_rules(rules)
+        inputs.add_queries(queries)
+        return inputs
+
     def open(self, to_change: bool = False) -> KnowledgeBase:
         if not to_change and (not self.source or not Path(self.source).is_dir()):
             return self.load_into(KnowledgeBase())
@@ -92,11 +101,6 @@ class Source:
                 f"{self.source} was read when it was imported. Give options such as --ignore to `import`."
             )
         return KnowledgeBase(self.source)
-
-
-def refuse_overwriting(source: Source, file: Path) -> None:
-    if file.exists() and Path(source.source).exists() and file.samefile(source.source):
-        raise LikewiseError(f"{file} is the source. Name another file.")
 
 
 def with_source(command: Callable[..., None]) -> Callable[..., None]:

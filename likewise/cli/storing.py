@@ -8,7 +8,7 @@ import typer
 
 from likewise.cli.options import RulesFile
 from likewise.cli.output import progress, say, say_overrides, say_table
-from likewise.cli.sources import LibraryName, Source, pairs, refuse_overwriting, with_source
+from likewise.cli.sources import LibraryName, Source, pairs, with_source
 from likewise.kb.display import number, printable
 from likewise.kb.errors import listed
 from likewise.kb.importing import Imported
@@ -59,7 +59,7 @@ def export(
     ] = None,
 ) -> None:
     """Write the cases as RDF, CycL text or a table."""
-    refuse_overwriting(source, file)
+    source.inputs().require_outputs(file)
     with source.open() as kb:
         kb.export(
             file,
