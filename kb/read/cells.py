@@ -14,7 +14,8 @@ import pandas as pd
 
 from likewise.kb.errors import CellError
 from likewise.kb.levels import StatedLevel, level_in
-from likewise.kb.read.numbers import Amount, amount, bound
+from likewise.kb.read.numbers import Amount, amount, bound, decimal_votes
+from likewise.kb.read.numerals import Numerals
 from likewise.kb.table import Floats, Ints, Mask
 
 _UNKNOWN = re.compile(
@@ -31,13 +32,15 @@ class Cells:
     Parameters
     ----------
     numbers : array
-        For each distinct value, the number if it came typed as one, and otherwise NaN.
+        For each distinct value, the number if it came typed as one or is among the `numerals`, and otherwise NaN.
     texts : dict
-        The distinct values that are text, trimmed, by their position. Unknowns are in neither.
+        The other distinct values that are text, trimmed, by their position. Unknowns are in neither.
     rows : array
         For each row, the position of its distinct value.
     lines : sequence
         For each row, the number that a spreadsheet would show beside it.
+    numerals : Numerals
+        The distinct values that are bare numbers in text. Their `numbers` assume a decimal point.
     reads_bounds : bool
         Whether text such as `65+` is a bound, and not the name of a band.
     level_names : tuple of str
@@ -49,6 +52,7 @@ class Cells:
     texts: dict[int, str]
     rows: Ints
     lines: Sequence[int]
+    numerals: Numerals
     reads_bounds: bool = True
     level_names: tuple[str, ...] = ()
 
@@ -68,24 +72,30 @@ class Cells:
         `apart`, those alone say whether `NA` is a name.
         """
         if pd.api.types.is_float_dtype(series) and not unknown:
-            return cls(name, series.to_numpy(float, na_value=np.nan), {}, np.arange(len(series)), lines)
+            numbers, none = series.to_numpy(float, na_value=np.nan), Numerals(np.zeros(len(series), bool))
+            return cls(name, numbers, {}, np.arange(len(series)), lines, none)
         if series.dtype == object and pd.api.types.infer_dtype(series) != "string":
             # To a hash table True is 1, and a list is no key.
             series = pd.Series([each if type(each) in (str, float) else _plain(each) for each in series], dtype=object)
         rows, found = pd.factorize(series, use_na_sentinel=False)
         stated = {text.casefold() for text in unknown}
+        numerals = Numerals.among(found, stated)
+        others = np.flatnonzero(~numerals.found)
         values = [
             None if each is None or (stated and spelt(each).casefold() in stated) else each
-            for each in map(_plain, found.tolist())
+            for each in map(_plain, found[others].tolist())
         ]
-        texts = {at: value for at, value in enumerate(values) if isinstance(value, str)}
+        texts = {at: value for at, value in zip(others.tolist(), values, strict=True) if isinstance(value, str)}
         blanks = {text for text in texts.values() if is_unknown(text) and not (text and text in labels)}
         if "NA" in blanks:
-            own = () if apart else (spelt(each) for each in values if each is not None and each not in blanks)
+            # So many numbers outvote all the names that there may be.
+            bare = numerals.first(2 * (len(values) + len(labels)))
+            own = () if apart else (spelt(each) for each in (*values, *bare) if each is not None and each not in blanks)
             blanks -= {"NA"} if _are_codes({"NA", *labels, *own}) else set()
         texts = {at: text for at, text in texts.items() if text not in blanks}
-        numbers = np.array([value if isinstance(value, float) else np.nan for value in values], float)
-        return cls(name, numbers, texts, rows, lines)
+        numbers = numerals.read("point")
+        numbers[others] = [value if isinstance(value, float) else np.nan for value in values]
+        return cls(name, numbers, texts, rows, lines, numerals)
 
     @cached_property
     def counts(self) -> Ints:
@@ -102,11 +112,19 @@ class Cells:
         return ~np.isnan(self.numbers) | self.marks(self.texts)
 
     def text(self, at: int) -> str | None:
+        if self.numerals.found[at]:
+            return self.numerals.texts[at]
         return self.texts.get(at) or (spelt(float(self.numbers[at])) if self.filled[at] else None)
 
     @cached_property
     def amounts(self) -> dict[int, Amount]:
         return {at: found for at, text in self.texts.items() if (found := self._amount(text))}
+
+    @cached_property
+    def decimal_votes(self) -> dict[str, int]:
+        """How many distinct values can be read with each decimal mark only."""
+        votes = decimal_votes(self.amounts.values())
+        return votes | {"point": votes["point"] + int(self.numerals.only_with_point.sum())}
 
     @cached_property
     def levels(self) -> dict[int, StatedLevel]:

@@ -19,7 +19,7 @@ from likewise.kb.read.quantities import (
     read_numbers,
     read_numbers_apart,
 )
-from likewise.kb.table import Attribute, Column, Kind, level_array
+from likewise.kb.table import Attribute, Column, Floats, Kind, level_array
 from likewise.ontologies.vocabulary import LEVELS
 
 # Above this share of numbers, the words in a column stand for unknown values.
@@ -40,10 +40,10 @@ def names_a_code(name: str) -> bool:
 
 
 def inferred_kind(cells: Cells) -> Kind:
-    texts = cells.texts.values()
-    numbers = np.r_[cells.numbers[~np.isnan(cells.numbers)], [float(text) for text in texts if text.isdecimal()]]
-    fractions = (numbers != np.floor(numbers)).any() or any(re.fullmatch(r"\d+[.,]\d*[1-9]", text) for text in texts)
-    if (names_a_code(cells.name) and not fractions) or any(
+    texts, numerals = cells.texts.values(), cells.numerals
+    typed_or_whole = ~np.isnan(cells.numbers) & ~numerals.found | numerals.spelt_as(r"\d+")
+    numbers = np.r_[cells.numbers[typed_or_whole], [float(text) for text in texts if text.isdecimal()]]
+    if (names_a_code(cells.name) and not _has_fractions(cells, numbers)) or any(
         re.fullmatch(r"0\d{3,}|\d{5}-\d{3,4}", text) for text in texts
     ):
         return "category"
@@ -59,8 +59,14 @@ def inferred_kind(cells: Cells) -> Kind:
     # One phrase, such as "Ask For Price", may fill half a column of varied numbers.
     if share >= _MOSTLY or (share >= 0.4 and distinct_numbers >= 3 * (cells.filled.sum() - distinct_numbers)):
         return "quantity"
-    worded = sum(len(text.split()) > 1 for text in texts)
-    return "text" if len(texts) > 30 and worded > len(texts) / 2 else "category"
+    worded, count = sum(len(text.split()) > 1 for text in texts), len(texts) + len(numerals)
+    return "text" if count > 30 and worded > count / 2 else "category"
+
+
+def _has_fractions(cells: Cells, numbers: Floats) -> bool:
+    spelling = r"\d+[.,]\d*[1-9]"
+    in_text = any(re.fullmatch(spelling, text) for text in cells.texts.values())
+    return bool(in_text or (numbers != np.floor(numbers)).any() or cells.numerals.spelt_as(spelling).any())
 
 
 def read_column(cells: Cells, conventions: Conventions, kind: str | None, unit: str | None) -> Column:

@@ -6,7 +6,6 @@ from typing import Self
 
 from likewise.kb.read.cells import Cells
 from likewise.kb.read.dates import orders_shown
-from likewise.kb.read.numbers import decimal_votes
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.table import Attribute
 
@@ -29,7 +28,7 @@ class Conventions:
     @classmethod
     def of_file(cls, columns: Collection[Cells], options: ReadOptions) -> Self:
         """Return what a user stated, or else what a file's columns show between them."""
-        votes = decimal_votes(found for each in columns for found in each.amounts.values())
+        votes = {mark: sum(each.decimal_votes[mark] for each in columns) for mark in ("point", "comma")}
         # A few slips of the hand do not make a convention.
         shown = (mark for mark, count in votes.items() if count > 0.9 * sum(votes.values()))
         orders = orders_shown(text for each in columns for text in each.texts.values()).keys() - {"either"}
@@ -49,7 +48,8 @@ class Conventions:
         """Fill in what nothing showed from the `known` values, or else with the mark that the source makes likely."""
         if known and known.decimal_comma:
             # Where points are usual and the known values had commas, 1.500 could be meant either way.
-            pointed = any("." in digits for found in cells.amounts.values() for digits in found.digits)
+            digits = (each for found in cells.amounts.values() for each in found.digits)
+            pointed = cells.numerals.pointed.any() or any("." in each for each in digits)
             likely_decimal = None if pointed and likely_decimal == "point" else "comma"
         date_order = self.date_order or (known.date_order if known else None)
         return replace(self, decimal=self.decimal or likely_decimal, date_order=date_order)
@@ -57,14 +57,18 @@ class Conventions:
     def decimal_mark(self, cells: Cells) -> str:
         if self.decimal and self.decimal_fixed:
             return self.decimal
-        votes = decimal_votes(cells.amounts.values())
+        votes = cells.decimal_votes
         if votes["point"] != votes["comma"]:
             return max(votes, key=votes.__getitem__)
         if self.decimal:
             return self.decimal
-        for at, found in cells.amounts.items():
-            if found.ends("point") != found.ends("comma") and found.unit not in ("$", "£", "₹"):
-                raise cells.error(at, "may have a decimal mark or a thousands mark. Give --decimal point or comma.")
+        unclear = cells.numerals.pointed | cells.marks(
+            at
+            for at, found in cells.amounts.items()
+            if found.ends("point") != found.ends("comma") and found.unit not in ("$", "£", "₹")
+        )
+        if unclear.any():
+            raise cells.error(unclear, "may have a decimal mark or a thousands mark. Give --decimal point or comma.")
         return "point"
 
     def order_of_dates(self, cells: Cells) -> str | None:

@@ -3,6 +3,7 @@
 import gzip
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -40,17 +41,18 @@ class File:
         return cls(data, (path.with_suffix("") if packed else path).suffix.lower())
 
     def text(self, encoding: str | None) -> str:
-        # Imported here, so that a command on a folder does not wait for it.
-        from bs4.dammit import UnicodeDammit
-
         try:
-            if encoding:
-                text = self.data.decode(encoding).removeprefix("\ufeff")
-            else:
-                text = UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+            text = self.data.decode(encoding).removeprefix("\ufeff") if encoding else self._guessed_text()
         except (LookupError, UnicodeError) as error:
             raise LikewiseError(f"It cannot be read as {encoding} ({error}). Give another --encoding.") from None
         # Fixed-width exports pad text with NULs; only other files have these control characters too.
         if "\0" in text and re.search(r"[\x01-\x08\x0e-\x19]|(\0[^\0]){8}|\A\0*\Z", text[:100_000]):
             raise LikewiseError("It is binary, not text. Export it as CSV, or name its encoding with --encoding.")
         return text.replace("\0", "")
+
+    def _guessed_text(self) -> str:
+        with suppress(UnicodeError):
+            return self.data.decode("utf-8-sig")
+        from bs4.dammit import UnicodeDammit
+
+        return UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""

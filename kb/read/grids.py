@@ -18,7 +18,9 @@ from likewise.kb.read.sheets import Sheet, sheet_of_rows
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # A StringIO would take four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _separator(text: str) -> str:
@@ -55,7 +57,7 @@ def read_delimited(text: str) -> Sheet:
                 f"row {line} ends after {len(row)} of {usual} cells, so the file seems cut short. Save it again."
             )
 
-    return sheet_of_rows(rows(), decimal=None if separator == ";" else "point")
+    return sheet_of_rows(rows(), decimal=None if separator == ";" else "point", all_text=True)
 
 
 def read_workbook(data: bytes, name: str | None) -> Sheet:

@@ -144,6 +144,8 @@ def _read_amounts(cells: Cells, amounts: Mapping[int, Amount], conventions: Conv
     """Read the cells that came as numbers, and those `amounts`, in `unit`."""
     values, decimal = cells.numbers.copy(), conventions.decimal_mark(cells)
     other = "comma" if decimal == "point" else "point"
+    if decimal == "comma":
+        values = np.where(np.isnan(grouped := cells.numerals.read(decimal)), values, grouped)
     ranges, changed = cells.marks(), cells.marks()
     for at, found in amounts.items():
         # A number that can be read only with the other mark was typed by another hand.

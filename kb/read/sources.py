@@ -161,7 +161,7 @@ def read_sheet(source: str | os.PathLike[str] | pd.DataFrame, options: ReadOptio
     if is_endpoint(source) or Path(source).is_dir():
         return None
     file = File.at(Path(source))
-    return None if file.suffix in (*rdf.FORMATS, *cycl.SUFFIXES) else _sheet(file, options)[0]
+    return None if file.suffix in (*rdf.FORMATS, *cycl.SUFFIXES) else _sheet(file, options)[0].of_objects()
 
 
 def _graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], options: ReadOptions) -> Loaded:
