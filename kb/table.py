@@ -177,6 +177,18 @@ class Column:
         contexts = self.contexts and self.contexts.take(rows)
         return Column(self.attribute, self.values[rows], self.labels, self.iris, bounds, levels, spreads, contexts)
 
+    def followed_by(self, other: "Column") -> "Column":
+        """Return its rows and then those of another part of the same column."""
+        bounds, levels, spreads = (
+            None
+            if own is None and more is None
+            else np.concatenate([_filled(own, more, self), _filled(more, own, other)])
+            for own, more in zip(self._beside_values, other._beside_values, strict=True)
+        )
+        contexts = self.contexts and other.contexts and self.contexts.followed_by(other.contexts)
+        values = np.r_[self.values, other.values]
+        return Column(self.attribute, values, self.labels, self.iris, bounds, levels, spreads, contexts)
+
     def without(self, rows: Ints | Mask | int) -> Self:
         """Return the column with the values, bounds and levels in `rows` unknown."""
 
@@ -192,6 +204,12 @@ class Column:
     @property
     def _beside_values(self) -> tuple[Any, Any, Any]:
         return self.bounds, self.levels, self.spreads
+
+
+def _filled(array: Any, like: Any, column: Column) -> Any:
+    """Return an array that stands beside a column's values, or a blank one if it has none."""
+    blank = None if array is None and like.dtype == object else np.nan
+    return np.full((len(column.values), *like.shape[1:]), blank, like.dtype) if array is None else array
 
 
 def level_array(size: int, stated: Mapping[int, tuple[StatedLevel, ...]]) -> NDArray[np.object_] | None:

@@ -263,6 +263,19 @@ class KnowledgeBase(RuledStore):
             issue(summarised(list(zip(frame.case, frame.warnings, strict=True))))
         return frame.drop(columns=["analogs"] * (not leading) + ["warnings"] * (not warnings))
 
+    def estimated_with(self, opened: OpenLibrary, quantity: str, row: int, level: float) -> list[Filled]:
+        """Return a case's estimate without its proof, and those of the cases that come at little further cost."""
+        asking = Asking(self._library_for(opened.name, quantity, ()), quantity)
+        question, cases = self._question(asking, quantity, level, None, DEFAULT), asking.opened.case_base
+        if self.rules:  # They may give a case its value, or derive a quantity that no case has.
+            found = self.estimate(quantity, case=opened.library.names[row], level=level, library=opened.name)
+            return [Filled(row, found.value, found.low, found.high, [], found.reservations)]
+        rows = filling.companions(cases, question, row)
+        return [
+            each._replace(row=asked)
+            for asked, each in zip(rows.tolist(), filling.fill(cases, question, rows), strict=True)
+        ]
+
     def export_filled(
         self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float, path: str | os.PathLike[str]
     ) -> None:

@@ -1,6 +1,7 @@
 """Running SPARQL on a knowledge base: which libraries it sees, what it can call, and what its parameters name."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -19,7 +20,7 @@ from likewise.kb.extent import Extent
 from likewise.kb.names import meanings, public_name, resolve
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
 from likewise.open_library import OpenLibrary
-from likewise.reasoner.estimate import Estimate
+from likewise.reasoner.proof.findings import Filled
 from likewise.warning import issue, summarised
 
 if TYPE_CHECKING:
@@ -96,15 +97,19 @@ def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> Iterator[spa
     def having(quantity: str) -> list[Dataset]:
         return [each for each in datasets if _has(kb, each, quantity)] or list(datasets)
 
+    ready: dict[tuple[Dataset, str, float], dict[int, Filled]] = defaultdict(dict)
+
     @cache
-    def estimate(case: str, quantity: str, level: float) -> Estimate | None:
+    def estimate(case: str, quantity: str, level: float) -> Filled | None:
         rows = {each: row for each in having(quantity) if (row := row_in(each, case)) is not None}
         if not rows:
             return None
         dataset = choose(list(rows), quantity, library_of=lambda each: kb.opened(each).library)
-        found = kb.estimate(quantity, case=dataset.library.names[rows[dataset]], level=level, library=dataset.name)
-        made.append((found.label or case, found.reservations))
-        return found
+        found, row = ready[dataset, quantity, level], rows[dataset]
+        if row not in found:
+            found.update((each.row, each) for each in kb.estimated_with(kb.opened(dataset), quantity, row, level))
+        made.append((dataset.library.label(dataset.library.iris[row]), found[row].warnings))
+        return found[row]
 
     def part(name: str) -> Callable[..., float | None]:
         return lambda case, quantity, level="0.9": getattr(estimate(case, quantity, _level(level)), name, None)

@@ -1,6 +1,7 @@
 """Which known cases a question is learned from, given what is hidden, what rules delete and what the user keeps."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,9 +10,12 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import public_name
 from likewise.kb.table import Attribute, Column, Ints
+from likewise.ontologies.vocabulary import LW
 from likewise.reasoner.batch.batch import Batch
 from likewise.reasoner.carve.carver import Carver
+from likewise.reasoner.learn.default import Default
 from likewise.reasoner.learn.evidence import Evidence
+from likewise.reasoner.learn.fold_models import FEWEST_FOR_FOLDS, Folds
 from likewise.reasoner.learn.retention import FORGETFUL, Retention
 from likewise.reasoner.learn.scopes import Scope, Scopes
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
@@ -33,6 +37,7 @@ class Admission:
         self.training_set = lru_cache(TRAINING_SETS_KEPT)(self._training_set)
         self._described = lru_cache(TRAINING_SETS_KEPT)(self.evidence.described)
         self._deletions = lru_cache(TRAINING_SETS_KEPT)(self._find_deletions)
+        self._folds = lru_cache(TRAINING_SETS_KEPT)(self._deal)
         self._copies = lru_cache(TRAINING_SETS_KEPT)(self._find_copies)
 
     def _rows(self, iris: tuple[str, ...]) -> tuple[int, ...]:
@@ -46,6 +51,12 @@ class Admission:
         return found, frozenset(found)
 
     def _training_set(self, quantity: Column, scope: Scope) -> TrainingSet:
+        if scope.fold is not None:  # The fold model has its own, so this one need not be vetted again.
+            whole = self.training_set(quantity, scope.unhidden)
+            set_aside = {row: why for row, why in whole.set_aside.items() if row not in scope.hidden}
+            return replace(
+                whole, quantity=whole.quantity.without(whole.position(np.array([*scope.hidden]))), set_aside=set_aside
+            )
         training = self.evidence.training_set(self._described(quantity, scope), scope)
         if scope.deleted and (left := training.quantity.known.sum()) < FEWEST_CASES <= quantity.known.sum():
             raise LikewiseError(
@@ -77,7 +88,34 @@ class Admission:
             aside = self.training_set(quantity, scope).set_aside
             restored = {each for each in pinned if each in aside or each in scope.deleted or quantity.values[each] <= 0}
             scope = scope._replace(deleted=scope.deleted - restored, kept=scope.kept | restored)
+        if row is not None and scope.hidden and self.uses_fold_models(question, quantity, scope):
+            scope = scope._replace(fold=self.fold_of(quantity, scope, row))
         return quantity, scope
+
+    def uses_fold_models(self, question: Question, quantity: Column, scope: Scope) -> bool:
+        """Whether known cases are hidden fold by fold: by the default strategy, among many flat cases as they are."""
+        structure, rules = self.library.structure, question.rules
+        return (
+            isinstance(question.strategy, Default)
+            and not (question.held_out or structure.holders or structure.facts or self.scopes.is_linked(quantity))
+            and scope.unhidden.is_general
+            and quantity.bounds is None
+            and self.scopes.known_in(quantity, scope.sort or LW.AllCases) >= FEWEST_FOR_FOLDS
+            and not (rules and Ruling(rules, question.quantity, self.library).has("exclude", "adjust"))
+        )
+
+    def _deal(self, quantity: Column, scope: Scope) -> Folds:
+        return Folds.of(self.training_set(quantity, scope), self.library.names)
+
+    def fold_of(self, quantity: Column, scope: Scope, row: int) -> int:
+        (at,) = self.training_set(quantity, scope.unhidden).position(row)
+        return int(self._folds(quantity, scope.unhidden).serving[at])
+
+    def rows_of_fold(self, quantity: Column, scope: Scope) -> Ints:
+        """Return the rows that record the quantity, and that the scope's fold model is learned without."""
+        hidden = self._folds(quantity, scope.unhidden).hidden_by(scope.fold or 0)
+        rows = self.training_set(quantity, scope.unhidden).rows[hidden]
+        return np.compress(quantity.known[rows], rows)
 
     def _find_copies(self, quantity: Column, scope: Scope, row: int) -> frozenset[int]:
         """Return a row with all others that record the same case."""
@@ -86,7 +124,7 @@ class Admission:
         return frozenset([row, *training.rows[np.isin(training.case_of, own)].tolist()])
 
     def batch(self, quantity: Column, scope: Scope, rows: Ints, level: float) -> Batch:
-        described = self._described(quantity, scope)
+        described = self._described(quantity, scope if scope.fold is None else scope.unhidden)
         return Batch(described.table.take(described.position(rows)), rows, level)
 
     def training_sets(self, question: Question) -> list[tuple[TrainingSet, Ints]]:

@@ -20,6 +20,7 @@ from likewise.reasoner.carve.carver import Carver
 from likewise.reasoner.carve.overruled import worded_override
 from likewise.reasoner.carve.stretches import Stretch, stretch_of
 from likewise.reasoner.learn.default import DEFAULT
+from likewise.reasoner.learn.fold_models import FOLDS, with_lenders
 from likewise.reasoner.learn.retention import FORGETFUL, Occasion, Retention
 from likewise.reasoner.learn.scopes import Scope
 from likewise.reasoner.learn.strategy import Learner
@@ -57,22 +58,37 @@ class CaseBase(Admission):
         super().__init__(library, carver, retention)
         self.descriptions, self._retention = Descriptions(library), retention
         self.distribution = lru_cache(TRAINING_SETS_KEPT)(self.evidence.distribution)
-        self.learner = lru_cache(_LEARNERS_KEPT)(self._learner)
+        self._learner = lru_cache(_LEARNERS_KEPT)(self._new_learner)
+        self._fold_model = lru_cache(2 * FOLDS)(self._learn_fold_model)
         self.rehearsals: WeakKeyDictionary[Model, dict[object, Floats | None]] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process learns its own models."""
         return CaseBase, (self.library, self.carver)
 
-    def _learner(self, quantity: Column, scope: Scope, analogs: int | None, using: frozenset[str] | None) -> Learner:
+    def _new_learner(
+        self, quantity: Column, scope: Scope, analogs: int | None, using: frozenset[str] | None
+    ) -> Learner:
         occasion = Occasion(scope.is_general, scope.hidden)
         return Learner(self.training_set(quantity, scope), analogs, using, self.evidence.retention(scope), occasion)
+
+    def _learn_fold_model(self, quantity: Column, scope: Scope, analogs: int | None) -> Model:
+        rows, whole = self.rows_of_fold(quantity, scope), self.training_set(quantity, scope.unhidden)
+        blind = self._new_learner(quantity, scope.unhidden._replace(hidden=frozenset(rows.tolist())), analogs, None)
+        return with_lenders(DEFAULT.learn(blind), whole, whole.position(rows))
+
+    def model_of(
+        self, question: Question, quantity: Column, scope: Scope, using: frozenset[str] | None = None
+    ) -> Model:
+        if scope.fold is not None:
+            return self._fold_model(quantity, scope._replace(hidden=frozenset()), question.analogs)
+        return self._learner(quantity, scope, question.analogs, using).model(question.strategy)
 
     def general_models(self, question: Question) -> list[Model]:
         """Return the default strategy's model of a quantity for each sort of case, the commonest first."""
         quantity = self.library.quantity(question.quantity.name)
         scopes = sorted(self.scopes.of_known(quantity).items(), key=lambda pair: -len(pair[1]))
-        return [self.learner(quantity, self.ruled(question, scope), None, None).model(DEFAULT) for scope, _ in scopes]
+        return [self._learner(quantity, self.ruled(question, scope), None, None).model(DEFAULT) for scope, _ in scopes]
 
     def quantity(self, name: str, rules: Rules | None = None) -> Attribute:
         """Return the quantity that a user names. Under rules, a formula may derive one that no case has."""
@@ -128,7 +144,7 @@ class CaseBase(Admission):
             listed = {column.attribute.iri for column in question.target.values}
             given = (c.attribute for c in self._attributes(question) if c.known.any() or _source(c) in listed)
             using = frozenset(attribute.iri for attribute in given) | {iri for iri, _ in question.target.links}
-        return self.learner(*self._asked(question), question.analogs, using).model(question.strategy)
+        return self.model_of(question, *self._asked(question), using)
 
     def probe(self, question: Question, model: Model) -> Probe:
         library, screen, (quantity, scope) = self.library, self.screen(question), self._asked(question)
@@ -239,7 +255,8 @@ class CaseBase(Admission):
     def cautions(self, training: TrainingSet, model: Model) -> list[Term]:
         """Return what to know of the cases that a model was learned from, whatever the target."""
         quantity = self.library.table[training.quantity.attribute.iri]
-        aside = {**training.set_aside, **dict.fromkeys(model.known.strays, "stray")}
+        strays = (row for row in model.known.strays if training.quantity.known[training.position(row)].all())
+        aside = {**training.set_aside, **dict.fromkeys(strays, "stray")}
         notes = (Term("reading_note", note) for note in self.library.notes_on([quantity, *model.known.cases]))
         return [*self.set_aside_cautions(quantity, aside), *notes]
 
@@ -274,7 +291,7 @@ class CaseBase(Admission):
         training = self.training_set(quantity, scope)
         if row == self.row(question.target):
             return Term("is_target")
-        if row in model.known.positions:
+        if row in model.known.positions and row not in scope.hidden:
             return None
         if not quantity.at_bounds.known[row]:
             return Term("lacks_value", quantity.attribute)

@@ -11,6 +11,7 @@ from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.parallel.workers import Progress, run, unreported
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.retrieve.index import Ranking
+from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.reuse.blending import Blended
 from likewise.reasoner.reuse.calibration import require_level
 from likewise.reasoner.reuse.track_record import TrackRecord
@@ -55,8 +56,11 @@ class Predictions(NamedTuple):
         return cls(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 
     @classmethod
-    def of(cls, record: TrackRecord, weighed: Weighed, level: float) -> "Predictions":
-        (ranking, blended, expected_errors, far, cautions), known = weighed, record.known
+    def of(
+        cls, record: TrackRecord, weighed: Weighed, level: float, lenders: KnownCases | None = None
+    ) -> "Predictions":
+        """The analogs are among the `lenders`, or else among the record's own cases."""
+        (ranking, blended, expected_errors, far, cautions), known = weighed, lenders or record.known
         low, high = record.ranges(blended.value, expected_errors, ranking.alone, level)
         leading = np.full((len(low), LEADING), -1)
         best = np.where(np.isfinite(ranking.costs), known.rows[ranking.rows], -1)[:, :LEADING]

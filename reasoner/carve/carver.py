@@ -1,6 +1,6 @@
 """CARVE on demand: one library's partitions and qprops, as its graph has them or else worked out when first needed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from likewise.reasoner.similarity.partition import Partition, Partitioner
 
 # Qprops are learned within so many of the largest classes that know a quantity in so many cases.
 _MOST_CLASSES, _FEWEST_FOR_QPROPS = 20, 15
+# A qprop is clear if it passes its tests by this factor.
+_CLEAR = 1.4
 
 
 class Asserted(NamedTuple):
@@ -128,31 +130,34 @@ class Carver:
     def qprops(self, quantity: Column) -> list[Qprop]:
         """Return with what a quantity rises and falls in each context: as stated, and else as the cases show."""
         if (iri := quantity.attribute.iri) not in self._qprops:
-            found = {(each.influence.iri, each.context.iri): each for each in self._learned(quantity)}
-            for stated in self._stated(quantity.attribute):
-                learned = found.get(place := (stated.influence.iri, stated.context.iri))
-                agrees = learned is not None and learned.rises == stated.rises
-                found[place] = stated._replace(strength=learned.strength if learned and agrees else None)
-            self._qprops[iri] = [each for each in found.values() if not self._is_denied(each)]
+            self._qprops[iri] = self._found(quantity)
         return self._qprops[iri]
+
+    def _found(self, quantity: Column, margin: float = 1.0) -> list[Qprop]:
+        found = {(each.influence.iri, each.context.iri): each for each in self._learned(quantity, margin)}
+        for stated in self._stated(quantity.attribute):
+            learned = found.get(place := (stated.influence.iri, stated.context.iri))
+            agrees = learned is not None and learned.rises == stated.rises
+            found[place] = stated._replace(strength=learned.strength if learned and agrees else None)
+        return [each for each in found.values() if not self._is_denied(each)]
 
     @cached_property
     def _influences(self) -> Table:
         """What a quantity may depend on. Grades stand as their ranks, so it may rise with them."""
         return self.library.authored.enriched(self.table)
 
-    def _learned(self, quantity: Column) -> Iterator[Qprop]:
+    def _learned(self, quantity: Column, margin: float) -> Iterator[Qprop]:
         repeating = {quantity.attribute.iri, *self.library.repeats.get(quantity.attribute.iri, ())}
         others = Table(self.table.size, tuple(c for c in self._influences if c.attribute.iri not in repeating))
         known = {iri: each.rows[quantity.known[each.rows]] for iri, each in self.contexts.classes.items()}
         largest = sorted(known, key=lambda iri: -len(known[iri]))[:_MOST_CLASSES]
         everyone = np.flatnonzero(quantity.known)
-        by_rows = {everyone.tobytes(): list(learn_qprops(quantity, others, self.contexts.everything))}
+        by_rows = {everyone.tobytes(): list(learn_qprops(quantity, others, self.contexts.everything, margin))}
         yield from by_rows[everyone.tobytes()]
         for iri in (each for each in largest if len(known[each]) >= _FEWEST_FOR_QPROPS):
             context, rows = self.contexts.classes[iri], known[iri].tobytes()
             if rows not in by_rows:
-                by_rows[rows] = list(learn_qprops(quantity, others, context))
+                by_rows[rows] = list(learn_qprops(quantity, others, context, margin))
             yield from (each._replace(context=context) for each in by_rows[rows])
 
     def _stated(self, quantity: Attribute) -> Iterator[Qprop]:
@@ -177,12 +182,19 @@ class Carver:
             key(each.influence or "") for context in contexts for each in denials if self.is_in(each.context, context)
         }
 
-    def rises_with(self, quantity: Attribute, context: Context) -> dict[str, bool]:
-        """Return, for each influence that has one direction throughout a context, whether the quantity rises."""
-        if self._asserted.qprops is not None:
+    def rises_with(self, quantity: Attribute, context: Context, hidden: Collection[int] = ()) -> dict[str, bool]:
+        """Return, for each influence that has one direction throughout a context, whether the quantity rises.
+
+        No `hidden` row's value has a say. Then only clear qprops count, which the graph has with or without those rows.
+        """
+        if (column := self.quantities.get(quantity.iri)) is None:
+            return {}
+        if self._asserted.qprops is not None and not hidden:
             found = self._asserted.qprops.get(quantity.iri, [])
         else:
-            qprops = self.qprops(self.quantities[quantity.iri]) if quantity.iri in self.quantities else []
+            qprops = (
+                self._found(column.without(np.fromiter(hidden, np.intp)), _CLEAR) if hidden else self.qprops(column)
+            )
             found = [(each.influence.iri, each.context.iri, each.rises) for each in qprops]
         ways = {influence: rises for influence, within, rises in found if within == context.iri}
         if context.iri != LW.AllCases:

@@ -45,18 +45,21 @@ class Qprop(NamedTuple):
         return "stated" if self.strength is None else f"{self.strength:.2f}{', stated' * self.stated}"
 
 
-def direction(influence: Column, effects: Floats, values: Floats) -> Direction:
+def direction(influence: Column, effects: Floats, values: Floats, margin: float = 1.0) -> Direction:
     """Claim a direction only if the curve mostly runs one way, and the raw values run that way too."""
     if not influence.attribute.numeric:
         return "varies"
     along_curve = rank_correlation(influence.values, effects)
-    if abs(along_curve) < 0.7 or along_curve * rank_correlation(influence.values, values) <= 0:
+    if abs(along_curve) < 1 - 0.3 / margin or along_curve * rank_correlation(influence.values, values) <= 0:
         return "varies"
     return "rises" if along_curve > 0 else "falls"
 
 
-def learn_qprops(quantity: Column, others: Table, context: Context) -> Iterator[Qprop]:
-    """Fit a quantity's curves within a context. The spread of a curve is the strength of its qprop."""
+def learn_qprops(quantity: Column, others: Table, context: Context, margin: float = 1.0) -> Iterator[Qprop]:
+    """Fit a quantity's curves within a context. The spread of a curve is the strength of its qprop.
+
+    A `margin` above 1 asks that much more of each test.
+    """
     rows = context.rows[quantity.known[context.rows]]
     if len(rows) < _FEWEST_CASES:
         return
@@ -69,8 +72,8 @@ def learn_qprops(quantity: Column, others: Table, context: Context) -> Iterator[
     design = Design.of(cases, symbols, np.ones(len(symbols)))
     effects = design.effects(design.fit_alone((values - values.mean()) / values.std()).coefficients)
     for influence, effect in zip(cases, effects.T, strict=True):
-        way = direction(influence, effect, values)
-        beyond_chance = abs(rank_correlation(influence.values, values)) > 2 / np.sqrt(influence.known.sum())
-        if way != "varies" and effect.std() >= _WEAKEST and beyond_chance:
+        way = direction(influence, effect, values, margin)
+        beyond_chance = abs(rank_correlation(influence.values, values)) > 2 * margin / np.sqrt(influence.known.sum())
+        if way != "varies" and effect.std() >= _WEAKEST * margin and beyond_chance:
             strength = round(min(1.0, float(effect.std())), 3)
             yield Qprop(quantity.attribute, influence.attribute, way == "rises", strength, context)

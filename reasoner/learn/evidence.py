@@ -31,7 +31,7 @@ class Evidence:
 
     def retention(self, scope: Scope) -> Retention:
         """A cross-validation's models answer no later question, so they are not kept."""
-        return FORGETFUL if scope.is_a_fold else self._retention
+        return FORGETFUL if scope.is_a_trial else self._retention
 
     def usable(self, table: Table, quantity: Attribute) -> Table:
         """Return what may be used of `table` to estimate a quantity, with what the ontology adds to it."""
@@ -82,6 +82,7 @@ class Evidence:
             carver=carver,
             within=context,
             thinned=bool(scope.deleted),
+            hidden=frozenset() if scope.is_a_trial else scope.hidden | scope.deleted,
             denied=frozenset(carver.denied(attribute, contexts)),
             overrides=tuple(
                 each for each in settings if each.context == LW.AllCases or carver.is_in(each.context, context)

@@ -38,8 +38,10 @@ class Scope(NamedTuple):
         Whether each row is a case of its own, however like another.
     contexts : frozenset of str
         The IRIs of the target's contexts in which a qprop is stated or denied.
-    is_a_fold : bool
-        Whether the hidden rows are a fold of a cross-validation.
+    is_a_trial : bool
+        Whether the hidden rows are those that a cross-validation holds out.
+    fold : int, optional
+        Where a fold model serves for hiding them, which one.
     """
 
     parts: bool
@@ -51,7 +53,12 @@ class Scope(NamedTuple):
     trusted: bool = False
     distinct: bool = False
     contexts: frozenset[str] = frozenset()
-    is_a_fold: bool = False
+    is_a_trial: bool = False
+    fold: int | None = None
+
+    @property
+    def unhidden(self) -> "Scope":
+        return self._replace(hidden=frozenset(), fold=None)
 
     @property
     def is_general(self) -> bool:
@@ -65,7 +72,7 @@ class Scopes:
     def __init__(self, library: Library, contexts: Contexts | None = None) -> None:
         self.library, self.contexts = library, contexts or Contexts(library)
         self.is_linked, self._class_counts = cache(self._is_linked), cache(self._count_classes)
-        self._echoes, self._known_in = lru_cache(16)(self._find_echoes), cache(self._count_known)
+        self._echoes, self.known_in = lru_cache(16)(self._find_echoes), cache(self._count_known)
 
     def of_parts(self, quantity: Column) -> bool:
         """Whether only parts have this quantity."""
@@ -93,8 +100,8 @@ class Scopes:
         visible = (each for each in (*stated, *denying) if each and self._is_visible(each, quantity))
         holding = {each.iri for each in visible if contexts.holds(each, target)}
         own = not isinstance(target, Table) and bool(quantity.known[target])
-        widest = self._known_in(quantity, scope.sort or LW.AllCases)
-        counts = ((self._known_in(quantity, each.iri), each.iri) for each in stated if each.iri in holding)
+        widest = self.known_in(quantity, scope.sort or LW.AllCases)
+        counts = ((self.known_in(quantity, each.iri), each.iri) for each in stated if each.iri in holding)
         narrower = [(count, iri) for count, iri in counts if FEWEST_IN_CONTEXT + own <= count < widest]
         return scope._replace(contexts=frozenset(holding), sort=min(narrower)[1] if narrower else scope.sort)
 
@@ -132,7 +139,7 @@ class Scopes:
         with mountains. A column that repeats the quantity is used only if the case has it, and lacks the original.
         """
         hidden = held_out or frozenset([row] * (quantity.cell(row) is not None or quantity.bound(row) is not None))
-        scope = Scope(bool(self.library.is_part[row]), hidden, is_a_fold=bool(held_out))
+        scope = Scope(bool(self.library.is_part[row]), hidden, is_a_trial=bool(held_out))
         if self.is_linked(quantity):
             echoes = (c.attribute.iri for c in self._echoes(quantity, hidden) if hidden or c.cell(row) is None)
             scope = scope._replace(sort=self._sort(quantity, row), unused=frozenset(echoes))

@@ -54,6 +54,8 @@ class Background:
         The context that the cases were taken from, if not all.
     thinned : bool
         Whether rules have deleted some of them.
+    hidden : frozenset of int
+        The rows whose values must not decide the wording of a reason.
     denied : frozenset of str
         The folded names of the attributes that an expert has denied to matter.
     overrides : tuple of Override
@@ -69,6 +71,7 @@ class Background:
     carver: Carver = field(default_factory=lambda: Carver(Library()))
     within: Context | None = None
     thinned: bool = False
+    hidden: frozenset[int] = frozenset()
     denied: frozenset[str] = frozenset()
     overrides: tuple[Override, ...] = ()
     limits: tuple[float, float] = (-inf, inf)
@@ -104,7 +107,7 @@ class Background:
         """Keep a direction only where the graph's qprops have it too, so that no reason says what they do not."""
         carved = {column.attribute.iri for column in self.carver.table}
         asked = [way != "varies" and column.attribute.iri in carved for column, way in zip(table, ways, strict=True)]
-        rises = self.carver.rises_with(quantity, self.context) if any(asked) else {}
+        rises = self.carver.rises_with(quantity, self.context, self.hidden) if any(asked) else {}
         return [
             "varies" if checked and rises.get(column.attribute.iri) != (way == "rises") else way
             for column, way, checked in zip(table, ways, asked, strict=True)

@@ -1,6 +1,6 @@
 """The model of cases that are compared by their attributes, and by their structure where they have any."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -52,6 +52,13 @@ class Reused(NamedTuple):
     blended: Blended
 
 
+class Lenders(NamedTuple):
+    """The cases that a fold model was learned from, and then those of its fold; and the group of each row of that."""
+
+    known: KnownCases
+    group_of: Mapping[int, int]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AttributeModel:
     """How to choose analogs by likeness, and adjust them along curves.
@@ -71,6 +78,9 @@ class AttributeModel:
     scatter, unseen_scatter : Curves, array
         The logarithm of the error that a target's own attributes lead one to expect; and that of each known case, as if
         its own error were unknown.
+    lenders : Lenders, optional
+        For a fold model, all the cases that may be analogs. Only those of its `record` say what is usual or extreme,
+        since the others include the target.
     """
 
     record: TrackRecord
@@ -83,10 +93,16 @@ class AttributeModel:
     understudies: tuple["AttributeModel", ...] = ()
     scatter: Curves = field(default_factory=lambda: Curves(0.0))
     unseen_scatter: Floats | None = None
+    lenders: Lenders | None = None
 
     @property
     def known(self) -> KnownCases:
-        return self.record.known
+        return self.lenders.known if self.lenders else self.record.known
+
+    def _groups_of(self, rows: Sequence[int]) -> Ints | None:
+        """Return the group whose cases may not lend to each of some rows, since they record that very case."""
+        lenders = self.lenders
+        return None if lenders is None else np.array([lenders.group_of.get(row, -1) for row in rows], np.intp)
 
     @cached_property
     def folds(self) -> Ints:
@@ -130,8 +146,10 @@ class AttributeModel:
 
     def retrieve(self, probe: Probe) -> list[Search]:
         likeness = self.likeness if probe.rehearsed is None else self._playing(probe.rehearsed).likeness
-        retriever = likeness.by_structure if probe.is_structured else likeness.by_attributes
-        return [retriever(self.known, probe, self.analogs)]
+        if probe.is_structured:
+            return [likeness.by_structure(self.known, probe, self.analogs)]
+        own = None if probe.row is None else self._groups_of([probe.row])
+        return [likeness.by_attributes(self.known, probe, self.analogs, own)]
 
     def adapt(self, probe: Probe, analogs: Sequence[Licensed]) -> Adaptation:
         if probe.rehearsed is not None:
@@ -188,10 +206,10 @@ class AttributeModel:
         found = self.likeness.index.compared(codes, survivors_for(self.analogs), groups)
         return found._replace(licensed=found.licensed & self.likeness.over_the_hurdle(self.known, targets, found.rows))
 
-    def weigh(self, targets: Table) -> Weighed:
-        """Choose, adjust and blend each target's analogs."""
+    def weigh(self, targets: Table, rows: Sequence[int] | None = None) -> Weighed:
+        """Choose, adjust and blend each target's analogs. A fold model must be told the targets' `rows`."""
         codes, index = self.likeness.codes(targets), self.likeness.index
-        survivors = self.survivors(targets, codes)
+        survivors = self.survivors(targets, codes, None if rows is None else self._groups_of(rows))
         ranking = survivors.best(index.relevance, self.likeness.out_of_line[survivors.rows], self.analogs)
         blocks = np.array_split(np.arange(targets.size), 1 + targets.size // _ADJUSTED_AT_ONCE)
         outside = self._outside(targets)
@@ -221,7 +239,7 @@ class AttributeModel:
 
     def _room(self, targets: Table, own: Profile, values: Floats, unanswerable: Mask) -> tuple[Floats, Floats]:
         """Return how far each analog's value may fall and rise."""
-        scale, working = self.known.scale, self.known.working
+        scale, working = self.known.scale, self.record.known.working
         floor, ceiling = (np.full(own.fitted.shape, end) for end in (scale.floor, scale.ceiling))
         if not scale.log:  # A law may lead far below all known values.
             floor = np.where(own.reliance.any(axis=2), (own.fitted / 2).clip(scale.limits[0], floor), floor)
@@ -233,12 +251,12 @@ class AttributeModel:
     @property
     def _often_new(self) -> Mask:
         """Which attributes often have a name that no other case has."""
-        return self.known.rarities[1] >= _USUAL_NEW_NAMES
+        return self.record.known.rarities[1] >= _USUAL_NEW_NAMES
 
     def _unknowns(self, targets: Table, codes: Codes) -> tuple[Mask, Mask, Mask]:
         """Divide what cannot be matched: gaps that few known cases have, new names where those are usual, the rest."""
         unknown, stated = codes == UNKNOWN, np.array([c.known for c in targets], bool).T.reshape(codes.shape)
-        rarely_lacking = (self.known.rarities[0] < _USUAL_GAPS) & (self.adjuster.curves.layout is not None)
+        rarely_lacking = (self.record.known.rarities[0] < _USUAL_GAPS) & (self.adjuster.curves.layout is not None)
         gaps = ~stated & rarely_lacking & ~unknown.all(axis=1, keepdims=True)
         unheard = unknown & stated & self._often_new
         return gaps, unheard, unknown & ~gaps & ~unheard
@@ -257,12 +275,12 @@ class AttributeModel:
     @cached_property
     def _bearing(self) -> Bearing:
         if self.adjuster.curves.layout is None:
-            return Bearing.without_curves(self.known)
+            return Bearing.without_curves(self.record.known)
         sure = np.array(list(map(bool, self.likeness.directions)), bool)
         return Bearing(sure, np.sqrt(np.diag(self.covariance)), self.adjuster.curves.laws)
 
     def _outside(self, targets: Table) -> Extremes:
-        return extremes(targets, self.known, self._bearing, self.record.calibration.usual)
+        return extremes(targets, self.record.known, self._bearing, self.record.calibration.usual)
 
     def _judged(self, targets: Table, ranking: Ranking, blended: Blended, outside: Extremes) -> Weighed:
         """Add the error to expect of each blend, and what to beware of."""
@@ -326,4 +344,5 @@ def _analog(probe: Probe, known: KnownCases, licensed: Licensed, compared: Seque
 
 @one_blas_thread()
 def _predict(model: AttributeModel, batch: Batch) -> Predictions:
-    return Predictions.of(model.record, model.weigh(model.known.described(batch.targets)), batch.level)
+    weighed = model.weigh(model.known.described(batch.targets), batch.rows.tolist())
+    return Predictions.of(model.record, weighed, batch.level, model.known)

@@ -47,7 +47,7 @@ class ZeroModel:
     def _may_be_zero(self, targets: Table, level: float) -> Mask:
         """Mark the targets whose kind is unknown, where enough cases are zero for the range to have to hold that."""
         rows = sum((len(each.rows) * ~each.column_in(targets).known for each in self.classes), np.zeros(targets.size))
-        return rows > (1 - level) / 2 * (rows + len(self.known.rows))
+        return rows > (1 - level) / 2 * (rows + len(self.record.known.rows))
 
     def _reason(self, kind: ZeroClass) -> Term:
         return Term("always_zero", kind.attribute, kind.cell, self.known.quantity, len(kind.rows))
@@ -67,7 +67,8 @@ class ZeroModel:
         values = dict.fromkeys(kind.rows.tolist(), 0.0)
         values |= {row: float(known.values[known.positions[row]]) for row in probe.screen.pinned if row not in values}
         found = fellows(kind.rows, values, self._reason(kind), self.by_attributes.analogs, probe.screen, probe.name_of)
-        linear = replace(known, scale=Scale(False, known.scale.limits), strays=(), cases=Table(known.cases.size))
+        seen = self.record.known
+        linear = replace(seen, scale=Scale(False, known.scale.limits), strays=(), cases=Table(seen.cases.size))
         reaches = tuple(each.value for each in found)
         return Adaptation(
             replace(self.record, known=linear, estimates=known.scale.back(self.record.estimates)),

@@ -159,7 +159,7 @@ class Index:
 
     @cached_property
     def _grouped(self) -> bool:
-        return bool(self.groups.max() + 1 < len(self.groups))
+        return bool(np.bincount(self.groups).max() > 1)
 
     def nearest_of_their_groups(self, rows: Ints, differences: Floats) -> Mask:
         """Mark, target by case, those that no other of the same group comes before."""

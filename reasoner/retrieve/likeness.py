@@ -102,12 +102,16 @@ class Likeness:
     def codes(self, targets: Table) -> Codes:
         return encoded(self.symbols, targets)
 
-    def by_attributes(self, known: KnownCases, probe: Probe, wanted: int) -> Search:
-        """Pass on the cases that the scan finds nearest, and the pinned ones."""
+    def by_attributes(self, known: KnownCases, probe: Probe, wanted: int, own_group: Ints | None = None) -> Search:
+        """Pass on the cases that the scan finds nearest, and the pinned ones; but none of the target's own group."""
         target, screen = known.described(probe.attributes), probe.screen
         codes = self.codes(target)[0]
         survivors = survivors_for(wanted) if (codes != UNKNOWN).any() else 0
-        nearest = screen.nearest(known.rows, self.index.rough_mismatch(codes), survivors)
+        rough = self.index.rough_mismatch(codes)
+        if own_group is not None:
+            rough[known.groups == own_group] = np.inf
+        nearest = screen.nearest(known.rows, rough, survivors)
+        nearest = nearest[np.isfinite(rough[nearest])]
         nearest, pinned = np.sort(nearest)[None], screen.pinned_among(known.rows)
         distinct = self.index.nearest_of_their_groups(nearest, self.index.differences(codes[None], nearest))
         nearest = nearest[distinct & self.over_the_hurdle(known, target, nearest)]
