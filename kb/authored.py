@@ -255,6 +255,7 @@ def _qprops(
 
     nodes = sorted(subject for subject, kind in said.get(TYPE, ()) if kind == node(LW.Proportionality))
     quantities, influences, contexts, predicates = map(linked, (LW.quantity, LW.influence, LW.context, LW.predicate))
+    contexts |= {s: o.value for s, o in said.get(LW.context, ()) if isinstance(o, Literal)}
     qualified = [
         (quantities[each], influences[each], contexts.get(each, LW.AllCases), _QPROPS[way])
         for each in nodes

@@ -6,8 +6,8 @@ from dataclasses import replace
 from math import isclose
 from typing import Any, NamedTuple, TypeAlias
 
-from likewise.kb.errors import LikewiseError
-from likewise.kb.names import local_name
+from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.names import folded, local_name
 from likewise.kb.overrides import Override, flaw_in, plain_value
 from likewise.kb.terms import Literal, NamedNode
 from likewise.ontologies.vocabulary import GENERATED_AT, LEVEL_FUNCTIONS, LW, TYPE
@@ -16,7 +16,9 @@ Value: TypeAlias = float | str
 # The values of each subject and predicate.
 Values: TypeAlias = Mapping[tuple[str, str], Set[Value]]
 
-WHAT_CAN_BE_EDITED = "You can delete or reverse a qprop, or change a cut point, a point of a curve or a relevance."
+WHAT_CAN_BE_EDITED = (
+    "You can delete or reverse a qprop, change a cut point or a relevance, or change or add a point of a curve."
+)
 OPPOSITES = {LW.qprop: LW.qprop_minus, LW.qprop_minus: LW.qprop}
 # These follow from the cases and the other assertions.
 _FIXED = (LW.strength, LW.typical, LW.usualError, LW.outOfLine, LW.damping, LW.cut, LW.value, LW.slope, LW.intercept)
@@ -95,6 +97,8 @@ def editables(learned: Values) -> list[Editable]:
             )
             denial = Override(quantity, LW.denies, LW.Dependence, influence, context)
             yield Editable(dependence, TYPE, LW.Dependence, denial, (model,))
+            yield Editable(model, LW.dependence, dependence, denial, (model,))
+            yield Editable(dependence, LW.point, "", replace(denial, sets=LW.factor), owners, rank)
             setting = replace(denial, sets=LW.relevance, value=relevance, learned=relevance)
             yield Editable(dependence, LW.relevance, relevance, setting, owners, rank)
             for point in sorted(map(str, learned.get((dependence, LW.point), ()))):
@@ -128,14 +132,20 @@ def edits_made(before: Sequence[Editable], now: Values) -> Edits:
     """Compare learned statements with what is there `now`."""
     made: list[tuple[str, Override]] = []
     edits = Edits([], set(), [])
+    points = {each.subject: each.override for each in before if each.predicate in (LW.factor, LW.amount)}
     for each in before:
         if any((owner, TYPE) not in now for owner in each.owners):
             continue
         if each.override and each.override.kind == "dependence":
-            override = _denied(each, each.override, now, edits)
+            found = [_denied(each, each.override, now, edits)]
+        elif each.override and each.predicate == LW.point:
+            added = sorted(map(str, now.get((each.subject, LW.point), set()) - points.keys()))
+            found = [_added(each.subject, point, each.override, now, edits) for point in added]
         else:
-            override = _changed(each, now, edits)
-        made += [(each.rank, override)] if override else []
+            found = [_changed(each, now, edits)]
+        made += ((each.rank, override) for override in found if override)
+    for _, override in made:
+        _require_a_place(override, filter(None, points.values()))
     ranks: dict[object, str] = {}
     for rank, override in made:
         ranks[override.topic[:4]] = max(rank, ranks.get(override.topic[:4], ""))
@@ -162,6 +172,34 @@ def _denied(edited: Editable, denial: Override, now: Values, edits: Edits) -> Ov
             edits.taken.add((subject, predicate, str(value)))
             return replace(denial, sets=LW.predicate, value=opposite)
     return denial
+
+
+def _added(dependence: str, point: str, curve: Override, now: Values, edits: Edits) -> Override:
+    """Return the override for a point that the curve did not have."""
+    said = {
+        predicate: values
+        for predicate in (TYPE, LW.at, LW.factor, LW.amount)
+        if (values := now.get((point, predicate)))
+    }
+    sizes = [(predicate, size) for predicate in (LW.factor, LW.amount) for size in said.get(predicate, ())]
+    if len(sizes) != 1 or len(said.get(LW.at, ())) != 1:
+        raise LikewiseError("A new point of a curve needs one lw:at, and one lw:factor or lw:amount.")
+    edits.taken.update(
+        [(dependence, LW.point, point), *((point, p, value) for p, values in said.items() for value in values)]
+    )
+    override = replace(curve, sets=sizes[0][0], value=sizes[0][1], at=min(said[LW.at]))
+    if flaw := flaw_in(override):
+        raise LikewiseError(f"The new point cannot be set: {flaw}.")
+    return override
+
+
+def _require_a_place(override: Override, points: Iterable[Override]) -> None:
+    """A curve over names has points only for those that the cases have, and one over numbers only for numbers."""
+    if override.kind == "point":
+        known = [each.at for each in points if each.topic[:3] == override.topic[:3]]
+        names = [at for at in known if isinstance(at, str)]
+        if folded(str(override.at)) not in map(folded, names) and (names or isinstance(override.at, str)):
+            raise unknown_name(f"point of the curve of {local_name(override.influence or '')}", str(override.at), names)
 
 
 def _is_same(one: Value | None, other: Value | None) -> bool:

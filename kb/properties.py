@@ -94,6 +94,12 @@ class Columns:
         attribute = self.declared.get(iri) or Attribute(local_name(iri), "link", iri)
         if sum(isinstance(value, NamedNode) for _, value in pairs) > len(pairs) / 2:
             return self._links(replace(attribute, kind="link"), pairs)
+        if any(
+            isinstance(value, NamedNode) and level_in(local_name(value.value), attribute.level_names)
+            for _, value in pairs
+        ):
+            spelt = [(s, Literal(local_name(o.value)) if isinstance(o, NamedNode) else o) for s, o in statements]
+            return self.of_property(iri, spelt)
         pairs = [(row, value) for row, value in pairs if isinstance(value, Literal)]
         numbers = [(row, number) for row, value in pairs if (number := number_in(value)) is not None]
         stated = None if attribute.kind == "link" else attribute.kind

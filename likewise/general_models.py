@@ -28,7 +28,7 @@ def learn_models(opened: OpenLibrary, quantities: Iterable[str] = (), progress: 
 
 def learn_models_for(opened: OpenLibrary, sparql: str, bound: str | None = None) -> None:
     """If a query speaks of models, learn those of the quantities that it names or that are `bound`, or else all."""
-    if not _OF_MODELS.search(sparql) or "Override" in sparql:
+    if not _OF_MODELS.search(sparql) or re.search("Override|Proportionality", sparql):
         return
     names = [bound] if bound else _QUANTITY.findall(sparql)
     for column in (column for name in names for column in opened.library.columns_named(name)):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -26,6 +27,7 @@ from likewise.reasoner.learn.scopes import Scope
 from likewise.reasoner.learn.strategy import Learner
 from likewise.reasoner.learn.training import TrainingSet
 from likewise.reasoner.learn.vetting import set_aside_cautions
+from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.model import Model
 from likewise.reasoner.model.zeros import ZeroModel
@@ -43,6 +45,8 @@ from likewise.reasoner.reuse.cautions import given_away
 
 # Models are large, so only the latest few are kept.
 _LEARNERS_KEPT = 8
+# A curve is flat if it spans less than this share of the usual error.
+_FLAT = 0.01
 
 
 class CaseBase(Admission):
@@ -172,7 +176,7 @@ class CaseBase(Admission):
             links=question.target.links,
             descriptions=self.descriptions,
             cautions=(
-                *self._unused(question, scope, model, training.background.denied),
+                *self._unused(question, scope, model, training.background.barred),
                 *hidden,
                 *(found for _, found in levelled if isinstance(found, Term)),
                 *given_away(attributes, model.known, training.giveaways)[0],
@@ -258,12 +262,17 @@ class CaseBase(Admission):
         strays = (row for row in model.known.strays if training.quantity.known[training.position(row)].all())
         aside = {**training.set_aside, **dict.fromkeys(strays, "stray")}
         notes = (Term("reading_note", note) for note in self.library.notes_on([quantity, *model.known.cases]))
-        return [*self.set_aside_cautions(quantity, aside), *notes]
+        levels = (level for c in (quantity, *model.known.cases) if c.levels is not None for level in _contexts_named(c))
+        contexts = (
+            (name, quantity.attribute) for name in self.library.authored.in_context.get(key(quantity.attribute.iri), ())
+        )
+        doubts = filter(None, starmap(self.carver.contexts.doubt_about, (*contexts, *levels)))
+        return [*self.set_aside_cautions(quantity, aside), *doubts, *_flattened(training, model), *notes]
 
     def set_aside_cautions(self, quantity: Column, set_aside: Mapping[int, str]) -> Iterator[Term]:
         return set_aside_cautions(quantity, set_aside, lambda row: self.name(row).label)
 
-    def _unused(self, question: Question, scope: Scope, model: Model, denied: Collection[str]) -> Iterator[Term]:
+    def _unused(self, question: Question, scope: Scope, model: Model, barred: Collection[str]) -> Iterator[Term]:
         """Yield a caution for each value that was given for a new case, and that the model has no use for."""
         used = {column.attribute.iri for column in model.known.cases}
         if isinstance(model, LinkModel):
@@ -278,9 +287,13 @@ class CaseBase(Admission):
         for column in question.target.values if question.target.iri is None else ():
             ruled = question.rules and question.rules.may_read(column.attribute.name)
             if not {column.attribute.iri, column.attribute.predicate} & used and column.stated.any() and not ruled:
-                if key(column.attribute.iri) in denied:
+                name, contexts = (
+                    key(column.attribute.iri),
+                    map(self.carver.contexts.named, {LW.AllCases, *scope.contexts}),
+                )
+                if name in self.carver.denied(question.quantity, filter(None, contexts)):
                     yield Term("overruled", column.attribute, question.quantity)
-                elif self.library.authored.may_use(column.attribute, question.quantity):
+                elif name not in barred:
                     yield Term("uninformative", column.attribute, question.quantity)
                 else:
                     yield Term("forbidden", column.attribute)
@@ -305,6 +318,21 @@ class CaseBase(Admission):
             return Term("other_sort")
         kind = model.class_of(self._attributes(question)) if isinstance(model, ZeroModel) else None
         return None if kind and row in kind.rows else Term("of_a_zero_class", quantity.attribute)
+
+
+def _contexts_named(column: Column) -> list[tuple[str, Attribute]]:
+    """Return the contexts that a column's levels are stated in by their IRIs."""
+    names = {level.context or "" for row in np.flatnonzero(column.levelled).tolist() for level in column.levels_of(row)}
+    return [(name, column.attribute) for name in sorted(names) if "://" in name]
+
+
+def _flattened(training: TrainingSet, model: Model) -> Iterator[Term]:
+    """Yield a caution for each curve that a stated direction has made flat, since the cases run the other way."""
+    own = model.by_attributes if isinstance(model, ZeroModel | LinkModel) else model
+    if isinstance(own, AttributeModel) and own.adjuster.curves.layout:
+        for at in np.flatnonzero(training.background.signs(own.known.cases)).tolist():
+            if np.ptp(own.adjuster.curves.tables[at][:-1]) < _FLAT * own.adjuster.usual_error:
+                yield Term("qprop_contradicted", own.known.quantity, own.known.cases.columns[at].attribute)
 
 
 def _source(column: Column) -> str:

@@ -15,7 +15,7 @@ from likewise.kb.dataset import DEFAULT_GRAPH, LEARNED_GRAPH, Dataset
 from likewise.kb.edits import OPPOSITES, WHAT_CAN_BE_EDITED, Editable, Edits, editables, edits_made, values_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.learned import is_learned_form
-from likewise.kb.overrides import Override
+from likewise.kb.overrides import Override, plain_value
 from likewise.kb.store import in_graph
 from likewise.kb.terms import Quad, node, state
 from likewise.ontologies.vocabulary import LEARNED, LW, TYPE
@@ -35,8 +35,8 @@ def with_manifest(dataset: Dataset, run: str) -> Iterator[Quad]:
     yield from (*learned, state(run, LW.manifest, packed))
 
 
-def _ends(quad: Any) -> tuple[str, str, str]:
-    return quad.subject.value, quad.predicate.value, quad.object.value
+def _ends(quad: Any) -> tuple[Any, ...]:
+    return quad.subject.value, quad.predicate.value, plain_value(quad.object)
 
 
 def may_hold_learned(text: str) -> bool:
@@ -46,13 +46,14 @@ def may_hold_learned(text: str) -> bool:
 
 def without_learned(quads: Iterable[Quad]) -> Iterator[Quad]:
     """Yield the stated statements of a source that may hold learned ones, and then the overrides that it makes."""
+    # Whether these links are stated shows only once all has been read.
     learned, links, manifests = list[Quad](), list[Quad](), list[str]()
     for quad in quads:
         if quad.predicate == node(LW.manifest):
             manifests.append(str(quad.object.value))  # type: ignore[union-attr]
         elif is_learned_form(quad):
             learned.append(quad)
-        elif quad.predicate.value in OPPOSITES:
+        elif quad.predicate.value in (*OPPOSITES, LW.at, LW.factor, LW.amount) or quad.object == node(LW.CurvePoint):
             links.append(quad)
         else:
             yield quad

@@ -17,8 +17,10 @@ from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.gather import gather
 from likewise.kb.levels import parse_levels
 from likewise.kb.library import Library
+from likewise.kb.names import local_name
 from likewise.kb.read.sources import naming, read_ontology
 from likewise.ontologies import ontology_named
+from likewise.reasoner.carve.contexts import Contexts
 from likewise.reasoner.explain.text import wrapped
 
 app = typer.Typer(help="Draft and check ontologies.", no_args_is_help=True, rich_markup_mode=None)
@@ -81,5 +83,9 @@ def _mismatches(authored: Authored, library: Library) -> Iterator[str]:
     columns = {key(column.attribute.iri): column for column in library.table}
     for name in sorted(authored.names - columns.keys() - set(map(key, library.graph.relations))):
         yield str(unknown_name("attribute", name, (column.attribute.name for column in library.table)))
+    contexts = Contexts(library)
+    for name in sorted({name for named in authored.in_context.values() for name in named}):
+        if contexts.meant_by(name) is None:
+            yield str(unknown_name("context", local_name(name), filter(None, [contexts.nearest(name)])))
     for column in authored.enriched(library.table):
         yield from (f"{column.attribute.name}: {note}." for note in column.attribute.notes if column.attribute.order)

@@ -132,7 +132,7 @@ class Assertions:
     def _overrides(self, quantity: str, context: str, kind: str) -> Iterator[Override]:
         for column in self._columns(quantity):
             for each in self._library.authored.overrides_of(column.attribute, kind):
-                if self._context(self.contexts.meant_by(each.context).iri) == context:
+                if (meant := self.contexts.meant_by(each.context)) and self._context(meant.iri) == context:
                     yield each
 
     @cached_property

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from likewise.kb.authored import key
 from likewise.kb.library import Library
 from likewise.kb.store import in_bulk
 from likewise.kb.table import Attribute, Column, Table
@@ -25,7 +26,20 @@ def derived_library(derivation: Derivation, hidden: Set[Topic]) -> Library:
     for each in facts:
         if each.value is None:
             members[each.name].append(derivation.facts.names.minted(each.case))
-    return _with_classes(derivation, library, members) if members else library
+    library = _with_classes(derivation, library, members) if members else library
+    return _with_bars_extended(derivation, library) if facts else library
+
+
+def _with_bars_extended(derivation: Derivation, library: Library) -> Library:
+    """What may not be used for a quantity may not be used by way of what is derived from it."""
+
+    def extended(names: Set[str]) -> set[str]:
+        barred = [column.attribute.iri for column in library.table if key(column.attribute.iri) in names]
+        topics = derivation.dependence.resting_on(set(barred)) if barred else frozenset()
+        return {*names, *(key(c.attribute.iri) for c in library.table if topics & derivation.topics_of(c.attribute))}
+
+    unused = {quantity: extended(names) for quantity, names in library.authored.unused.items()}
+    return replace(library, authored=replace(library.authored, unused=unused))
 
 
 def _with_classes(derivation: Derivation, library: Library, members: Mapping[str, list[str]]) -> Library:

@@ -166,12 +166,11 @@ class Carver:
         places = {LW.AllCases: authored.influences.get(name, {}), **authored.in_context.get(name, {})}
         for context, influences in places.items():
             for influence, rises in influences.items():
-                if rises is not None and influence in numeric:
-                    yield Qprop(quantity, numeric[influence], rises, None, self.contexts.meant_by(context), stated=True)
+                if rises is not None and influence in numeric and (within := self.contexts.meant_by(context)):
+                    yield Qprop(quantity, numeric[influence], rises, None, within, stated=True)
 
     def _is_denied(self, qprop: Qprop) -> bool:
-        denied = self.denied(qprop.quantity, [qprop.context])
-        return key(qprop.influence.iri) in denied or not self.library.authored.may_use(qprop.influence, qprop.quantity)
+        return key(qprop.influence.iri) in self.barred(qprop.quantity, [qprop.context])
 
     def denied(self, quantity: Attribute, contexts: Iterable[Context]) -> set[str]:
         """Return the folded names of the attributes on which a quantity is denied to depend in some contexts."""
@@ -181,6 +180,15 @@ class Carver:
         return {
             key(each.influence or "") for context in contexts for each in denials if self.is_in(each.context, context)
         }
+
+    def barred(self, quantity: Attribute, contexts: Iterable[Context]) -> set[str]:
+        """Return the folded names of the attributes that are denied or forbidden, and of all that repeat those."""
+        library, names = self.library, self.denied(quantity, contexts)
+        attributes = (column.attribute for column in library.table)
+        own = [
+            each.iri for each in attributes if key(each.iri) in names or not library.authored.may_use(each, quantity)
+        ]
+        return names | {key(iri) for each in own for iri in (each, *library.repeats.get(each, ()))}
 
     def rises_with(self, quantity: Attribute, context: Context, hidden: Collection[int] = ()) -> dict[str, bool]:
         """Return, for each influence that has one direction throughout a context, whether the quantity rises.

@@ -1,6 +1,7 @@
 """Contexts: the collections of cases within which a level or a qprop holds."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,8 +12,11 @@ from likewise.kb.library import Library
 from likewise.kb.names import digest, escaped, folded, local_name
 from likewise.kb.table import Attribute, Column, Ints, Table
 from likewise.ontologies.vocabulary import LEARNED, LW, TYPE
+from likewise.reasoner.prolog.terms import Term
 
 FEWEST_IN_CONTEXT = 8
+# A slip of the hand is looked for among so many values of each category.
+_NAMES_TRIED = 500
 
 
 class Context(NamedTuple):
@@ -46,6 +50,7 @@ class Contexts:
         self.library, self.namespace = library, namespace
         self.everything = Context(LW.AllCases, library.noun, library.noun, np.arange(library.table.size))
         self._named: dict[str, Context | None] = {LW.AllCases: self.everything}
+        self._nearest: dict[str, str | None] = {}
 
     @cached_property
     def classes(self) -> dict[str, Context]:
@@ -101,9 +106,30 @@ class Contexts:
         if spellings & {"all", "all cases", folded(self.library.noun)}:
             yield self.everything
 
-    def meant_by(self, name: str) -> Context:
-        """Return the context that an author named. One that no case is said to be in is the library's own subject."""
-        return self.named(name) or self.everything
+    def meant_by(self, name: str) -> Context | None:
+        """Return the context that an author named, if the library has it.
+
+        A table of one kind of case does not say what kind. So there, a name like no other is taken for all its cases.
+        """
+        if (named := self.named(name)) or self.classes or self.nearest(name):
+            return named
+        return self.everything
+
+    def nearest(self, name: str) -> str | None:
+        """Return the class or value that a name may be a slip for."""
+        if name not in self._nearest:
+            values = (value for column in self.categories for value in column.labels[:_NAMES_TRIED])
+            spellings = {folded(each): each for each in (*map(local_name, self.classes), *values)}
+            self._nearest[name] = next(map(spellings.get, get_close_matches(key(name), spellings, 1, 0.8)), None)
+        return self._nearest[name]
+
+    def doubt_about(self, name: str, quantity: Attribute) -> Term | None:
+        """Return a caution if an author's name for a context is taken for all cases, or looks like a slip."""
+        if self.named(name):
+            return None
+        if near := self.nearest(name):
+            return Term("misspelt_context", quantity, local_name(name), near)
+        return Term("context_taken_for_all", quantity, local_name(name)) if self.meant_by(name) else None
 
     def comparing(self, quantity: Attribute) -> Column | None:
         """Return the category within which a quantity is stated to be compared."""

@@ -9,6 +9,7 @@ import numpy as np
 from likewise.kb.authored import key
 from likewise.kb.display import shown
 from likewise.kb.levels import StatedLevel, parse_levels
+from likewise.kb.names import local_name
 from likewise.kb.table import Attribute, Column, Floats, Table
 from likewise.ontologies.vocabulary import LW
 from likewise.reasoner.carve.carver import Carver
@@ -67,11 +68,12 @@ def place_of(carver: Carver, column: Column, row: int, level: StatedLevel) -> Pl
     stated = carver.library.authored.levels.get(key(quantity.iri))
     name = parse_levels(stated).meaning(level.name) if stated else level.name
     context = contexts.everything
-    if level.context and "://" in level.context:
-        context = contexts.meant_by(level.context)
-    elif level.context:
-        if (named := contexts.named(level.context)) is None:
-            return Term("unknown_context", quantity, level.text, level.context)
+    if level.context:
+        named = (contexts.meant_by if "://" in level.context else contexts.named)(level.context)
+        if named is None:
+            return Term(
+                "unknown_context", quantity, level.name, local_name(level.context), contexts.nearest(level.context)
+            )
         context = named
     elif column.contexts and name == level.name and (value := column.contexts.cell(row)) is not None:
         # An author's own names stand for the same values everywhere.
@@ -102,10 +104,14 @@ def stretch_of(carver: Carver, column: Column, row: int) -> Stretch | Term:
     stretch = Stretch(places, lower, upper, np.zeros(0), int(((lower <= values) & (values < upper)).sum()))
     if lower >= upper:
         return Term("levels_conflict", column.attribute, stretch.words)
-    # An author's cuts may leave a level without a known case, and then only its ends say where it lies.
     inside = values[(lower <= values) & (values < upper)]
-    ends = [end for end in (lower, np.nextafter(upper, -inf) if upper < inf else inf) if isfinite(end)]
-    return stretch._replace(quantiles=np.quantile(inside if len(inside) else ends, _QUANTILES))
+    if not len(
+        inside
+    ):  # Cuts that a person set may leave a level empty. An open one is then as wide as most values lie.
+        width = float(np.subtract(*np.nanquantile(values, [0.75, 0.25])))
+        start = lower if isfinite(lower) else upper - width
+        inside = np.array([start, np.nextafter(upper, -inf) if isfinite(upper) else lower + width])
+    return stretch._replace(quantiles=np.quantile(inside, _QUANTILES))
 
 
 def with_levels_as_numbers(carver: Carver, table: Table) -> Table:

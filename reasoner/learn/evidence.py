@@ -55,7 +55,7 @@ class Evidence:
         def allowed(found: Iterable[Column]) -> tuple[Column, ...]:
             used = (column for column in found if column.attribute.iri not in scope.unused)
             return tuple(
-                c for c in used if not background.denied & {key(c.attribute.iri), key(c.attribute.within or "")}
+                c for c in used if not background.barred & {key(c.attribute.iri), key(c.attribute.within or "")}
             )
 
         columns = allowed(self.usable(library.table, attribute))
@@ -72,9 +72,9 @@ class Evidence:
         library, carver, attribute, name = self.library, self.carver, quantity.attribute, key(quantity.attribute.iri)
         authored, context, stated = library.authored, self.scopes.context(scope), dict[str, bool]()
         for named, influences in authored.in_context.get(name, {}).items():
-            if carver.contexts.meant_by(named).iri in scope.contexts:
+            if (within := carver.contexts.meant_by(named)) and within.iri in scope.contexts:
                 stated.update(influences)
-        contexts = [carver.contexts.everything, *map(carver.contexts.meant_by, scope.contexts)]
+        contexts = [carver.contexts.everything, *filter(None, map(carver.contexts.named, scope.contexts))]
         settings = authored.overrides_of(attribute, "point", "relevance")
         return Background(
             stated={**authored.influences.get(name, {}), **stated},
@@ -83,7 +83,7 @@ class Evidence:
             within=context,
             thinned=bool(scope.deleted),
             hidden=frozenset() if scope.is_a_trial else scope.hidden | scope.deleted,
-            denied=frozenset(carver.denied(attribute, contexts)),
+            barred=frozenset(carver.barred(attribute, contexts)),
             overrides=tuple(
                 each for each in settings if each.context == LW.AllCases or carver.is_in(each.context, context)
             ),

@@ -100,4 +100,5 @@ def _lending(model: AttributeModel, whole: TrainingSet, fold: Ints, willing: Int
         model, lenders=Lenders(known, dict(zip(whole.rows[fold].tolist(), own_groups[fold].tolist(), strict=True)))
     )
     costs: Floats = lending.own_costs(np.arange(len(seen.rows), len(groups)))
-    return replace(lending, likeness=replace(likeness, index=index, out_of_line=np.r_[likeness.out_of_line, costs]))
+    likeness = replace(likeness, index=index, out_of_line=np.r_[likeness.out_of_line, costs], seen=len(seen.rows))
+    return replace(lending, likeness=likeness)

@@ -9,6 +9,8 @@ from typing import cast
 import numpy as np
 
 from likewise.kb.authored import key
+from likewise.kb.names import folded
+from likewise.kb.overrides import Override
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves import screening
 from likewise.reasoner.curves.fitting import Design
@@ -143,7 +145,7 @@ class Sample:
         return sample._with_facets(tuple(others), slow)
 
     def _with_facets(self, facets: tuple[Facet, ...], bends: Mapping[str, int]) -> "Sample":
-        facets = tuple(each for each in facets if key(each.attribute.iri) not in self.training.background.denied)
+        facets = tuple(each for each in facets if key(each.attribute.iri) not in self.training.background.barred)
         if not facets:
             return self
         training = replace(self.training, table=with_facets(self.training.table, facets))
@@ -186,7 +188,11 @@ class Sample:
         used = {column.attribute.iri for column in cases}
         facets = tuple(facet for facet in self.facets if facet.attribute.iri in used)
         strays = tuple(training.rows[quantity.known & ~self.scale.holds(quantity.values)].tolist())
-        overrides = tuple(each for each in training.background.overrides if key(each.influence or "") in map(key, used))
+        overrides = tuple(
+            each
+            for each in training.background.overrides
+            if key(each.influence or "") in map(key, used) and _has_place(each, cases)
+        )
         more = {"facets": facets, "strays": strays, "overrides": overrides}
         return training.known_cases(KnownCases, self.rows, cases, self.scale, **more)
 
@@ -196,3 +202,11 @@ def _left_by(column: Column, residuals: Floats) -> Floats:
     symbols = Levels.of(column, Partition(())) if column.attribute.numeric else Names.of(column)
     alone = Design.of(Table(len(residuals), (column,)), [symbols], np.ones(1))
     return alone.fit_alone(residuals, held_out=True).residuals
+
+
+def _has_place(override: Override, cases: Table) -> bool:
+    """Whether the cases still have the name that an override sets a point for."""
+    column = next(each for each in cases if key(each.attribute.iri) == key(override.influence or ""))
+    if not isinstance(override.at, str) or column.attribute.kind == "text":
+        return True
+    return folded(override.at) in map(folded, column.attribute.order or column.labels)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -79,7 +79,10 @@ class Scopes:
         return bool(quantity.known.any() and self.library.is_part[quantity.known].all())
 
     def context(self, scope: Scope) -> Context:
-        return self.contexts.meant_by(scope.sort or LW.AllCases)
+        return self._context(scope.sort or LW.AllCases)
+
+    def _context(self, iri: str) -> Context:
+        return cast(Context, self.contexts.named(iri))
 
     def rows(self, scope: Scope) -> Ints:
         rows = self.context(scope).rows
@@ -92,7 +95,7 @@ class Scopes:
         the context, the target is compared with those alone.
         """
         authored, contexts = self.library.authored, self.contexts
-        stated = [contexts.meant_by(name) for name in authored.in_context.get(key(quantity.attribute.iri), ())]
+        stated = list(filter(None, map(contexts.meant_by, authored.in_context.get(key(quantity.attribute.iri), ()))))
         denials = authored.overrides_of(quantity.attribute, "dependence")
         denying = [contexts.named(each.context) for each in denials if each.context != LW.AllCases]
         if not stated and not denying:
@@ -112,7 +115,7 @@ class Scopes:
         return present and name not in library.repeats.get(quantity.attribute.iri, ())
 
     def _count_known(self, quantity: Column, context: str) -> int:
-        return int(quantity.known[self.contexts.meant_by(context).rows].sum())
+        return int(quantity.known[self._context(context).rows].sum())
 
     def _is_linked(self, quantity: Column) -> bool:
         """Whether the cases with this quantity have links that no column of the table stands for."""

@@ -56,8 +56,8 @@ class Background:
         Whether rules have deleted some of them.
     hidden : frozenset of int
         The rows whose values must not decide the wording of a reason.
-    denied : frozenset of str
-        The folded names of the attributes that an expert has denied to matter.
+    barred : frozenset of str
+        The folded names of the attributes that a person has ruled out.
     overrides : tuple of Override
         The points of curves, and the relevances, that an expert has set.
     limits : tuple of float
@@ -72,7 +72,7 @@ class Background:
     within: Context | None = None
     thinned: bool = False
     hidden: frozenset[int] = frozenset()
-    denied: frozenset[str] = frozenset()
+    barred: frozenset[str] = frozenset()
     overrides: tuple[Override, ...] = ()
     limits: tuple[float, float] = (-inf, inf)
     structured: bool = False
@@ -188,7 +188,7 @@ class TrainingSet:
         names = [(column.attribute.iri, column.labels, bool(column.contexts)) for column in columns]
         stated = (
             sorted(background.stated.items()),
-            sorted(background.denied),
+            sorted(background.barred),
             background.context.iri,
             background.thinned,
         )

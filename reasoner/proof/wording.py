@@ -405,8 +405,34 @@ def _overruled(attribute: Attribute, quantity: Attribute) -> str:
 
 
 @_words
-def _unknown_context(quantity: Attribute, level: str, context: str) -> str:
-    return f'{quantity.name} "{level}" was not used: no class or category of the known cases is called "{context}".'
+def _unknown_context(quantity: Attribute, level: str, context: str, near: str | None) -> str:
+    hint = f' Did you mean "{near}"?' if near else ""
+    return f'{quantity.name} "{level}" was not used: no class or category of the cases is called "{context}".{hint}'
+
+
+@_words
+def _misspelt_context(quantity: Attribute, context: str, near: str) -> str:
+    return f'What is stated of {quantity.name} among "{context}" was not used: no case is one. Did you mean "{near}"?'
+
+
+@_words
+def _context_taken_for_all(quantity: Attribute, context: str) -> str:
+    return (
+        f'No case is said to be among "{context}", so what is stated of {quantity.name} there is taken to hold of all.'
+    )
+
+
+@_words
+def _qprop_contradicted(quantity: Attribute, influence: Attribute) -> str:
+    return f"The cases go against the direction stated for {quantity.name} and {influence.name}, so that curve is flat."
+
+
+@_words
+def _rule_displaces(rule: str, override: str) -> str:
+    return (
+        f'The rule "{rule}" takes the place of the curve that the override {override} changes. '
+        "That now only sways the choice of analogs and the range, so withdraw it."
+    )
 
 
 @_words

@@ -64,6 +64,8 @@ class Likeness:
         What it costs each known case that its value is out of line with its own attributes, with its discount.
     hurdle : Curves, optional
         For a quantity with many zeros, the chance that a case's value is not zero.
+    seen : int, optional
+        In a fold model, how many cases it was learned from. The others say nothing of what is common.
     """
 
     symbols: tuple[Symbols, ...]
@@ -71,6 +73,7 @@ class Likeness:
     directions: tuple[str | None, ...]
     out_of_line: Floats
     hurdle: Curves | None = None
+    seen: int | None = None
 
     def likely_zero(self, targets: Table) -> Mask:
         return np.zeros(targets.size, bool) if self.hurdle is None else self.hurdle.fitted(targets) < _EVEN_CHANCE
@@ -169,7 +172,7 @@ class Likeness:
 
     @cached_property
     def _sorted_codes(self) -> Codes:
-        return np.sort(self.index.codes[:_SHARE_SAMPLE].T, axis=1)
+        return np.sort(self.index.codes[: self.seen][:_SHARE_SAMPLE].T, axis=1)
 
     def _attribute(self, at: int, target: Column, code: int, noun: str, part: str | None) -> Term:
         """`part` says which facet of a date the attribute is, if any."""

@@ -6,6 +6,7 @@ from math import isclose
 
 import numpy as np
 
+from likewise.kb.authored import key
 from likewise.kb.table import Floats
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import BEYOND_ITS_BOUND, Adjustment, Analog, weighted_mean
@@ -66,6 +67,15 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term], sc
     centre = known.scale.forward(np.array([value]))
     (low,), (high,) = record.ranges(centre, np.array([adaptation.expected_error]), np.array([alone]), probe.level)
     (own,) = cautions_on(probe.attributes, known, [relation for relation, _ in probe.links])
+    ruled = {
+        key(each.iri): line.rule
+        for analog in analogs
+        for line in analog.adjustments
+        if line.rule
+        for each in line.attributes
+    }
+    points = (each for each in known.overrides if each.kind == "point" and key(each.influence or "") in ruled)
+    own += tuple(Term("rule_displaces", ruled[key(each.influence or "")], each.name) for each in points)
     first = (*adaptation.cautions, *own) if alone else (*own, *adaptation.cautions)
     return Blend(
         value=value,

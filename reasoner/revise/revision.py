@@ -5,6 +5,7 @@ from math import inf
 
 from likewise.kb.authored import key
 from likewise.kb.display import number
+from likewise.kb.errors import LikewiseError
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
@@ -42,6 +43,9 @@ def bounded(ruling: Ruling, proof: Proof) -> Proof:
     (least, floor), (most, ceiling) = ruling.bounds()
     if (least, most) == (-inf, inf):
         return proof
+    if isinstance(proof, Bounded) and (least > proof.limits[1] or most < proof.limits[0]):
+        rule = floor if least > proof.limits[1] else ceiling
+        raise LikewiseError(f'No value is both {proof.rule} and within the rule "{rule}". Change one of them.')
     value, low, high = (min(max(each, least), most) for each in (proof.value, proof.low, proof.high))
     return Bounded(
         premise=proof,

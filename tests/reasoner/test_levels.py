@@ -206,3 +206,37 @@ def test_scikit_learns_estimators_read_levels(sales):
     assert ranges[0, 0] < low < ranges[0, 1] < high
     filled = AnalogicalImputer().fit(cases).transform(new).area
     assert filled[0] < 150 < 200 < filled[1]
+
+
+@pytest.mark.parametrize("context", ['"Boone"', ":Boone", ":Bone"])
+def test_a_qprop_may_be_stated_for_a_categorys_value(kb, sales, saved, context):
+    qprop = "[] a lw:Proportionality ; lw:quantity :price ; lw:predicate lw:qprop ; lw:influence :age ;"
+    qprop += f" lw:context {context} ."
+    stating = KnowledgeBase().load(sales, id="sale", ontology=saved(PREFIXES + qprop, "qprop.ttl"))
+    ames, boone = ({"town": town, "area": 140, "age": 30} for town in ("Ames", "Boone"))
+    assert stating.estimate("price", ames).value == kb.estimate("price", ames).value
+    warnings = " ".join(stating.estimate("price", boone).warnings)
+    assert ('Did you mean "Boone"?' if context == ":Bone" else "that curve is flat") in warnings
+
+
+def test_a_level_in_a_class_that_the_library_lacks_is_not_used(athletes, saved):
+    text = f"{athletes.read_text()} (isa new Players) (isa new (HighValueContextualizedFn height Playrs))"
+    estimate = KnowledgeBase().load(saved(text, "more.cycl")).estimate("height", case="new")
+    assert estimate.low < 75
+    assert 'Did you mean "Players"?' in estimate.warnings[-1]
+
+
+def test_a_level_may_be_an_iri(saved):
+    cases = "".join(f":c{number} :size {number} ; :cost {10 * number} . " for number in range(1, 13))
+    assert (
+        KnowledgeBase().load(saved(f"{PREFIXES} {cases} :t :size :High .", "t.ttl")).estimate("cost", case="t").value
+        > 85
+    )
+
+
+def test_an_empty_level_has_a_range_and_a_rule_may_not_contradict_a_level(sales, saved):
+    kb = KnowledgeBase().load(sales, id="sale", ontology=saved(NAMES.replace("200", "400"), "names.ttl"))
+    estimate = kb.estimate("area", {"age": 3, "area": "grand"})
+    assert 400 <= estimate.low < estimate.high
+    with pytest.raises(LikewiseError, match=r'both stated to be cosy .* and within the rule "roomy"'):
+        kb.use_rules(saved("at_least(roomy, area, _, 150).", "least.pl")).estimate("area", {"age": 3, "area": "cosy"})

@@ -212,3 +212,40 @@ def test_a_qprop_that_is_denied_in_one_class_holds_in_the_others(saved):
     kb.update("DELETE WHERE { ?q lw:quantity data:cost ; lw:influence data:size ; lw:context data:Boats ; ?p ?o }")
     assert kb.estimate("cost", case="c0").overrides[0].text == "cost does not depend on size among Boats"
     assert (kb.estimate("cost", case="c1").value, kb.estimate("cost", case="c1").overrides) == (car, ())
+
+
+@pytest.mark.parametrize("bar", [DENY, "INSERT DATA { data:price lw:neverUses data:age }"])
+def test_what_is_entailed_or_derived_from_a_barred_attribute_is_barred_too(kb, saved, bar):
+    kb.update("INSERT DATA { data:age rdfs:subPropertyOf data:years }")
+    rules = saved("value(C, months, M) :- value(C, age, A), M is 12 * A.", "months.pl")
+    kb.update(bar.replace("DELETE DATA", "DELETE WHERE"))
+    young, old = (kb.use_rules(rules).estimate("price", HOUSE | {"age": age}) for age in (1, 75))
+    assert young.value == old.value
+
+
+def test_a_point_can_be_added_and_a_dependence_deleted(kb, tmp_path):
+    curve = "?model lw:quantity data:price ; lw:dependence ?on . ?on lw:influence data:%s"
+    kb.export(file := tmp_path / "learned.ttl", learned=True, quantity="price")
+    on, cases = kb.query(f"SELECT ?on {{ {curve % 'area'} }}").on[0], stated(kb)
+    file.write_text(f"{file.read_text()}\n<{on}> lw:point [ a lw:CurvePoint ; lw:at 140 ; lw:factor 3 ] .")
+    edited = KnowledgeBase().load(file)
+    assert edited.overrides().states.tolist() == ["area 140 multiplies price by 3"]
+    edited.withdraw("all")
+    assert stated(edited) == cases
+    kb.update(f"INSERT {{ ?on lw:point [ lw:at 140 ; lw:factor 3 ] }} WHERE {{ {curve % 'area'} }}")
+    kb.update(f"DELETE {{ ?model lw:dependence ?on }} WHERE {{ {curve % 'town'} }}")
+    assert kb.overrides().states.tolist() == ["area 140 multiplies price by 3", "price does not depend on town"]
+
+
+def test_a_point_for_a_name_that_no_case_has_is_refused(kb):
+    with pytest.raises(LikewiseError, match=r'"Amez".*Ames'):
+        kb.update(POINT.replace("lw:factor %s", 'lw:factor 2 ; lw:at "Amez"'))
+
+
+def test_an_estimate_says_when_an_override_cannot_do_what_it_says(kb, saved):
+    kb.update(REVERSE)
+    assert "so that curve is flat" in " ".join(kb.estimate("price", HOUSE).warnings)
+    kb.update(POINT % 3)
+    kb.use_rules(saved("adjust(premium, price, town, ames, 1000).\nadjust(premium, price, town, boone, 0).", "town.pl"))
+    boone = kb.query("SELECT ?id { [] data:town 'Boone' ; rdfs:label ?id } ORDER BY ?id").id[0]
+    assert "takes the place of the curve" in " ".join(kb.estimate("price", HOUSE, pin=boone).warnings)
