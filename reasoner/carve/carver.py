@@ -1,4 +1,4 @@
-"""CARVE on demand: one library's partitions and qprops, as its graph has them or else worked out when first needed."""
+"""CARVE on demand: one library's partitions, from its graph or worked out when first needed, and its qprops."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -20,24 +20,21 @@ from likewise.reasoner.similarity.partition import Partition, Partitioner
 # Qprops are learned within so many of the largest classes that know a quantity in so many cases.
 _MOST_CLASSES, _FEWEST_FOR_QPROPS = 20, 15
 # A qprop is clear if it passes its tests by this factor.
-_CLEAR = 1.4
+_CLEAR = 1.2
 
 
 class Asserted(NamedTuple):
-    """What the graph already holds. All names are IRIs.
+    """The partitions that the graph already holds.
 
     Parameters
     ----------
     cuts : mapping
-        By quantity and context.
-    qprops : mapping, optional
-        By quantity, each influence, context and whether the quantity rises. None until the library is carved whole.
+        By the IRIs of their quantity and context.
     custom : bool
         Whether the cuts are those of a partitioner that is no longer at hand.
     """
 
     cuts: Mapping[tuple[str, str], tuple[float, ...]] = {}
-    qprops: Mapping[str, list[tuple[str, str, bool]]] | None = None
     custom: bool = False
 
 
@@ -59,7 +56,6 @@ class Carver:
     ) -> None:
         self.library, self.partitioner, self._asserted = library, partitioner, asserted or Asserted()
         self.contexts, self.cuts = Contexts(library, namespace), dict(self._asserted.cuts)
-        self._qprops: dict[str, list[Qprop]] = {}
 
     def of(self, library: Library) -> "Carver":
         """Return the carver for the same cases without some derived facts, so that no hidden class is a context."""
@@ -127,13 +123,8 @@ class Carver:
             return (max(overruled.values()),)
         return medium, high
 
-    def qprops(self, quantity: Column) -> list[Qprop]:
+    def qprops(self, quantity: Column, margin: float = 1.0) -> list[Qprop]:
         """Return with what a quantity rises and falls in each context: as stated, and else as the cases show."""
-        if (iri := quantity.attribute.iri) not in self._qprops:
-            self._qprops[iri] = self._found(quantity)
-        return self._qprops[iri]
-
-    def _found(self, quantity: Column, margin: float = 1.0) -> list[Qprop]:
         found = {(each.influence.iri, each.context.iri): each for each in self._learned(quantity, margin)}
         for stated in self._stated(quantity.attribute):
             learned = found.get(place := (stated.influence.iri, stated.context.iri))
@@ -193,17 +184,12 @@ class Carver:
     def rises_with(self, quantity: Attribute, context: Context, hidden: Collection[int] = ()) -> dict[str, bool]:
         """Return, for each influence that has one direction throughout a context, whether the quantity rises.
 
-        No `hidden` row's value has a say. Then only clear qprops count, which the graph has with or without those rows.
+        No `hidden` row's value has a say. Only clear qprops count, which the graph has with or without those rows.
         """
         if (column := self.quantities.get(quantity.iri)) is None:
             return {}
-        if self._asserted.qprops is not None and not hidden:
-            found = self._asserted.qprops.get(quantity.iri, [])
-        else:
-            qprops = (
-                self._found(column.without(np.fromiter(hidden, np.intp)), _CLEAR) if hidden else self.qprops(column)
-            )
-            found = [(each.influence.iri, each.context.iri, each.rises) for each in qprops]
+        qprops = self.qprops(column.without(np.fromiter(hidden, np.intp)), _CLEAR)
+        found = [(each.influence.iri, each.context.iri, each.rises) for each in qprops]
         ways = {influence: rises for influence, within, rises in found if within == context.iri}
         if context.iri != LW.AllCases:
             return ways

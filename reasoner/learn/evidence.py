@@ -82,7 +82,7 @@ class Evidence:
             carver=carver,
             within=context,
             thinned=bool(scope.deleted),
-            hidden=frozenset() if scope.is_a_trial else scope.hidden | scope.deleted,
+            hidden=None if scope.is_a_trial else scope.hidden | scope.deleted,
             barred=frozenset(carver.barred(attribute, contexts)),
             overrides=tuple(
                 each for each in settings if each.context == LW.AllCases or carver.is_in(each.context, context)

@@ -54,8 +54,8 @@ class Background:
         The context that the cases were taken from, if not all.
     thinned : bool
         Whether rules have deleted some of them.
-    hidden : frozenset of int
-        The rows whose values must not decide the wording of a reason.
+    hidden : frozenset of int, optional
+        The rows whose values must not decide the wording of a reason. None where reasons need not agree with a graph.
     barred : frozenset of str
         The folded names of the attributes that a person has ruled out.
     overrides : tuple of Override
@@ -71,7 +71,7 @@ class Background:
     carver: Carver = field(default_factory=lambda: Carver(Library()))
     within: Context | None = None
     thinned: bool = False
-    hidden: frozenset[int] = frozenset()
+    hidden: frozenset[int] | None = None
     barred: frozenset[str] = frozenset()
     overrides: tuple[Override, ...] = ()
     limits: tuple[float, float] = (-inf, inf)
@@ -105,6 +105,8 @@ class Background:
 
     def borne_out(self, quantity: Attribute, table: Table, ways: Sequence[Direction]) -> list[Direction]:
         """Keep a direction only where the graph's qprops have it too, so that no reason says what they do not."""
+        if self.hidden is None:
+            return list(ways)
         carved = {column.attribute.iri for column in self.carver.table}
         asked = [way != "varies" and column.attribute.iri in carved for column, way in zip(table, ways, strict=True)]
         rises = self.carver.rises_with(quantity, self.context, self.hidden) if any(asked) else {}

@@ -55,15 +55,9 @@ class GraphRetention(Retention):
         for said in map(self.graph.about, self.graph.instances(LW.ContextualizedValueTerm)):
             place = said[LW.quantity][0].value, said[LW.context][0].value
             cuts[place] = tuple(sorted([*cuts[place], *(float(cut.value) for cut in said[LW.lowerBound])]))
-        qprops = defaultdict(list)
-        for said in map(self.graph.about, self.graph.instances(LW.Proportionality)):
-            quantity, influence, context, way = (
-                said[p][0].value for p in (LW.quantity, LW.influence, LW.context, LW.predicate)
-            )
-            qprops[quantity].append((influence, context, way == LW.qprop))
         self._cuts_in_graph = set(cuts)
         custom = self.partitioner is k_means and self._method != k_means.__name__
-        asserted = Asserted(dict(cuts), dict(qprops) if self.is_carved else None, custom)
+        asserted = Asserted(dict(cuts), custom)
         return Carver(self.library, self.partitioner, self._namespace, asserted)
 
     @cached_property
