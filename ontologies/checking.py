@@ -20,6 +20,7 @@ from rdflib.plugins import sparql
 
 from likewise.ontologies import ontology_path
 from likewise.ontologies.vocabulary import LW, NAMESPACE
+from likewise.processes import Child
 
 HERMIT_SECONDS = 60.0
 # What HermiT is given where it cannot decide the whole in time.
@@ -142,24 +143,23 @@ def _hermit(graph: rdflib.Graph) -> list[str] | None:
         path = os.pathsep.join(map(str, (_HERMIT, _HERMIT / "HermiT.jar")))
         java = ["java", "-Xmx2000M", "-Dfile.encoding=UTF-8", "-cp", path, "org.semanticweb.HermiT.cli.CommandLine"]
         command = [*java, "--ignoreUnsupportedDatatypes", "--unsatisfiable", file.as_uri()]
-        try:
-            ran = subprocess.run(
-                command, capture_output=True, timeout=HERMIT_SECONDS, encoding="utf-8", errors="replace"
-            )
-        except subprocess.TimeoutExpired:
-            return None
-    if "OutOfMemoryError" in ran.stderr:
+        with Child(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as hermit:
+            try:
+                printed, logged = (each.decode(errors="replace") for each in hermit.communicate(timeout=HERMIT_SECONDS))
+            except subprocess.TimeoutExpired:
+                return None
+            finally:
+                hermit.kill()
+    if "OutOfMemoryError" in logged:
         return None
-    if "InconsistentOntologyException" in ran.stderr:
+    if "InconsistentOntologyException" in logged:
         return list(_clashes(graph + _core())) or [
             "The ontology contradicts itself: no world could make all of it true."
         ]
-    listed = (
-        line.strip("\t<>") for line in ran.stdout.splitlines() if line.startswith("\t") and line != "\towl:Nothing"
-    )
+    listed = (line.strip("\t<>") for line in printed.splitlines() if line.startswith("\t") and line != "\towl:Nothing")
     empty = {_last_part(each) for each in listed}
     if (probe := _last_part(_PROBE[0])) not in empty:
-        complaint = re.sub(r"(?s)^.*?(Exception|Error): |\n\s+at .*", "", ran.stderr) or "it cannot read the file."
+        complaint = re.sub(r"(?s)^.*?(Exception|Error): |\n\s+at .*", "", logged) or "it cannot read the file."
         return [f"HermiT cannot reason with this ontology: {' '.join(complaint.split())[:300]}"]
     names = sorted(empty - {probe})
     return [f"Nothing can be a {name}: what is stated of that class contradicts itself." for name in names]

@@ -11,6 +11,8 @@ from likewise.cli.sources import Source, with_source
 from likewise.kb.errors import LikewiseError
 
 _SHORTEST_TOKEN = 16
+# The seconds that requests have to finish, once the server is told to stop.
+_GRACE = 5
 
 
 @with_source
@@ -51,4 +53,7 @@ def serve(
         raise LikewiseError(f"{host} port {port} cannot be used: {error.strerror}. Choose another --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     say(f"Likewise is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
-    uvicorn.Server(uvicorn.Config(application(bench, token), log_level="warning", proxy_headers=False)).run([listener])
+    config = uvicorn.Config(
+        application(bench, token), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=_GRACE
+    )
+    uvicorn.Server(config).run([listener])

@@ -21,7 +21,7 @@ from likewise.logic.names import Value
 from likewise.ontologies.vocabulary import DERIVED_FROM, LABEL, LW, TYPE
 from likewise.reasoner.learn.scopes import Scopes
 from likewise.reasoner.prolog import rules as limits
-from likewise.reasoner.prolog.bridge import OverdueError
+from likewise.reasoner.prolog.bridge import ExhaustedError, OverdueError
 from likewise.reasoner.prolog.rules import Deriver, Rules, atom
 from likewise.reasoner.prolog.ruling import GREATEST_BATCH, class_column
 from likewise.reasoner.prolog.session import Oracle, Session, session
@@ -117,6 +117,8 @@ class Derivation:
         except OverdueError:
             cause = "One may go on making new numbers round a cycle."
             raise self.rules.error(0, f"deriving facts ran for more than {limits.DEADLINE:g} s. {cause}") from None
+        except ExhaustedError as error:
+            raise self.rules.error(0, f"deriving facts {error.deed}.") from None
         return found
 
     @property

@@ -6,9 +6,9 @@ import threading
 from collections.abc import Mapping, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from likewise import querying
+from likewise import processes, querying
 from likewise.kb import sparql
 from likewise.kb.answers import serialised
 from likewise.kb.errors import LikewiseError
@@ -72,11 +72,17 @@ class _Worker:
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=_work, args=(theirs, str(snapshot), rules), daemon=True)
         self.process.start()
+        processes.watch(cast(int, self.process.pid))
         theirs.close()
-        self.connection.recv()
+        try:
+            self.connection.recv()
+        except BaseException:
+            self.stop()
+            raise
 
     def stop(self) -> None:
         self.process.kill()
+        processes.release(cast(int, self.process.pid))
         self.process.join()
         self.connection.close()
 

@@ -1,12 +1,12 @@
 """The cubic loop of four-user analogy, compiled. It is imported only when that recommender runs."""
 
-import numba
 import numpy as np
 
 from likewise.kb.table import Floats, Ints
+from likewise.reasoner.parallel.compiling import compiled
 
 
-@numba.njit(cache=True)
+@compiled
 def solutions(
     vote_starts: Ints,
     raters: Ints,

@@ -3,6 +3,7 @@
 import atexit
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,14 +13,29 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from likewise.kb.errors import LikewiseError
+from likewise.processes import Child
 from likewise.reasoner.prolog.terms import Term, encode
 
 DEADLINE = 60.0
+MEMORY = 2 * 2**30
 _INSTALL = "brew install swi-prolog" if sys.platform == "darwin" else "sudo apt-get install swi-prolog-nox"
 
 
 class OverdueError(LikewiseError):
     """Prolog was stopped at its deadline."""
+
+
+class ExhaustedError(LikewiseError):
+    """Prolog ended at its limit on memory. `deed` completes a sentence about what it was running."""
+
+    deed = f"needed more than {MEMORY >> 30} GB of memory, which is the limit"
+
+
+def require_memory_sufficed(log: IO[bytes]) -> None:
+    """Raise if the log of a Prolog process that has ended says that it ran out of memory."""
+    log.seek(0)
+    if re.search(rb"allocate memory|allocation failed|MemoryError|[Oo]ut of memory", log.read(2**20)):
+        raise ExhaustedError(f"Prolog {ExhaustedError.deed}. Ask for less.")
 
 
 def not_installed() -> LikewiseError:
@@ -35,7 +51,7 @@ class _Engine:
         self.owner, self.ready, self.overdue = os.getpid(), False, False
         self.log: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
         command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
+        self.process = Child(command, MEMORY, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
         self.requests, self.replies = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
 
     def exchange(self, request: str, seconds: float) -> bytes:
@@ -55,7 +71,10 @@ class _Engine:
             return b""
         finally:
             timer.cancel()
-        return reply if reply.endswith(b"\n") else b""
+        if reply.endswith(b"\n"):
+            return reply
+        require_memory_sufficed(self.log)
+        return b""
 
     def _interrupt(self) -> None:
         self.overdue = True

@@ -50,12 +50,17 @@ solve(sub_atom(Atom, Before, Length, After, Part), _, _) -->
     !,  % An id keeps its capitals, though the text in a rule has lost them.
     { maplist(downcase_atom, [Atom, Part], [Whole, Wanted]), sub_atom(Whole, Before, Length, After, Wanted) },
     [test(sub_atom(Atom, Before, Length, After, Part))].
+solve(atom_concat(Front, Back, _), _, _) -->
+    { atomic(Front), atomic(Back), atom_length(Front, M), atom_length(Back, N), longest_text(Most), M + N > Most },
+    { resource_error(text) }.  % Atoms lie outside the stacks, whose limit would not stop them.
 solve(Goal, Leaf, _) -->
     { functor(Goal, Name, Arity), allowed(Name/Arity) },
     !,
     { catch(Goal, error(evaluation_error(Why), _), call(Leaf, '$undefined'(Goal, Why), _, [])) },
     [test(Goal)].
 solve(Goal, Leaf, _) --> call(Leaf, Goal).
+
+longest_text(10_000_000).
 
 complete(Leaf, Goal, Premises, Rest) :-
     settled(proved(Leaf, Goal, Premises, Rest)).
@@ -76,6 +81,13 @@ settled(Goal) :-
 complaint(error(type_error(evaluable, Name/0), _), Words) :-
     !,
     format(string(Words), "takes ~w for a number. To test names or ratings, list them with member/2.", [Name]).
+complaint(error(resource_error(text), _), Words) :-
+    !,
+    longest_text(Most),
+    format(string(Words), "needs too much memory, and was stopped: the limit for a text is ~D characters.", [Most]).
+complaint(error(resource_error(Resource), _), "needs more memory than the limit, and was stopped.") :-
+    memberchk(Resource, [memory, no_memory]),
+    !.
 complaint(error(resource_error(_), _), "does not end, and was stopped.") :- !.
 complaint(error(Formal, _), Words) :-
     format(string(Words), "raised ~W.", [Formal, [max_depth(6)]]).

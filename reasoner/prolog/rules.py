@@ -10,7 +10,7 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded
 from likewise.kb.read.files import File
 from likewise.kb.read.sources import naming
-from likewise.reasoner.prolog.bridge import PROLOG, OverdueError
+from likewise.reasoner.prolog.bridge import PROLOG, ExhaustedError, OverdueError
 from likewise.reasoner.prolog.terms import Term
 
 DEADLINE = 10.0
@@ -146,6 +146,8 @@ class Rules:
             )
         except OverdueError:
             raise self.error(0, f"the rules ran for more than {DEADLINE:g} s, and were stopped.") from None
+        except ExhaustedError as error:
+            raise self.error(0, f"the rules {error.deed}, and were stopped.") from None
         if isinstance(reply, dict):
             raise self.error(reply["line"], reply.get("message") or _unused(reply))
         return reply

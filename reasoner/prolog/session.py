@@ -10,6 +10,7 @@ import select
 import shutil
 import signal
 import subprocess
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,7 +19,8 @@ from time import monotonic
 from typing import Any
 
 from likewise.kb.errors import LikewiseError
-from likewise.reasoner.prolog.bridge import OverdueError, not_installed
+from likewise.processes import Child
+from likewise.reasoner.prolog.bridge import MEMORY, OverdueError, not_installed, require_memory_sufficed
 from likewise.reasoner.prolog.terms import Term, encode
 
 Oracle = Callable[..., Any]
@@ -38,11 +40,13 @@ class _Process:
         (theirs_in, ours_out), (ours_in, theirs_out) = os.pipe(), os.pipe()
         options = [] if toplevel else ["-f", "none", "--no-packs", "-t", "halt"]
         streams = None if toplevel else subprocess.DEVNULL
-        self.process = subprocess.Popen(
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = Child(
             [swipl, "-q", *options, "-g", "session:serve", _PROGRAM, "--", str(theirs_in), str(theirs_out)],
+            memory=None if toplevel else MEMORY,
             stdin=streams,
             stdout=streams,
-            stderr=streams,
+            stderr=None if toplevel else self.log,
             pass_fds=(theirs_in, theirs_out),
         )
         os.close(theirs_in)
@@ -80,6 +84,7 @@ class _Process:
         with suppress(BrokenPipeError):
             self._out.close()
         self._in.close()
+        self.log.close()
 
 
 class Session:
@@ -92,6 +97,7 @@ class Session:
         """Return the reply, which has a `result` unless the user's rules or goal went wrong."""
         self._process.send(request)
         if (reply := self._process.outcome(self._oracle, seconds)) is None:
+            require_memory_sufficed(self._process.log)
             raise LikewiseError("Prolog stopped before it could answer. Try again; it will be restarted.")
         if "refused" in reply:
             raise LikewiseError(reply["refused"])

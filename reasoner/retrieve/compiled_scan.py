@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from likewise.kb.table import Ints, Mask
+from likewise.reasoner.parallel.compiling import compiled
 from likewise.reasoner.parallel.workers import in_threads
 from likewise.reasoner.similarity.codes import Codes
 
@@ -26,7 +27,7 @@ def scan(
     return np.concatenate(in_threads(block, range(0, len(own), _TARGETS)))
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _scan(probes: Any, columns: Any, caps: Any, ordered: Any, far: int, own: Any, groups: Any, count: int) -> Any:
     rows = np.zeros((len(probes), count), np.intp)
     kept = np.full((len(probes), count), 32767, np.int16)

@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
+from likewise.reasoner.parallel.compiling import compiled
 from likewise.reasoner.retrieve.screen import least
 from likewise.reasoner.strategies.space import Space
 
@@ -92,7 +93,7 @@ def _count_within(total: Any, bound: float) -> int:
     return count
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _within(points: Any, target: Any, nominal: Any, c: int, bound: float, places: Any, out: Any) -> int:
     """List each (a, b) whose dissimilarity is within `bound`, for b from c on. A value that is unknown costs 1."""
     size, found = points.shape[1], 0

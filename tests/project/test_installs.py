@@ -1,0 +1,59 @@
+"""Likewise works wherever it is installed, and with the oldest releases that it allows."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """Run Python on a copy under a path that is not ASCII, in the C locale, with nowhere to keep a cache."""
+    site = tmp_path_factory.mktemp("install") / "josé 東京"
+    shutil.copytree(ROOT / "likewise", site / "likewise", ignore=shutil.ignore_patterns("__pycache__"))
+    # A file in a folder's place stops root too, as permissions would not.
+    for folder in [site / "likewise", *(each for each in site.rglob("*") if each.is_dir())]:
+        (folder / "__pycache__").touch()
+    (home := site / "home").touch()
+    environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(site), "HOME": str(home), "LC_ALL": "C"}
+
+    def run(*arguments):
+        ran = subprocess.run([sys.executable, *arguments], cwd=site, env=environment, capture_output=True, text=True)
+        assert ran.returncode == 0, ran.stderr + ran.stdout
+        return ran.stdout
+
+    return run
+
+
+def test_prolog_and_numba_work_in_an_awkward_install(awkward):
+    code = """
+import likewise
+from likewise.reasoner.classics import four_user
+from likewise.reasoner.retrieve import compiled_scan
+from likewise.reasoner.strategies.proportions import triples
+kb = likewise.KnowledgeBase().load(likewise.__path__[0] + "/ontologies/core.ttl")
+matched = likewise.match([("on", "a", "b")], [("on", "c", "d")])
+print("jos" in likewise.__file__, kb.prolog("X is 1 + 1").X[0], bool(matched))
+"""
+    assert awkward("-c", code).split() == ["True", "2", "True"]
+
+
+@pytest.mark.integration
+def test_a_large_fit_and_the_commands_work_in_an_awkward_install(awkward):
+    code = """
+import sys, numpy as np, likewise
+X = np.random.default_rng(0).uniform(size=(40_000, 4))
+y = X @ [1, 2, 3, 4]
+print(likewise.AnalogicalRegressor().fit(X, y).score(X, y), "likewise.reasoner.retrieve.compiled_scan" in sys.modules)
+"""
+    score, compiled = awkward("-c", code).split()
+    assert (float(score) > 0.99, compiled) == (True, "True")
+    asked = ("--quantity", "area", "--case", "Peru", "--json", "--html", "é.html", "--xlsx", "é.xlsx")
+    assert json.loads(awkward("-m", "likewise", "estimate", "example:countries", *asked))["case"] == "Peru"
+    assert "No problem" in awkward("-m", "likewise", "ontology", "check", "houses")
