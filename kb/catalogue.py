@@ -1,7 +1,6 @@
 """The libraries that a store holds, by name, and the transactions that change them."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count, islice
@@ -124,7 +123,7 @@ class Catalogue:
             for quad in dataset.stored([library_record(NAME, dataset.name)])
         ]
         bases = {dataset.base for dataset in absorbed}
-        with self.store.upgrading() if any(dataset.base for dataset in additions) else nullcontext():
+        with self.store.transaction():
             if bases:
                 graphs = [graph for graph in self.store.quads.named_graphs() if base_of(graph) in bases]
                 self.store.change(chain.from_iterable(map(self.store.graph, graphs)), chain(quads, names))

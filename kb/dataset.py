@@ -183,13 +183,11 @@ class Dataset:
         if self.base == SHARED or done in self.store.quads:
             return None
         if outdated := list(self.store.quads.quads_for_pattern(ENTAILED_GRAPH, node(USED), None, record)):
-            self.store.change(outdated, ())
+            self.store.change(outdated, (), inferred=True)
         if self.store.quads.contains_named_graph(graph):
             self.store.replace_graph(graph, ())
         if self.closure.entailed:
-            # An earlier release would take this graph for one of cases.
-            with self.store.upgrading():
-                self.store.add(chain(self.closure.quads(graph), [done]))
+            self.store.add(chain(self.closure.quads(graph), [done]), inferred=True)
         return self.closure.refusal
 
     def graph(self, name: Any) -> Iterator[Quad]:

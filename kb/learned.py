@@ -80,7 +80,7 @@ class LearnedGraph:
     def add(self, statements: Iterable[Quad], method: str) -> None:
         """Add statements. The first of a state replace all earlier ones, and record the partitioning `method`."""
         if self.is_current:
-            return self.dataset.store.add(in_graph(statements, self._name))
+            return self.dataset.store.add(in_graph(statements, self._name), inferred=True)
         run = link(self.run, TYPE, LW.Carving), link(self.run, USED, self.state), state(self.run, LW.method, method)
         return self.dataset.store.replace_graph(self._name, (*run, *statements))
 
@@ -90,7 +90,7 @@ class LearnedGraph:
         for subject in queue:
             removed += (own := list(self._quads(subject)))
             queue += (q.object.value for q in own if type(q.object) is NamedNode and q.object.value.startswith(root))
-        self.dataset.store.change(removed, ())
+        self.dataset.store.change(removed, (), inferred=True)
 
     def clear(self) -> None:
         self.dataset.store.replace_graph(self._name, ())

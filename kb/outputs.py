@@ -12,7 +12,7 @@ from itertools import combinations
 from pathlib import Path
 
 from likewise.kb.errors import LikewiseError
-from likewise.kb.store import is_knowledge_base
+from likewise.kb.folder.layout import is_knowledge_base
 
 
 class Inputs:

@@ -1,9 +1,8 @@
 """The triple store: quads in memory or in a folder, and the transactions that change them."""
 
 import gc
-import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,12 @@ from typing import Any
 import pyoxigraph as ox
 
 from likewise.kb.errors import LikewiseError
+from likewise.kb.folder.layout import is_writable
+from likewise.kb.folder.working_copy import WorkingCopy
 from likewise.kb.terms import Quad
 
-# Format 1 is format 2 with one library and no shared graph.
-FORMAT = 2
 # From this many statements on, writing files is quicker than logging each.
 _BULK = 20_000
-_MARKER = "likewise.json"
-_DRAFT = f".{_MARKER}"
 
 
 @contextmanager
@@ -38,73 +35,81 @@ def in_graph(statements: Iterable[Quad], graph: Any) -> Iterator[Quad]:
 
 
 class Store:
-    """Quads in memory, or in a folder that one process owns. Every write is one transaction."""
+    """Quads in memory, or in a folder. Every write is whole or not at all.
+
+    A write of `inferred` statements, which can be made again, also works where the folder cannot take it.
+    """
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
-        self._open: ox.Store | None = ox.Store() if folder is None else _open_folder(folder)
+        self._open: ox.Store | None = ox.Store() if folder is None else None
+        self._copy = None if folder is None else WorkingCopy(folder)
 
     @property
     def quads(self) -> ox.Store:
+        """The statements, for reading now. Those of a folder are replaced from time to time."""
+        if self._copy:
+            return self._copy.quads
         if self._open is None:
             raise LikewiseError("This knowledge base is closed. Open it again to use it.")
         return self._open
 
+    @property
+    def is_writable(self) -> bool:
+        return self.folder is None or is_writable(self.folder)
+
+    @property
+    def edition(self) -> int | None:
+        """A number that differs once a folder's statements were changed by another process, or a change was undone."""
+        return self._copy.edition if self._copy else None
+
     def close(self) -> None:
-        self._open = None
+        if self._copy:
+            self._copy.drop()
+        self._open = self._copy = None
 
-    @contextmanager
-    def _writing(self) -> Iterator[ox.Store]:
-        try:
-            yield self.quads
-        except OSError as error:
-            raise self._unwritable(error) from None
-        # The change is already safe in the log; flushing only makes the next opening quicker.
-        with suppress(OSError):
-            self.quads.flush()
+    def catch_up(self) -> None:
+        """Take in what other processes have changed."""
+        if self._copy:
+            self._copy.catch_up()
 
-    def _unwritable(self, error: OSError) -> LikewiseError:
-        return LikewiseError(f"{self.folder} cannot be written ({error}). Nothing was changed. Is the disk full?")
+    def transaction(self, may_catch_up: bool = False) -> AbstractContextManager[None]:
+        """Keep other processes from changing a folder, and let it have all the changes made meanwhile, or none.
 
-    @contextmanager
-    def upgrading(self) -> Iterator[None]:
-        """Mark the folder with today's format, for a write that an earlier release would misread."""
-        if self.folder is None or (earlier := _format_of(self.folder)) == FORMAT:
-            yield
-            return
-        try:
-            _mark(self.folder, FORMAT)
-        except OSError as error:
-            raise self._unwritable(error) from None
-        try:
-            yield
-        except LikewiseError:
-            with suppress(OSError):
-                _mark(self.folder, earlier)
-            raise
+        If another has changed it since it was read, this catches up or refuses.
+        """
+        return self._copy.transaction(may_catch_up) if self._copy else nullcontext()
 
-    def add(self, quads: Iterable[Quad]) -> None:
+    def record_file(self, name: str) -> None:
+        """Record how a file of the folder now is, or that it is gone, so that a later difference counts as damage."""
+        if self._copy:
+            self._copy.record_file(name)
+
+    def altered_files(self) -> dict[str, str]:
+        """Return each recorded file that is no longer as it was, with what is wrong."""
+        return self._copy.altered_files() if self._copy else {}
+
+    def _writing(self, inferred: bool = False) -> AbstractContextManager[ox.Store]:
+        if self._copy is None:
+            return nullcontext(self.quads)
+        return self._copy.inferring() if inferred else self._copy.changing()
+
+    def add(self, quads: Iterable[Quad], inferred: bool = False) -> None:
         """Add all the statements, or none. They are taken one by one."""
         rest = iter(quads)
         first = list(islice(rest, _BULK))
-        with self._writing() as store:
-            if self.folder is None or len(first) < _BULK:
-                return store.extend(chain(first, rest))
-            # The bulk loader writes whole files, and takes them into the store together at the end. Any that are
-            # still called bulk-* were left by an import that was killed.
-            for leftover in (self.folder / "store").glob("bulk-*.sst"):
-                leftover.unlink()
-            return store.bulk_extend(chain(first, rest))
+        with self._writing(inferred) as store:
+            (store.extend if self.folder is None or len(first) < _BULK else store.bulk_extend)(chain(first, rest))
 
-    def change(self, removed: Iterable[Quad], added: Iterable[Quad]) -> None:
+    def change(self, removed: Iterable[Quad], added: Iterable[Quad], inferred: bool = False) -> None:
         """Remove and add statements together."""
-        with self._writing() as store:
+        with self._writing(inferred) as store:
             store.update(f"DELETE DATA {{ {_spelt(removed)} }}; INSERT DATA {{ {_spelt(added)} }}")
 
     def replace_graph(self, name: Any, statements: Iterable[Quad]) -> None:
-        """Replace a graph. A write that is cut short leaves it empty, and never part of it."""
+        """Replace a graph of inferred statements. A write that is cut short never leaves part of it."""
         quads = list(in_graph(statements, name))
-        with self._writing() as store:
+        with self._writing(inferred=True) as store:
             store.remove_graph(name)
             store.extend(quads)
 
@@ -126,34 +131,3 @@ def _spelt(quads: Iterable[Quad]) -> str:
         else f"GRAPH {quad.graph_name} {{ {quad.triple} }}"
         for quad in quads
     )
-
-
-def is_knowledge_base(folder: Path) -> bool:
-    return (folder / _MARKER).is_file()
-
-
-def _format_of(folder: Path) -> Any:
-    return json.loads((folder / _MARKER).read_bytes())["format"]
-
-
-def _mark(folder: Path, version: int) -> None:
-    (folder / _DRAFT).write_text(json.dumps({"format": version}) + "\n", encoding="utf-8")
-    (folder / _DRAFT).replace(folder / _MARKER)
-
-
-def _open_folder(folder: Path) -> ox.Store:
-    try:
-        if not is_knowledge_base(folder):
-            if folder.exists() and set(folder.iterdir()) - {folder / _DRAFT}:
-                raise LikewiseError(f"{folder} is not a knowledge base, and is not empty. Name a new folder.")
-            folder.mkdir(parents=True, exist_ok=True)
-            _mark(folder, FORMAT)
-        if (version := _format_of(folder)) not in range(1, FORMAT + 1):
-            raise LikewiseError(f"{folder} has format {version}; this release reads up to {FORMAT}. Upgrade Likewise.")
-        return ox.Store(str(folder / "store"))
-    except (json.JSONDecodeError, KeyError, TypeError):
-        raise LikewiseError(f"{folder / _MARKER} is damaged. Restore it from a backup.") from None
-    except (OSError, RuntimeError) as error:
-        if "lock" in str(error).lower():
-            raise LikewiseError(f"{folder} is open in another program. Close it there first.") from None
-        raise LikewiseError(f"{folder} cannot be opened as a knowledge base: {error}") from None

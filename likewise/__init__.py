@@ -7,6 +7,7 @@ from likewise.kb.errors import FormatWarning, LikewiseError
 
 if TYPE_CHECKING:
     from likewise.estimators import AnalogicalClassifier, AnalogicalImputer, AnalogicalRegressor
+    from likewise.kb.folder.upkeep import backup, check
     from likewise.knowledge_base import KnowledgeBase
     from likewise.reasoner.estimate import Estimate
     from likewise.reasoner.strategies.anchoring import best_bid
@@ -25,7 +26,9 @@ __all__ = [
     "LikewiseError",
     "Match",
     "Memory",
+    "backup",
     "best_bid",
+    "check",
     "generalise",
     "match",
 ]
@@ -40,7 +43,9 @@ _HOMES = {
     "KnowledgeBase": "knowledge_base",
     "Match": "reasoner.structure.matching",
     "Memory": "reasoner.strategies.blending",
+    "backup": "kb.folder.upkeep",
     "best_bid": "reasoner.strategies.anchoring",
+    "check": "kb.folder.upkeep",
     "generalise": "reasoner.structure.matching",
     "match": "reasoner.structure.matching",
 }

@@ -41,6 +41,7 @@ from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.parallel.workers import Progress, unreported
 from likewise.reasoner.similarity.partition import Partitioner
 from likewise.table_export import export_table
+from likewise.turns import SharedStore, changing, reading
 
 if TYPE_CHECKING:
     import rdflib
@@ -57,7 +58,7 @@ def names_in(values: object) -> list[object]:
     return list(values.keys()) if isinstance(values, Mapping | pd.Series) else []
 
 
-class CaseStore:
+class CaseStore(SharedStore):
     """Named libraries of cases. A change to one drops what was derived from it, and leaves the others alone.
 
     Attributes
@@ -69,7 +70,7 @@ class CaseStore:
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.store = Store(None if folder is None else Path(folder))
+        super().__init__(Store(None if folder is None else Path(folder)))
         self.imported, self.inputs = Imported(), Inputs()
         self.inputs.add_source(folder)
         self._partitioner: Partitioner = k_means
@@ -82,10 +83,11 @@ class CaseStore:
         self.close()
 
     def close(self) -> None:
-        self.store.close()
+        super().close()
         self._open = {}
         vars(self).pop("catalogue", None)
 
+    @reading
     def copy(self) -> Self:
         """Return a copy in memory."""
         other = type(self)()
@@ -97,6 +99,9 @@ class CaseStore:
     def catalogue(self) -> Catalogue:
         return Catalogue(self.store)
 
+    def _read_again(self) -> None:
+        self._move_to(Catalogue(self.store))
+
     def _move_to(self, catalogue: Catalogue) -> None:
         """Take the state after a write. A library that changed keeps only its settings."""
         self.catalogue, datasets = catalogue, {dataset.name: dataset for dataset in catalogue.choices}
@@ -107,6 +112,7 @@ class CaseStore:
         }
 
     @property
+    @reading
     def libraries(self) -> list[str]:
         """The names of the libraries, in alphabetical order."""
         return self.catalogue.names
@@ -116,6 +122,7 @@ class CaseStore:
             self._open[dataset.name] = OpenLibrary(dataset, self._partitioner)
         return self._open[dataset.name]
 
+    @reading
     def open_library(
         self,
         library: str | None = None,
@@ -126,6 +133,7 @@ class CaseStore:
         """Return the library that is named, or else the one that a quantity, then cases, then attributes settle."""
         return self.opened(choose(self._datasets(library), quantity, cases, attributes))
 
+    @reading
     def open_libraries(self, library: str | None = None) -> list[OpenLibrary]:
         """Return the library that is named, or else all."""
         return list(map(self.opened, self._datasets(library)))
@@ -142,15 +150,18 @@ class CaseStore:
             self._partitioner = partitioner
 
     @property
+    @reading
     def library(self) -> Library:
         """The cases of the only library, as columns, structure and links."""
         return self.open_library().library
 
     @property
+    @reading
     def case_base(self) -> CaseBase:
         """The only library, with its models."""
         return self.open_library().case_base
 
+    @changing
     @in_bulk()
     def load(
         self,
@@ -191,6 +202,7 @@ class CaseStore:
                 self.open_library(name).case_base  # noqa: B018
         return self
 
+    @reading
     def carve(
         self, partitioner: Partitioner | None = None, *, library: str | None = None, quantity: Names | None = None
     ) -> Carving:
@@ -206,6 +218,7 @@ class CaseStore:
             learn_models(self.open_library(library, name), [name])
         return carving
 
+    @reading
     def overrides(self, library: str | None = None) -> pd.DataFrame:
         """Return the name of each override that is in force, what it states, when it was made, and its library."""
         rows = [
@@ -216,6 +229,7 @@ class CaseStore:
         ]
         return pd.DataFrame(rows, columns=["name", "states", "made", "library"])
 
+    @changing
     def withdraw(self, names: Names, *, library: str | None = None) -> None:
         """Withdraw overrides by their names, or every one with "all". What was learned then holds again."""
         wanted, removed = set(several(names)), defaultdict[Dataset, list[Any]](list)
@@ -232,15 +246,18 @@ class CaseStore:
                 )
         self.change({dataset: (quads, ()) for dataset, quads in removed.items() if quads})
 
+    @reading
     def carve_if_stale(self) -> None:
         """Carve each library, unless the graph already holds what was learned from its cases."""
         for opened in self.open_libraries():
             opened.bring_up_to_date()
 
+    @changing
     def change(self, changes: Changes) -> None:
         """Remove and add statements in one transaction."""
         self._move_to(self.catalogue.change(changes))
 
+    @changing
     def add(self, values: Mapping[str, Any], id: object = None, *, library: str | None = None) -> str:
         """Add one case with values of known attributes, and return its id."""
         opened = self.open_library(library, attributes=names_in(values))
@@ -248,6 +265,7 @@ class CaseStore:
         self.change({opened.dataset: ((), revision.addition(opened.dataset, case, opened.read(values)))})
         return case
 
+    @changing
     def correct(self, case: object, values: Mapping[str, Any], *, library: str | None = None) -> None:
         """Replace some of a case's values. None makes a value unknown."""
         opened = self.open_library(library, cases=[case], attributes=names_in(values))
@@ -255,6 +273,7 @@ class CaseStore:
         read, iri = opened.read(values), stated.iris[stated.row(case)]
         self.change({opened.dataset: revision.corrections(opened.dataset, iri, read)})
 
+    @changing
     def remove(self, case: object, *, library: str | None = None) -> None:
         """Remove a case, with its parts and the links to it."""
         dataset = self.open_library(library, cases=[case]).dataset
@@ -262,6 +281,7 @@ class CaseStore:
         things = [dataset.library.iris[each] for each in (row, *dataset.library.structure.parts.get(row, ()))]
         self.change({dataset: (revision.removal(dataset, things), ())})
 
+    @reading
     def export(
         self,
         path: str | os.PathLike[str],
@@ -299,15 +319,18 @@ class CaseStore:
         return list(with_manifest(opened.dataset, opened.learning.retention.graph.run))
 
     @property
+    @reading
     def prefixes(self) -> dict[str, str]:
         """The prefixes that queries may use without declaring them."""
         return known_prefixes(self.catalogue)
 
+    @reading
     def as_graph(self, library: str | None = None) -> "rdflib.Graph":
         """Return all that was loaded into a library, and nothing that was learned."""
         dataset = self.open_library(library).dataset
         return as_rdflib(quad.triple for quad in as_written(chain(dataset.cases(), dataset.inherited()), [dataset]))
 
+    @reading
     def describe(self, library: str | None = None) -> dict[str, Any]:
         """Return the number of cases, and how each attribute was read.
 

@@ -41,6 +41,7 @@ from likewise.reasoner.question import ALL, COPIES, Question, Target
 from likewise.reasoner.retrieve.index import SURVIVORS
 from likewise.reasoner.vet.limits import is_count
 from likewise.ruled_store import RuledStore
+from likewise.turns import changing, reading
 from likewise.warning import issue, summarised
 
 
@@ -56,6 +57,7 @@ class KnowledgeBase(RuledStore):
     True
     """
 
+    @reading
     def prolog(self, goal: str, *, library: str | None = None) -> pd.DataFrame:
         """Return the answers to a Prolog goal: a row for each, and a column for each variable.
 
@@ -63,6 +65,7 @@ class KnowledgeBase(RuledStore):
         """
         return goals.answers(self, goal, library)
 
+    @reading
     def query(self, sparql: str, *, library: str | None = None, **bindings: str) -> Any:
         """Run SPARQL, or a shipped query by name, over cases, learned assertions and saved estimates.
 
@@ -75,6 +78,7 @@ class KnowledgeBase(RuledStore):
             return querying.by_library({name: querying.query(self, text, {}, name) for name in self.libraries})
         return querying.query(self, text, {name: str(value) for name, value in bindings.items()}, library)
 
+    @changing
     def update(self, sparql: str, *, library: str | None = None) -> tuple[int, int]:
         """Run a SPARQL update on one library, all or nothing. Returns how many statements it removed and added."""
         self.check_rules()
@@ -128,6 +132,7 @@ class KnowledgeBase(RuledStore):
             inputs=self.inputs,
         )
 
+    @reading
     def estimate(
         self,
         quantity: str,
@@ -163,6 +168,7 @@ class KnowledgeBase(RuledStore):
             target = targets.given_target(given, opened.library, question.quantity, opened.read_options)
         return pipeline.estimate(opened.case_base, asking.about(question, target))
 
+    @reading
     def estimate_each(
         self,
         quantity: str,
@@ -203,6 +209,7 @@ class KnowledgeBase(RuledStore):
         whole = self.open_library(library, estimate.quantity, attributes=target.cells)
         return Asking(whole, estimate.quantity, () if target.iri else target.cells.keys() - target.derived).opened
 
+    @reading
     def why_not(self, estimate: Estimate, case: object, *, library: str | None = None) -> str:
         """Give the rule or the differences that kept a case out of an estimate."""
         opened = self._asked(estimate, library)
@@ -211,6 +218,7 @@ class KnowledgeBase(RuledStore):
             return f"{opened.case_base.name(row).label} was not used: the rule for {answer[1].rule} gives the value."
         return why_not(opened.case_base, estimate, row)
 
+    @reading
     def fill(
         self,
         quantity: str,
@@ -263,6 +271,7 @@ class KnowledgeBase(RuledStore):
             issue(summarised(list(zip(frame.case, frame.warnings, strict=True))))
         return frame.drop(columns=["analogs"] * (not leading) + ["warnings"] * (not warnings))
 
+    @reading
     def estimated_with(self, opened: OpenLibrary, quantity: str, row: int, level: float) -> list[Filled]:
         """Return a case's estimate without its proof, and those of the cases that come at little further cost."""
         asking = Asking(self._library_for(opened.name, quantity, ()), quantity)
@@ -276,6 +285,7 @@ class KnowledgeBase(RuledStore):
             for asked, each in zip(rows.tolist(), filling.fill(cases, question, rows), strict=True)
         ]
 
+    @reading
     def export_filled(
         self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float, path: str | os.PathLike[str]
     ) -> None:
@@ -288,6 +298,7 @@ class KnowledgeBase(RuledStore):
         }
         write_graph(bundled(stated), self.prefixes, Path(path))
 
+    @changing
     def save_filled(self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float) -> None:
         """Keep what `fill(leading=True)` gave, by library and then by quantity, in one transaction."""
         self._keep({name: saving.filled_records(self.open_library(name), own, level) for name, own in filled.items()})
@@ -297,10 +308,12 @@ class KnowledgeBase(RuledStore):
         if datasets:
             self.change({dataset: ((), saving.unsaved(dataset, own)) for dataset, own in datasets.items()})
 
+    @changing
     def save(self, estimate: Estimate, *, library: str | None = None) -> str:
         """Keep an estimate and its proof in the graph, and return its name."""
         return self.save_each([estimate], library=library)[0]
 
+    @changing
     def save_each(self, estimates: Iterable[Estimate], *, library: str | None = None) -> list[str]:
         """Keep several estimates in one transaction, and return their names."""
         names, records = [], defaultdict[str, list[saving.Record]](list)
@@ -312,6 +325,7 @@ class KnowledgeBase(RuledStore):
         self._keep(records)
         return names
 
+    @changing
     def record_outcome(self, estimate: str, value: object, id: object = None, *, library: str | None = None) -> str:
         """Record the true value of a saved estimate. It becomes a known value, of a new case `id` if need be.
 
@@ -328,14 +342,17 @@ class KnowledgeBase(RuledStore):
         spellings = {"estimate": local_name, "case": public_name, "quantity": local_name}
         return frame.assign(**{name: frame[name].map(spell, na_action="ignore") for name, spell in spellings.items()})
 
+    @reading
     def saved_estimates(self, library: str | None = None) -> pd.DataFrame:
         """Return each saved estimate with its range, its outcome if that is known, and its library if need be."""
         return self._listed("estimates", library)
 
+    @reading
     def track_record(self, library: str | None = None) -> pd.DataFrame:
         """Return each saved estimate that has an outcome, with its error and whether its range held."""
         return self._listed("track-record", library)
 
+    @reading
     def evaluate(
         self,
         quantity: str,
@@ -363,6 +380,7 @@ class KnowledgeBase(RuledStore):
             opened.case_base, question, folds=folds, group=grouping, time=timing, scheduler=scheduler, progress=progress
         )
 
+    @reading
     def audit(
         self,
         quantity: str,
@@ -392,6 +410,7 @@ class KnowledgeBase(RuledStore):
         ]
         return frame.assign(estimate=pd.Series(leading, dtype=object)) if explain else frame
 
+    @reading
     def proportions(
         self, case: object = None, top: int = 10, progress: Progress = unreported, *, library: str | None = None
     ) -> pd.DataFrame:
@@ -408,12 +427,14 @@ class KnowledgeBase(RuledStore):
         named = [(*(opened.library.names[at] for at in each[:4]), each.dissimilarity, each.side) for each in found]
         return pd.DataFrame(named, columns=list(Quadruple._fields))
 
+    @reading
     def facts(self, case: object, *, library: str | None = None) -> list[Expression]:
         """Return a case as `match` takes it: its relations, categories and levels."""
         opened = self.open_library(library, cases=[case])
         whole = opened.library.structure.whole(opened.library.row(case))
         return enriched(opened.library, [whole], opened.library.table, opened.case_base.carver.partition_of)[0][0]
 
+    @reading
     def similar(
         self, case: object, count: int = 3, survivors: int = SURVIVORS, *, library: str | None = None
     ) -> pd.DataFrame:

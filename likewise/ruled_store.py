@@ -10,11 +10,12 @@ from typing import Self
 from likewise.case_store import CaseStore
 from likewise.choosing import choose
 from likewise.kb.dataset import Dataset
-from likewise.kb.errors import unknown_name
+from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.logic import keeping
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.prolog.rule_names import require_names
 from likewise.reasoner.prolog.rules import RuleFile, Rules
+from likewise.turns import changing, reading
 
 
 class RuledStore(CaseStore):
@@ -24,9 +25,23 @@ class RuledStore(CaseStore):
 
     @cached_property
     def _kept(self) -> dict[str, str]:
-        return keeping.kept_in(self.store.folder)
+        return self._kept_but(None)
+
+    def _kept_but(self, name: str | None) -> dict[str, str]:
+        """Read the kept rules but for one file, and refuse if any of them is not as it was kept."""
+        folder = self.store.folder
+        if folder is None:
+            return {each: text for each, text in vars(self).get("_kept", {}).items() if each != name}
+        for file, fault in self.store.altered_files().items():
+            if Path(file).name != name:
+                raise LikewiseError(
+                    f"{folder} is damaged: {fault}. Restore it from a backup. If you changed that file yourself, "
+                    "say so with `likewise rules` and --add or --remove."
+                )
+        return keeping.kept_in(folder, but=name)
 
     @property
+    @reading
     def kept_rules(self) -> dict[str, str]:
         """The text of each file of rules that is kept, by its name."""
         return dict(self._kept)
@@ -36,6 +51,7 @@ class RuledStore(CaseStore):
         """All the rules in force."""
         return _read(keeping.in_force(self._kept.items(), self._given))
 
+    @reading
     def use_rules(self, path: str | os.PathLike[str] | None) -> Self:
         """Apply a file of Prolog rules from now on, in place of any earlier file, and beside those that are kept."""
         if path is None:
@@ -47,6 +63,7 @@ class RuledStore(CaseStore):
             self.rules, self._given = _read(keeping.in_force(self._kept.items(), given)), given
         return self
 
+    @changing
     def keep_rules(self, path: str | os.PathLike[str]) -> Self:
         """Keep a file of rules with the cases, in place of any of its name. They then apply to every question.
 
@@ -54,24 +71,33 @@ class RuledStore(CaseStore):
         """
         self.inputs.add_rules(path)
         file = RuleFile(keeping.kept_name(Path(path)), RuleFile.at(Path(path)).text)
-        trial = self._under(self._kept | {file.name: file.text})
+        trial = self._under(self._kept_but(file.name) | {file.name: file.text})
         trial.check_rules()
         for opened in trial.open_libraries():
             opened.library  # noqa: B018
         if self.store.folder:
             keeping.keep(self.store.folder, file)
+            self.store.record_file(f"rules/{file.name}")
         vars(self).update(vars(trial))
         return self
 
+    @changing
     def remove_rules(self, name: str) -> Self:
         """Stop keeping a file of rules. What they derived goes with them."""
-        if (kept := keeping.kept_name(name)) not in self._kept:
+        others = self._kept_but(kept := keeping.kept_name(name))
+        if f"rules/{kept}" not in self.store.altered_files() and kept not in self._kept:
             raise unknown_name("kept file of rules", name, self._kept)
         if self.store.folder:
             keeping.discard(self.store.folder, kept)
-        vars(self).update(vars(self._under({each: text for each, text in self._kept.items() if each != kept})))
+            self.store.record_file(f"rules/{kept}")
+        vars(self).update(vars(self._under(others)))
         vars(self).pop("rules", None)
         return self
+
+    def _read_again(self) -> None:
+        for name in ("_kept", "rules"):
+            vars(self).pop(name, None)
+        super()._read_again()
 
     def _under(self, kept: dict[str, str]) -> Self:
         """Return a view of the same store that keeps other rules."""
@@ -80,6 +106,7 @@ class RuledStore(CaseStore):
         other._kept, other._open = dict(sorted(kept.items())), dict(self._open)
         return other
 
+    @reading
     def check_rules(self, opened: OpenLibrary | None = None) -> None:
         """Refuse rules that name an attribute or class which no library has, since they would do nothing."""
         if self.rules and self.libraries:
@@ -87,6 +114,7 @@ class RuledStore(CaseStore):
             library = (opened.derivation.facts if opened else facts[0]).outline
             require_names(self.rules, library, lambda kind, name: any(each.has_name(kind, name) for each in facts))
 
+    @reading
     def copy(self) -> Self:
         other = super().copy()
         other._kept = self.kept_rules
@@ -97,6 +125,7 @@ class RuledStore(CaseStore):
             self._open[dataset.name] = opened = opened.under(self.rules)
         return opened
 
+    @reading
     def open_library(
         self,
         library: str | None = None,

@@ -26,4 +26,4 @@ def summarised(estimates: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
 def issue(texts: Sequence[str]) -> None:
     """Issue one warning that holds them all."""
     if texts:
-        warnings.warn("\n".join(map(printable, texts)), EstimateWarning, stacklevel=3)
+        warnings.warn("\n".join(map(printable, texts)), EstimateWarning, stacklevel=4)

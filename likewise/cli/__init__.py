@@ -33,6 +33,8 @@ COMMANDS = {
     "remove": ("storing.remove", "Remove a case, with its parts and the links to it."),
     "outcome": ("storing.outcome", "Record how a saved estimate turned out."),
     "overrides": ("storing.overrides", "List or withdraw overrides of what was learned."),
+    "check": ("upkeep.check", "Read all of a knowledge base, and say what is damaged."),
+    "backup": ("upkeep.backup", "Copy a knowledge base, and check the copy."),
     "ontology": ("authoring.app", "Draft and check ontologies."),
     "classics": ("classics.app", "Run classic models of analogy and learning."),
 }

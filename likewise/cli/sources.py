@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from likewise.kb.errors import LikewiseError
+from likewise.kb.folder.layout import is_knowledge_base
 from likewise.kb.outputs import Inputs
-from likewise.kb.store import is_knowledge_base
 from likewise.knowledge_base import KnowledgeBase
 
 _COLUMN = "COLUMN"
@@ -100,7 +100,8 @@ class Source:
             raise LikewiseError(
                 f"{self.source} was read when it was imported. Give options such as --ignore to `import`."
             )
-        return KnowledgeBase(self.source)
+        kb = KnowledgeBase(self.source)
+        return kb if to_change else kb.as_it_stands()
 
 
 def with_source(command: Callable[..., None]) -> Callable[..., None]:

@@ -219,8 +219,7 @@ class Derivation:
                 record += (link(self.state, DERIVED_FROM, iri), link(iri, TYPE, LW.Rules))
                 record += (state(iri, LABEL, PurePath(file).name), state(iri, LW.clauses, text))
             statements = [*self.statements(self.derived), *self._entailed, *record]
-            with self.dataset.store.upgrading():  # An earlier release would take this graph for one of cases.
-                self.dataset.store.replace_graph(name, statements)
+            self.dataset.store.replace_graph(name, statements)
 
     def hidden_with(self, quantity: Attribute) -> frozenset[Topic]:
         """Return the topics that may be derived from a quantity, or from what repeats it."""

@@ -23,10 +23,10 @@ def kept_name(path: Path | str) -> str:
     return (Path(path).stem.lstrip(".") or "rules") + SUFFIX
 
 
-def kept_in(folder: Path | None) -> dict[str, str]:
-    """Return the text of each file that a folder keeps, by its name."""
+def kept_in(folder: Path | None, but: str | None = None) -> dict[str, str]:
+    """Return the text of each file that a folder keeps, by its name, `but` for one."""
     paths = sorted((folder / "rules").glob(f"[!.]*{SUFFIX}")) if folder else ()
-    return {path.name: RuleFile.at(path).text for path in paths}
+    return {path.name: RuleFile.at(path).text for path in paths if path.name != but}
 
 
 def keep(folder: Path, file: RuleFile) -> None:

@@ -3,8 +3,7 @@
 import secrets
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from copy import copy
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from likewise.kb import sparql
@@ -41,6 +40,7 @@ class Bench:
         self._kb, self._seconds, self._lock = kb, seconds, threading.RLock()
         self._pool: QueryPool | None = None
         self._library = library
+        self._edition: int | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -54,12 +54,19 @@ class Bench:
         """Return the library that a request names, or else the server's own, if it has one."""
         return name or self._library
 
+    def reading(self) -> AbstractContextManager[KnowledgeBase]:
+        return self._turn(to_change=False)
+
     @contextmanager
-    def reading(self) -> Iterator[KnowledgeBase]:
+    def _turn(self, to_change: bool) -> Iterator[KnowledgeBase]:
         with self._lock:
             if self._kb is None:
                 raise LikewiseError("No cases are open yet. Choose a file or an example first.")
-            yield self._kb
+            with self._kb.turn(to_change):
+                if self._edition != self._kb.store.edition:
+                    self._edition = self._kb.store.edition
+                    self.close()
+                yield self._kb
 
     def require_writable(self) -> None:
         if not self.writable:
@@ -68,7 +75,7 @@ class Bench:
     @contextmanager
     def writing(self) -> Iterator[KnowledgeBase]:
         self.require_writable()
-        with self.reading() as kb:
+        with self._turn(to_change=True) as kb:
             yield kb
             self.close()
 
@@ -114,8 +121,7 @@ class Bench:
             named = filter(None, (options.get("group"), options.get("time")))
             opened = kb.open_library(self.library(library), options["quantity"], attributes=named)
             opened.case_base.library.quantity(options["quantity"])
-            # A shallow copy keeps this state of the cases, whatever changes meanwhile.
-            frozen, name = copy(kb), secrets.token_hex(6)
+            frozen, name = kb.as_it_stands(), secrets.token_hex(6)
             job: dict[str, Any] = {"id": name, "done": 0, "total": 1}
             self.evaluations = dict([*self.evaluations.items()][-_EVALUATIONS_KEPT:]) | {name: job}
 

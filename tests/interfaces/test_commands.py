@@ -173,7 +173,7 @@ def test_a_folder_keeps_its_cases(likewise, saved, sales, tmp_path):
         == likewise("estimate", saved(sales), "--id", "sale", *question).json()
     )
     with KnowledgeBase(folder):
-        assert "open in another program" in likewise("describe", folder).err
+        assert likewise("describe", folder).status == 0
     (folder / "likewise.json").write_text('{"format": 3}')
     assert "Upgrade Likewise" in likewise("describe", folder).err
     assert "not empty" in likewise("import", saved(sales), "--into", tmp_path).err

@@ -188,10 +188,10 @@ def kept(sales, tmp_path):
 
 
 def killed_while_writing(folder, ending, *arguments):
-    earlier = set((folder / "store").iterdir())
+    earlier = {file.name for file in (folder / "store").iterdir()}
 
     def written():
-        return sum(file.stat().st_size for file in set((folder / "store").glob(ending)) - earlier)
+        return sum(file.stat().st_size for file in folder.glob(f".work-*/*/{ending}") if file.name not in earlier)
 
     with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
@@ -209,7 +209,7 @@ def test_a_kill_during_an_import_or_a_carve_leaves_a_whole_state(kept):
     with KnowledgeBase(folder) as kb:
         assert kb.describe()["cases"] in (120, 15_120)
         assert kb.load(large).describe()["attributes"]["q5"]["known"] == 15_000
-    assert not list(folder.glob("store/bulk-*"))
+    assert not list(folder.glob(".work-*"))
     killed_while_writing(folder, "*.log", "carve", folder)
     with KnowledgeBase(folder) as kb:
         assert kb.describe()["cases"] == 15_120
@@ -240,13 +240,6 @@ def test_a_full_disk_leaves_the_earlier_state(kept):
     assert "Is the disk full?" in ran.stderr
     with KnowledgeBase(folder) as kb:
         assert kb.describe()["cases"] == 120
-
-
-def test_a_second_process_is_told_that_the_folder_is_open(kept):
-    with KnowledgeBase(kept[0]):
-        ran = subprocess.run([*COMMAND, "describe", kept[0]], capture_output=True, text=True)
-    assert ran.returncode == 2
-    assert "open in another program" in ran.stderr
 
 
 def test_an_endpoint_is_read_in_pages(kb, tmp_path, monkeypatch):

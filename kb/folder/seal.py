@@ -1,0 +1,123 @@
+"""The list of a store's files with their checksums, without which Oxigraph would pass over a lost or shortened one."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from likewise.kb.errors import LikewiseError
+from likewise.kb.folder import format_1
+from likewise.kb.folder.layout import DamagedError, format_of, store_of, sync, write_durably
+from likewise.kb.names import digest
+
+SEAL = "checksums.json"
+_CHUNK = 2**20
+
+
+class Fingerprint(NamedTuple):
+    """A file's size, and its CRC-32 if that is known."""
+
+    size: int
+    checksum: int | None
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        checksum = 0
+        with path.open("rb", buffering=0) as file:
+            while chunk := file.read(_CHUNK):
+                checksum = zlib.crc32(chunk, checksum)
+            return cls(file.tell(), checksum)
+
+
+def is_immutable(name: str) -> bool:
+    """Whether a store's file is never written again, so that copies of the store can share it."""
+    return name.endswith(".sst")
+
+
+@dataclass(frozen=True, slots=True)
+class Seal:
+    """The files of one state of a store.
+
+    `revision` is new after each change that a user makes, and stays when only inferred statements are written.
+    `beside` are the files that the folder keeps outside the store, which are those of rules.
+    """
+
+    revision: str
+    files: Mapping[str, Fingerprint]
+    beside: Mapping[str, Fingerprint] = field(default_factory=dict)
+
+    @property
+    def has_checksums(self) -> bool:
+        return bool(self.files) and all(each.checksum is not None for each in self.files.values())
+
+    @classmethod
+    def of_folder(cls, folder: Path) -> Self:
+        """Read a folder's seal. One of format 1 has none, so its files are listed as they are."""
+        version, store = format_of(folder), store_of(folder)
+        if not store.is_dir():
+            raise DamagedError(folder, [f"{store.name}/ is missing"])
+        if version == 1 and not (store / SEAL).exists():
+            files = {path.name: Fingerprint(path.stat().st_size, None) for path in format_1.files_of(store)}
+            return cls(digest(sorted(files.items())), files)
+        try:
+            said = json.loads((store / SEAL).read_bytes())
+            lists = ({name: Fingerprint(*each) for name, each in said[key].items()} for key in ("files", "beside"))
+            seal = cls(said["revision"], *lists)
+            if said["checksum"] == seal._checksum and seal._stays_within:
+                return seal
+        except FileNotFoundError:
+            raise DamagedError(folder, [f"{store.name}/{SEAL} is missing"]) from None
+        except (ValueError, KeyError, TypeError, AttributeError):
+            pass
+        raise DamagedError(folder, [f"{store.name}/{SEAL} is corrupt"])
+
+    def put_on(self, store: Path) -> Self:
+        """Seal a later state of the store. A file that both share keeps its checksum, so no damage is sealed in."""
+        kept = {name: each for name, each in self.files.items() if is_immutable(name) and each.checksum is not None}
+        paths = sorted(store.iterdir())
+        seal = replace(self, files={path.name: kept.get(path.name) or Fingerprint.of(path) for path in paths})
+        said = {"revision": seal.revision, "files": seal.files, "beside": seal.beside, "checksum": seal._checksum}
+        write_durably(store / SEAL, json.dumps(said).encode() + b"\n")
+        sync(store)
+        return seal
+
+    @property
+    def _checksum(self) -> int:
+        return zlib.crc32(json.dumps([self.revision, self.files, self.beside]).encode())
+
+    @property
+    def _stays_within(self) -> bool:
+        return all("/" not in name for name in self.files) and all(
+            not name.startswith("/") and ".." not in Path(name).parts for name in self.beside
+        )
+
+    def faults(self, store: Path) -> list[str]:
+        """Read every file of the store, and say what is wrong with each that is not as it was written."""
+        if not self.has_checksums:
+            return list(format_1.faults(store))
+        return list(altered(store.parent, {f"{store.name}/{name}": each for name, each in self.files.items()}).values())
+
+
+def altered(folder: Path, files: Mapping[str, Fingerprint]) -> dict[str, str]:
+    """Return those of a folder's files that differ from their fingerprints, each with what is wrong."""
+    faults = {}
+    for name, written in files.items():
+        if not (folder / name).is_file():
+            faults[name] = f"{name} is missing"
+        elif (found := Fingerprint.of(folder / name)).size != written.size:
+            faults[name] = f"{name} has {found.size:,} bytes, and should have {written.size:,}"
+        elif found != written:
+            faults[name] = f"{name} is corrupt"
+    return faults
+
+
+def sound_seal(folder: Path) -> Seal:
+    """Return a folder's seal, or refuse the folder if any file differs from it."""
+    seal, store = Seal.of_folder(folder), store_of(folder)
+    if not seal.has_checksums and format_1.is_open_elsewhere(store):
+        raise LikewiseError(f"{folder} is open in another program. Close it there first.")
+    if faults := seal.faults(store):
+        raise DamagedError(folder, faults)
+    return seal
