@@ -20,6 +20,7 @@ from likewise.reasoner.carve.carver import Carver
 from likewise.reasoner.carve.contexts import Context
 from likewise.reasoner.carve.qprops import Direction
 from likewise.reasoner.curves.scale import Scale
+from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.prolog.constants import TRICKLE_DOWN
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.retrieve.known_cases import KnownCases
@@ -217,6 +218,7 @@ class TrainingSet:
         return self.quantity.values[self.quantity.known]
 
     @cached_property
+    @one_blas_thread()
     def giveaways(self) -> list[Term]:
         """A caution for each column that is only an id, and for those that may give the quantity away."""
         return list(giveaways(self.table, self.quantity, known_rows(self.table, self.quantity)))

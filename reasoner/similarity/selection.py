@@ -11,10 +11,17 @@ def content_order(table: Table, values: Floats, rows: Ints) -> Ints:
 
     Folds, samples and ties all follow this order, so the order of a file's rows changes nothing.
     """
-    keys = [*(column.values[rows] for column in table), values[rows]]
-    leading = np.argsort(keys[0], kind="stable")
-    distinct = (np.diff(keys[0][leading]) > 0).all()
-    ordered = rows[leading if distinct else np.lexsort(keys[::-1])]
+    ordered, ties, unsettled = rows.copy(), np.zeros(len(rows), np.intp), np.arange(len(rows))
+    # Each attribute sorts only the rows that those before it left tied, which soon are none.
+    for key in (*(column.values for column in table), values):
+        own = key[ordered[unsettled]]
+        order = np.lexsort((own, ties))
+        ordered[unsettled], own = ordered[unsettled[order]], own[order]
+        same = (ties[1:] == ties[:-1]) & ((own[1:] == own[:-1]) | (np.isnan(own[1:]) & np.isnan(own[:-1])))
+        if not same.any():
+            break
+        tied = np.r_[same, False] | np.r_[False, same]
+        ties, unsettled = np.r_[0, np.cumsum(~same)][tied], unsettled[tied]
     return ordered[np.random.default_rng(0).permutation(len(rows))]
 
 
