@@ -42,6 +42,8 @@ _PLACE_RANK = 8
 _FEWEST_AVERAGED = 12
 # Below this many cells, threads cost more than they save.
 _WORTH_THREADS = 100_000
+# Each fit may take 100 MB. Three at a time do five in two rounds.
+_FITS_AT_ONCE = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -159,7 +161,9 @@ def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitt
     standard = (values - centre) / size
     others = [np.flatnonzero(folds != fold) for fold in range(folds.max() + 1)]
     fit_fold = partial(_fit_fold, design, standard, signs)
-    fits = in_threads(fit_fold, others) if design.own.size > _WORTH_THREADS else list(map(fit_fold, others))
+    fits = (
+        in_threads(fit_fold, others, _FITS_AT_ONCE) if design.own.size > _WORTH_THREADS else list(map(fit_fold, others))
+    )
     spreads = size * np.mean([fit.spreads for fit in fits], axis=0)
     average = _curves(
         design, fits if len(values) >= _FEWEST_AVERAGED else [fit_fold(np.arange(len(values)))], centre, size, signs
@@ -193,16 +197,23 @@ def _fit_fold(design: Design, values: Floats, signs: Ints, rows: Ints) -> _Coeff
     # A pair could undo a stated direction, so such attributes join none.
     pairs = _promising_pairs(design, rows, alone.residuals * alone.weights, spreads * (signs == 0))
     kept = np.flatnonzero(alone.determined >= min(_WORTH_KEEPING, alone.determined.max()))
-    products = [design.products(pair, rows) for pair in pairs]
+    widths = [design.paired[first].shape[1] * design.paired[second].shape[1] for first, second in pairs]
     terms = replace(alone.terms, of_feature=alone.terms.of_feature[kept])
-    terms += Terms.of([product.shape[1] for product in products], [Shape.PAIR] * len(pairs))
-    singles = design.own[np.ix_(rows, kept)]
-    consensus = _consensus(singles, values[rows], alone.terms.shapes[alone.terms.of_feature[kept]] != Shape.BEND)
+    terms += Terms.of(widths, [Shape.PAIR] * len(pairs))
     terms += Terms(np.zeros(1, np.intp), np.array([Shape.TREND]), np.array([_CONSENSUS_VARIANCE]))
-    features = np.column_stack([singles, *products, singles @ consensus])
+    # Filled in place, since this is the largest array that learning makes.
+    ends = np.cumsum([len(kept), *widths])
+    features = np.empty((len(rows), ends[-1] + 1))
+    singles, *products, agreed = np.split(features, ends, axis=1)
+    for block in np.array_split(np.arange(len(rows)), 1 + len(rows) // _EVIDENCE_CASES):
+        singles[block] = design.own[np.ix_(rows[block], kept)]
+    for pair, product in zip(pairs, products, strict=True):
+        product[:] = design.products(pair, rows)
+    consensus = _consensus(singles, values[rows], alone.terms.shapes[alone.terms.of_feature[kept]] != Shape.BEND)
+    agreed[:, 0] = singles @ consensus
     joint = fit_ridge(features, values[rows], terms, design.shares[rows], (3, 2), robust=alone.weights)
     own = np.zeros(design.own.shape[1])
-    own[kept], *joins, shared = np.split(joint.coefficients, np.cumsum([len(kept), *(p.shape[1] for p in products)]))
+    own[kept], *joins, shared = np.split(joint.coefficients, ends)
     own[kept] += shared * consensus
     matrices = {
         pair: join.reshape(design.paired[pair[0]].shape[1], -1) for pair, join in zip(pairs, joins, strict=True)

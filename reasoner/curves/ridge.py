@@ -1,5 +1,6 @@
 """Robust ridge regression that learns how much to shrink each term (MacKay's evidence framework)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ _FIRST_VARIANCE = np.array([2.7, 0.8, 1.3, 0.06])
 _HUBER = 1.48
 # How many observations' worth holds back each move of a shape's usual variance.
 _DAMP = 3.0
+# So many rows of features are held twice at a time.
+_BLOCK = 2_048
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +77,10 @@ def fit_ridge(
     for updates in rounds:
         weights = shares * robust
         root, centre, mean = np.sqrt(weights), weights @ features / weights.sum(), weights @ values / weights.sum()
-        design = features - centre
-        design *= root[:, None]
-        target = (values - mean) * root
-        gram, moment = design.T @ design, design.T @ target
+        target, gram, moment = (values - mean) * root, np.zeros((len(centre), len(centre))), np.zeros(len(centre))
+        for rows, design in _blocks(features, centre, root):
+            gram += design.T @ design
+            moment += design.T @ target[rows]
         for _ in range(updates):
             variances = terms.variances[terms.of_feature]
             factor = cholesky(gram + np.diag(1 / variances), lower=True, check_finite=False, overwrite_a=True)
@@ -89,7 +92,8 @@ def fit_ridge(
         intercept = float(mean - centre @ coefficients)
         residuals = values - intercept - features @ coefficients
         if held_out:
-            leverage = ((design @ inverse.T) ** 2).sum(axis=1) + weights / weights.sum()
+            own = [((design @ inverse.T) ** 2).sum(axis=1) for _, design in _blocks(features, centre, root)]
+            leverage = np.concatenate(own) + weights / weights.sum()
             residuals /= np.maximum(1 - leverage, 0.05)
         # Huber's sandwich: cases that were weighed down still add to the uncertainty.
         scatter = shares @ (robust * residuals) ** 2 * robust.mean() / max(np.mean(robust == 1), 0.5) ** 2
@@ -102,6 +106,15 @@ def fit_ridge(
         robust = np.minimum(1, max(_HUBER * usual, shares @ sizes / count / 2, 1e-9) / np.maximum(sizes, 1e-12))
     noise = float(scatter / max(1, count - 1 - determined.sum()))
     return Ridge(coefficients, intercept, terms, determined, residuals, robust, variances, inverse, noise)
+
+
+def _blocks(features: Floats, centre: Floats, root: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Yield the centred and weighted features a few rows at a time, so that they are never copied whole."""
+    for start in range(0, len(features), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        design = features[rows] - centre
+        design *= root[rows, None]
+        yield rows, design
 
 
 def _updated(terms: Terms, energy: Floats, determined: Floats) -> Terms:

@@ -22,12 +22,12 @@ def unreported(steps: Iterable[Any], total: int) -> Iterable[Any]:
     return steps
 
 
-def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """Spread jobs that release the GIL over the cores that this process may use, up to 8."""
+def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], most: int = 8) -> list[Result]:
+    """Spread jobs that release the GIL over the cores that this process may use, up to `most`."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if min(cores, len(jobs)) < 2:
         return list(map(work, jobs))
-    with ThreadPoolExecutor(min(cores, 8)) as pool:
+    with ThreadPoolExecutor(min(cores, most)) as pool:
         return list(pool.map(work, jobs))
 
 
