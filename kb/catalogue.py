@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import chain, count, islice
 from typing import Self
 
+import pyoxigraph as ox
+
 from likewise.kb.dataset import (
     ESTIMATES_GRAPH,
     NAME,
@@ -17,13 +19,16 @@ from likewise.kb.dataset import (
     library_of,
     library_record,
     nested_name,
+    own_name,
     renamed,
 )
 from likewise.kb.entailment.closure import may_run_away
 from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.history import Cause, Entry, History, kept_statements
 from likewise.kb.names import digest, folded
 from likewise.kb.store import Store
 from likewise.kb.terms import Quad
+from likewise.ontologies.vocabulary import LW
 
 UNNAMED = "cases"
 _LONGEST_NAME = 100
@@ -103,47 +108,85 @@ class Catalogue:
         free = next(each for each in spellings if all(folded(each) != folded(other.name) for other in taken))
         first = all(dataset.base is not None for dataset in taken)
         dataset = Dataset(self.store, free, None if first else library_iri(free), self.shared)
-        # A library that was emptied leaves its record, which is not the new one's.
+        # A library that an earlier release emptied has left its record, which is not the new one's.
         if leftover := list(dataset.stored(dataset.graph(RECORD_GRAPH))):
             self.store.change(leftover, ())
         return dataset
 
-    def add(self, additions: Mapping[Dataset, Iterable[Quad]], absorbed: Sequence[Dataset] = ()) -> Self:
-        """Add statements to datasets, and drop the `absorbed` ones, in one transaction."""
-        rests = {dataset: iter(each) for dataset, each in additions.items()}
-        firsts = {dataset: list(islice(rest, _MOST_FORESEEN)) for dataset, rest in rests.items()}
-        if all(len(each) < _MOST_FORESEEN for each in firsts.values()):
-            self._require_bounded({dataset: ((), each) for dataset, each in firsts.items()})
-        quads = chain.from_iterable(each.stored(chain(firsts.pop(each), rest)) for each, rest in rests.items())
-        # Only the first library's name is not in those of its graphs. One of format 1 gains it here.
-        names = [
-            quad
-            for dataset in (*additions, *self.datasets)
-            if dataset.base is None
-            for quad in dataset.stored([library_record(NAME, dataset.name)])
-        ]
-        bases = {dataset.base for dataset in absorbed}
-        with self.store.transaction():
-            if bases:
-                graphs = [graph for graph in self.store.quads.named_graphs() if base_of(graph) in bases]
-                self.store.change(chain.from_iterable(map(self.store.graph, graphs)), chain(quads, names))
-            else:
-                self.store.add(chain(quads, names))
-        return self._after([*additions, *absorbed])
+    @property
+    def history(self) -> History:
+        return History(self.store)
 
-    def change(self, changes: Changes) -> Self:
-        """Remove and add statements in one transaction. Saving an estimate is no change to the cases."""
+    def add(
+        self, first: Mapping[Dataset, Iterable[Quad]], changes: Changes, absorbed: Sequence[Dataset], cause: Cause
+    ) -> Self:
+        """Import in one transaction: give empty datasets their `first` statements, change others, and drop some."""
+        rests = {dataset: iter(each) for dataset, each in first.items()}
+        heads = {dataset: list(islice(rest, _MOST_FORESEEN)) for dataset, rest in rests.items()}
+        if all(len(each) < _MOST_FORESEEN for each in heads.values()):
+            self._require_bounded({**changes, **{dataset: ((), each) for dataset, each in heads.items()}})
+        bulk = chain.from_iterable(each.stored(chain(heads.pop(each), rest)) for each, rest in rests.items())
+        removed, added = self._effect(changes)
+        removed += kept_statements(self.store, (dataset.base for dataset in absorbed))
+        # Only the first library's name is not in those of its graphs. One of format 1 gains it here.
+        for dataset in dict.fromkeys((*first, *self.datasets)):
+            if dataset.base is None and dataset not in absorbed and not dataset.recorded(NAME):
+                added.append(library_record(NAME, dataset.name))
+        return self._commit(cause, [*first, *changes], removed, added, [each.base for each in first], bulk)
+
+    def change(self, changes: Changes, cause: Cause) -> Self:
+        """Make a user's own change in one transaction. Saving an estimate is no change to the cases."""
         self._require_bounded(changes)
         removed, added, changed = list[Quad](), list[Quad](), []
-        for dataset, (old, new) in changes.items():
-            removed += dataset.stored(old)
-            added += dataset.stored(new)
-            if any(quad.graph_name != ESTIMATES_GRAPH for quad in (*old, *new)):
-                change = digest(sorted(map(str, old)), sorted(map(str, new)))
-                added += dataset.stored(dataset.source_record(change, {}))
-                changed.append(dataset)
-        self.store.change(removed, added)
-        return self._after(changed)
+        for dataset, change in changes.items():
+            old, new = self._effect({dataset: change})
+            if _is_emptied(dataset, old, new):
+                old = list(kept_statements(self.store, [dataset.base]))
+            elif _bases_changed((*old, *new)):
+                record = dataset.source_record(change_digest(old, new), {})
+                edited = library_record(LW.editedIn, str(len(self.history) + 1))
+                new += self._effect({dataset: ((), [*record, edited])})[1]
+            removed += old
+            added += new
+            changed += [dataset] if old or new else []
+        return self._commit(cause, changed, removed, added) if changed or cause.rules else self
+
+    def reverse(self, entry: Entry, cause: Cause) -> Self:
+        """Take back what an entry did, which must be the last thing that still stands."""
+        return self._commit(cause, entry.libraries, *self.history.reversal(entry, self.store))
+
+    def _effect(self, changes: Changes) -> tuple[list[Quad], list[Quad]]:
+        """Return the stored statements that changes would really remove and add, which is what the log must hold."""
+        quads, removed, added = self.store.quads, list[Quad](), list[Quad]()
+        for dataset, change in changes.items():
+            old, new = (dict.fromkeys(dataset.stored(side)) for side in change)
+            gone = [quad for quad in old if quad not in new and quad in quads]
+            # The store takes 5.0 and 5 for one statement, so one that it has may be among those that go.
+            leaving = ox.Store()
+            leaving.extend(gone if new else ())
+            removed += gone
+            added += (quad for quad in new if quad not in quads or quad in leaving)
+        return removed, added
+
+    def _commit(
+        self,
+        cause: Cause,
+        libraries: Iterable[Dataset | str],
+        removed: list[Quad],
+        added: list[Quad],
+        started: Sequence[str | None] = (),
+        bulk: Iterable[Quad] = (),
+    ) -> Self:
+        """Write a change with its entry in the log. `bulk` are the first statements of the `started` bases."""
+        names = filter(None, (each if isinstance(each, str) else each.name for each in libraries))
+        unlogged = bool(self.datasets) or not self.shared.is_empty
+        entry = self.history.next_entry(cause, dict.fromkeys(names), removed, added, started, unlogged)
+        with self.store.transaction():
+            if removed:
+                self.store.change(removed, chain(bulk, added, entry))
+            else:
+                self.store.add(chain(bulk, added, entry))
+        return self._after({*started, *_bases_changed((*removed, *added))})
 
     def _require_bounded(self, changes: Changes) -> None:
         """Refuse a write by which sameness or a transitive property would entail more than the limit allows."""
@@ -161,10 +204,24 @@ class Catalogue:
             if refusal and not dataset.closure.refusal:
                 raise LikewiseError(f"{refusal} Nothing was changed.")
 
-    def _after(self, changed: Iterable[Dataset]) -> Self:
-        bases = {dataset.base for dataset in changed}
+    def _after(self, bases: Collection[str | None]) -> Self:
         kept = [] if SHARED in bases else [each for each in (self.shared, *self.datasets) if each.base not in bases]
         return type(self)(self.store, kept)
+
+
+def change_digest(removed: Iterable[Quad], added: Iterable[Quad]) -> str:
+    return digest(sorted(map(str, removed)), sorted(map(str, added)))
+
+
+def _bases_changed(stored: Iterable[Quad]) -> set[str | None]:
+    """Return the bases of the datasets whose cases or record some statements belong to."""
+    return {base_of(graph) for graph in {quad.graph_name for quad in stored} if own_name(graph) != ESTIMATES_GRAPH}
+
+
+def _is_emptied(dataset: Dataset, removed: Collection[Quad], added: Collection[Quad]) -> bool:
+    """Whether a change leaves a library nothing. Its record then goes too."""
+    gone = set(removed)
+    return bool(gone) and not added and all(quad in gone for quad in dataset.stored(dataset.contents()))
 
 
 def tidied(text: str) -> str:

@@ -28,12 +28,14 @@ from likewise.ontologies.vocabulary import LABEL, LEARNED, LW, PREFIXES, TYPE, U
 
 GRAPHS = "https://w3id.org/likewise/graph/"
 LIBRARIES = "https://w3id.org/likewise/library#"
-SHARED = GRAPHS + "shared"
+SHARED, HISTORY = GRAPHS + "shared", GRAPHS + "history"
+# The log of changes has a base of its own, so that it is no part of any dataset.
+HISTORY_GRAPH = node(HISTORY)
 DEFAULT_GRAPH = ox.DefaultGraph()
 LEARNED_GRAPH, ESTIMATES_GRAPH, RECORD_GRAPH = (node(GRAPHS + name) for name in ("learned", "estimates", "sources"))
 ENTAILED_GRAPH, DERIVED_GRAPH = node(GRAPHS + "entailed"), node(GRAPHS + "derived")
 # What follows from the cases, by the ontology, by a user's rules and by CARVE. All of it can be made again.
-_INFERRED = (ENTAILED_GRAPH, DERIVED_GRAPH, LEARNED_GRAPH)
+INFERRED = (ENTAILED_GRAPH, DERIVED_GRAPH, LEARNED_GRAPH)
 
 # What the record says of the library itself: its name, that a user chose the name, and its tables' id columns.
 NAME, CHOSEN_NAME, ID_COLUMN = LABEL, PREFIXES["skos"] + "prefLabel", "http://purl.org/dc/terms/identifier"
@@ -58,13 +60,13 @@ def base_of(graph: Any) -> str | None:
     iri = graph.value if type(graph) is NamedNode else ""
     if iri.startswith(LIBRARIES):
         return LIBRARIES + iri.removeprefix(LIBRARIES).partition("/")[0]
-    return SHARED if f"{iri}/".startswith(f"{SHARED}/") else None
+    return SHARED if f"{iri}/".startswith(f"{SHARED}/") else HISTORY if iri == HISTORY else None
 
 
 def library_of(graph: Any) -> str | None:
     """Return the name of the library that a graph's own name says it belongs to."""
     base = base_of(graph)
-    return None if base in (None, SHARED) else unquote(str(base).removeprefix(LIBRARIES))
+    return None if base in (None, SHARED, HISTORY) else unquote(str(base).removeprefix(LIBRARIES))
 
 
 def nested_name(graph: Any, base: str) -> NamedNode:
@@ -125,14 +127,14 @@ class Dataset:
     def case_graphs(self) -> list[Any]:
         """The graphs of all that was loaded."""
         named = (own_name(graph) for graph in self.store.quads.named_graphs() if base_of(graph) == self.base)
-        reserved = (DEFAULT_GRAPH, *_INFERRED, ESTIMATES_GRAPH, RECORD_GRAPH)
+        reserved = (DEFAULT_GRAPH, *INFERRED, ESTIMATES_GRAPH, RECORD_GRAPH)
         return [DEFAULT_GRAPH, *sorted((graph for graph in named if graph not in reserved), key=str)]
 
     @property
     def inferred_graphs(self) -> tuple[NamedNode, ...]:
         """The graphs of what nobody stated. That of entailed statements is brought up to date for whoever asks."""
         self._write_entailed()
-        return _INFERRED
+        return INFERRED
 
     @cached_property
     def closure(self) -> Closure:
@@ -250,7 +252,7 @@ class Dataset:
     ) -> list[Any]:
         """Return the statements of cases and saved estimates that fit a pattern of IRIs."""
         pattern = (None if iri is None else NamedNode(iri) for iri in (subject, predicate, target))
-        return [quad for quad in self._found(*pattern) if quad.graph_name not in _INFERRED]
+        return [quad for quad in self._found(*pattern) if quad.graph_name not in INFERRED]
 
     def pairs(self, predicate: str) -> list[tuple[str, str]]:
         """Return the subject and value of every statement with a predicate, inferred and shared ones too."""
@@ -291,7 +293,7 @@ class Dataset:
 
     def source_record(self, source: str, prefixes: Mapping[str, str]) -> Iterator[Quad]:
         """Return the statements that record a source or a change. `prefixes` is read only when they are taken."""
-        digests, taken = (source, digest(self.sources, source)), {*self.recorded(_PREFIX), *PREFIXES}
+        digests, taken = (source, digest(self.state, source)), {*self.recorded(_PREFIX), *PREFIXES}
 
         def statements() -> Iterator[Quad]:
             yield from (Quad(node(_SOURCES + each), node(TYPE), node(LW.Source)) for each in digests)

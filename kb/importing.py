@@ -20,6 +20,7 @@ from likewise.kb.dataset import (
     library_record,
 )
 from likewise.kb.errors import LikewiseError, unknown_name, which_library
+from likewise.kb.history import Cause
 from likewise.kb.library import Library
 from likewise.kb.names import folded, public_name
 from likewise.kb.read.profiles import SourceProfile
@@ -57,7 +58,7 @@ class Importer:
         self._started: list[Dataset] = []
         self._absorbed: list[Dataset] = []
 
-    def run(self, source: Loaded, library: str | None) -> tuple[Catalogue, Imported]:
+    def run(self, source: Loaded, library: str | None, cause: Cause) -> tuple[Catalogue, Imported]:
         """Add a source to the `library` that is named, or else to the one that it belongs to."""
         name = None if library is None else checked_name(library)
         if source.libraries:
@@ -67,11 +68,14 @@ class Importer:
         else:
             self._add(source, self.catalogue.get(name) or self._start(source, name), chosen=True)
         additions = {dataset: chain.from_iterable(parts) for dataset, parts in self._additions.items()}
+        first = {dataset: additions.pop(dataset) for dataset in list(additions) if dataset.is_empty}
+        changes = {dataset: ((), list(quads)) for dataset, quads in additions.items()}
         libraries, absorbed = (
             [each for each in found if each.base != SHARED] for found in (self._homes, self._absorbed)
         )
         names = (tuple(each.name for each in datasets) for datasets in (libraries, self._started, absorbed))
-        return self.catalogue.add(additions, self._absorbed) if additions else self.catalogue, Imported(*names)
+        after = self.catalogue.add(first, changes, self._absorbed, cause) if first or changes else self.catalogue
+        return after, Imported(*names)
 
     def _restore(self, source: Loaded, only: str | None) -> None:
         """Add the libraries of an export, or `only` one of them. Each joins a namesake only if it belongs there."""

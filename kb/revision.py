@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
+from typing import Any
 
 from likewise.kb.classes import narrowest
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
 from likewise.kb.entailment.facts import term_of
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
-from likewise.kb.names import data_iri, folded
+from likewise.kb.names import SCHEMA, data_iri, folded, local_name, public_name
 from likewise.kb.read.tables import literal_of
 from likewise.kb.table import Attribute, Table
 from likewise.kb.terms import Literal, NamedNode, Quad, link
@@ -43,6 +44,23 @@ def corrections(dataset: Dataset, case: str, values: Table) -> tuple[list[Quad],
             )
             added.append(Quad(NamedNode(case), NamedNode(attribute.iri), value, graph))
     return removed, added
+
+
+def in_words(removed: Iterable[Any], added: Iterable[Any]) -> str:
+    """Say how one case's values change, as in `price 100 to 150, town Ames`."""
+    before, after = (
+        {local_name(q.predicate.value): spelt_term(q.object) for q in side if not q.predicate.value.startswith(SCHEMA)}
+        for side in (removed, added)
+    )
+    return ", ".join(
+        f"{name} {f'{before[name]} to ' if name in before else ''}{after.get(name, 'unknown')}"
+        for name in after | before
+    )
+
+
+def spelt_term(term: Any) -> str:
+    """Return a value as a user would write it."""
+    return public_name(term.value) if type(term) is NamedNode else term.value if type(term) is Literal else str(term)
 
 
 def _require_unentailed(dataset: Dataset, case: str, attribute: Attribute) -> None:

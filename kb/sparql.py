@@ -12,6 +12,7 @@ import pyoxigraph as ox
 
 from likewise.kb import limits
 from likewise.kb.answers import materialised
+from likewise.kb.dataset import HISTORY_GRAPH
 from likewise.kb.errors import LikewiseError, suggestion
 from likewise.kb.extent import Extent
 from likewise.kb.names import shortened
@@ -132,8 +133,9 @@ def query(
     text = Text(in_stored_terms(sparql, prefixes), prefixes)
     chosen = rewriting.graphs_of(text)
     store, everything = extent.under_own_names(sparql) if chosen or text.has("GRAPH") else extent.in_place()
-    default: Any = chosen.default if chosen else everything
-    named: Any = chosen and chosen.named
+    # While an iterator over its graphs is alive, a store in memory blocks on a write, as an lw: function may make.
+    graphs = (chosen.default, chosen.named) if chosen else (everything, list(store.named_graphs()))
+    default, named = ([graph for graph in each if graph != HISTORY_GRAPH] for each in graphs)
 
     @cache
     def repeats(subject: Any, predicate: Any, value: Any) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlsplit
 
 import pandas as pd
 
@@ -21,9 +22,12 @@ from likewise.kb.catalogue import Catalogue, Changes, bundled
 from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.extent import known_prefixes
+from likewise.kb.history import Cause
 from likewise.kb.importing import Imported, Importer
 from likewise.kb.library import Library
+from likewise.kb.names import public_name
 from likewise.kb.outputs import Inputs
+from likewise.kb.read.endpoint import is_endpoint
 from likewise.kb.read.learned import with_manifest
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.rdf import FORMATS
@@ -56,6 +60,16 @@ def several(names: Names | None) -> tuple[str, ...]:
 def names_in(values: object) -> list[object]:
     """Return the attributes that a case's values name. Reading them is what refuses values of the wrong type."""
     return list(values.keys()) if isinstance(values, Mapping | pd.Series) else []
+
+
+def _named(source: object) -> str:
+    """Return what the log calls a source. An address loses its password and parameters."""
+    if not isinstance(source, str | os.PathLike):
+        return type(source).__name__
+    if is_endpoint(source):
+        parts = urlsplit(str(source))
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    return os.fspath(source)
 
 
 class CaseStore(SharedStore):
@@ -192,7 +206,7 @@ class CaseStore(SharedStore):
         importer = Importer(self.catalogue, [read_ontology(ontology_named(file)) for file in files])
         with naming(source):
             loaded = read_source(source, options)
-            catalogue, self.imported = importer.run(loaded, library)
+            catalogue, self.imported = importer.run(loaded, library, Cause("import", _named(source)))
         self._move_to(catalogue)
         for name in self.imported.libraries:
             if loaded.profile.tabular and (opened := self.open_library(name)).read_options != options:
@@ -244,7 +258,10 @@ class CaseStore(SharedStore):
                 removed[holder] += (
                     quad for each in overrides if each.topic in topics for quad in holder.matching(each.iri)
                 )
-        self.change({dataset: (quads, ()) for dataset, quads in removed.items() if quads})
+        self.change(
+            {dataset: (quads, ()) for dataset, quads in removed.items() if quads},
+            Cause("withdraw", ", ".join(sorted(wanted))),
+        )
 
     @reading
     def carve_if_stale(self) -> None:
@@ -253,16 +270,17 @@ class CaseStore(SharedStore):
             opened.bring_up_to_date()
 
     @changing
-    def change(self, changes: Changes) -> None:
-        """Remove and add statements in one transaction."""
-        self._move_to(self.catalogue.change(changes))
+    def change(self, changes: Changes, cause: Cause) -> None:
+        """Remove and add statements in one transaction, and log why."""
+        self._move_to(self.catalogue.change(changes, cause))
 
     @changing
     def add(self, values: Mapping[str, Any], id: object = None, *, library: str | None = None) -> str:
         """Add one case with values of known attributes, and return its id."""
         opened = self.open_library(library, attributes=names_in(values))
         case = revision.new_id(opened.dataset.library, id)
-        self.change({opened.dataset: ((), revision.addition(opened.dataset, case, opened.read(values)))})
+        added = revision.addition(opened.dataset, case, opened.read(values))
+        self.change({opened.dataset: ((), added)}, Cause("add", case, revision.in_words((), added)))
         return case
 
     @changing
@@ -271,7 +289,8 @@ class CaseStore(SharedStore):
         opened = self.open_library(library, cases=[case], attributes=names_in(values))
         stated = opened.dataset.library  # A case on which a rule goes wrong must still be open to correction.
         read, iri = opened.read(values), stated.iris[stated.row(case)]
-        self.change({opened.dataset: revision.corrections(opened.dataset, iri, read)})
+        change = revision.corrections(opened.dataset, iri, read)
+        self.change({opened.dataset: change}, Cause("correct", public_name(iri), revision.in_words(*change)))
 
     @changing
     def remove(self, case: object, *, library: str | None = None) -> None:
@@ -279,7 +298,7 @@ class CaseStore(SharedStore):
         dataset = self.open_library(library, cases=[case]).dataset
         row = dataset.library.row(case)
         things = [dataset.library.iris[each] for each in (row, *dataset.library.structure.parts.get(row, ()))]
-        self.change({dataset: (revision.removal(dataset, things), ())})
+        self.change({dataset: (revision.removal(dataset, things), ())}, Cause("remove", dataset.library.names[row]))
 
     @reading
     def export(

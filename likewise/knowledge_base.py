@@ -17,6 +17,7 @@ from likewise.kb import sparql as engine
 from likewise.kb.catalogue import bundled
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
+from likewise.kb.history import Cause
 from likewise.kb.names import local_name, public_name
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sources import naming, read_sheet
@@ -40,12 +41,12 @@ from likewise.reasoner.proof.findings import Filled
 from likewise.reasoner.question import ALL, COPIES, Question, Target
 from likewise.reasoner.retrieve.index import SURVIVORS
 from likewise.reasoner.vet.limits import is_count
-from likewise.ruled_store import RuledStore
+from likewise.recorded_store import RecordedStore
 from likewise.turns import changing, reading
 from likewise.warning import issue, summarised
 
 
-class KnowledgeBase(RuledStore):
+class KnowledgeBase(RecordedStore):
     """Cases as RDF, with what is learned from them. It is durable if given a `folder`.
 
     It holds named libraries. A method finds its library from the quantity, the case or the attributes that it is
@@ -85,7 +86,7 @@ class KnowledgeBase(RuledStore):
         changes = querying.changes(self, sparql, library)
         removed, added = (sum(map(len, side)) for side in zip(*changes.values(), strict=True))
         if removed or added:
-            self.change(changes)
+            self.change(changes, Cause("update", sparql))
         return removed, added
 
     def _library_for(
@@ -306,7 +307,9 @@ class KnowledgeBase(RuledStore):
     def _keep(self, records: Mapping[str, Iterable[saving.Record]]) -> None:
         datasets = {self.catalogue[name]: own for name, own in records.items()}
         if datasets:
-            self.change({dataset: ((), saving.unsaved(dataset, own)) for dataset, own in datasets.items()})
+            self.change(
+                {dataset: ((), saving.unsaved(dataset, own)) for dataset, own in datasets.items()}, Cause("save")
+            )
 
     @changing
     def save(self, estimate: Estimate, *, library: str | None = None) -> str:
@@ -333,7 +336,7 @@ class KnowledgeBase(RuledStore):
         """
         dataset = saving.holder(self._datasets(library), estimate)
         case, change = saving.outcome(self.opened(dataset), estimate, value, id)
-        self.change({dataset: change})
+        self.change({dataset: change}, Cause("outcome", estimate))
         return case
 
     def _listed(self, query: str, library: str | None) -> pd.DataFrame:

@@ -118,6 +118,7 @@ class LW:
     Carving = NAMESPACE + "Carving"
     method = NAMESPACE + "method"
     Source = NAMESPACE + "Source"
+    editedIn = NAMESPACE + "editedIn"
     asWritten = NAMESPACE + "asWritten"
     NeverUsed = NAMESPACE + "NeverUsed"
     Trusted = NAMESPACE + "Trusted"

@@ -16,6 +16,7 @@ from likewise.knowledge_base import KnowledgeBase
 
 _COLUMN = "COLUMN"
 
+Folder = Annotated[str, typer.Argument(help="A knowledge-base folder.")]
 LibraryName = Annotated[
     str | None, typer.Option("--library", metavar="NAME", help="The library, where the source holds or joins several.")
 ]
@@ -89,6 +90,12 @@ class Source:
         inputs.add_rules(rules)
         inputs.add_queries(queries)
         return inputs
+
+    def open_folder(self) -> KnowledgeBase:
+        """Open a source that must be a knowledge base, to read it."""
+        if not Path(self.source).is_dir():
+            raise LikewiseError(f"{self.source} is not a knowledge base. Name the folder of one.")
+        return self.open()
 
     def open(self, to_change: bool = False) -> KnowledgeBase:
         if not to_change and (not self.source or not Path(self.source).is_dir()):

@@ -8,7 +8,7 @@ import typer
 
 from likewise.cli.options import RulesFile
 from likewise.cli.output import progress, say, say_overrides, say_table
-from likewise.cli.sources import LibraryName, Source, pairs, with_source
+from likewise.cli.sources import Folder, LibraryName, Source, pairs, with_source
 from likewise.kb.display import number, printable
 from likewise.kb.errors import listed
 from likewise.kb.importing import Imported
@@ -16,7 +16,6 @@ from likewise.knowledge_base import KnowledgeBase
 from likewise.logic.keeping import kept_name
 from likewise.reasoner.explain.text import wrapped
 
-Folder = Annotated[str, typer.Argument(help="A knowledge-base folder.")]
 Case = Annotated[str, typer.Argument(help="The case's id.")]
 Values = Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]
 

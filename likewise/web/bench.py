@@ -8,6 +8,7 @@ from typing import Any
 
 from likewise.kb import sparql
 from likewise.kb.errors import LikewiseError
+from likewise.kb.history import Cause
 from likewise.knowledge_base import KnowledgeBase
 from likewise.web.queries import SECONDS, OverloadedError, QueryPool, Request
 
@@ -111,7 +112,8 @@ class Bench:
                 {
                     kb.catalogue.at(base): (sparql.from_text(removed), sparql.from_text(added))
                     for base, (removed, added) in changes.items()
-                }
+                },
+                Cause("update", text),
             )
 
     def start_evaluation(self, library: str | None = None, **options: Any) -> str:

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from rdflib.compare import isomorphic
 
 from likewise import KnowledgeBase, LikewiseError
+from likewise.kb.dataset import HISTORY_GRAPH
 from likewise.ontologies import checking
 from likewise.ontologies.vocabulary import DATA, LW, PREFIXES, RDF, TYPE, XSD
 
@@ -118,7 +119,7 @@ def test_what_is_changed_or_removed_does_not_come_back(saved, tmp_path):
     kb.update("DELETE DATA { :a :n 1 } ; INSERT DATA { :a :n 2 ; :lot [ :m 3 ] }")
     expected = saved(HEAD + ":a :n 2 ; :m 1.50 ; :lot [ :m 3 ] .", "expected.ttl")
     assert canonical(exported(kb, tmp_path / "out.ttl")) == canonical(expected)
-    assert not any("secret" in str(quad) for quad in kb.store.quads)
+    assert not any("secret" in str(quad) for quad in kb.store.quads if quad.graph_name != HISTORY_GRAPH)
 
 
 def test_statements_about_statements_keep_their_blank_nodes(saved, tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likewise import KnowledgeBase, LikewiseError
-from likewise.kb.dataset import RECORD_GRAPH
+from likewise.kb.dataset import HISTORY_GRAPH, RECORD_GRAPH
 from likewise.kb.sparql import over_graphs
 from likewise.ontologies.vocabulary import LW, PREFIXES
 
@@ -26,7 +26,7 @@ def overlapping(tmp_path_factory):
     (file := tmp_path_factory.mktemp("graphs") / "in.trig").write_text(HEAD + OVERLAPPING)
     kb, union = KnowledgeBase().load(file), ox.Store()
     kb.query("ASK {}")
-    seen = [quad for quad in kb.store.quads if quad.graph_name != RECORD_GRAPH]
+    seen = [quad for quad in kb.store.quads if quad.graph_name not in (RECORD_GRAPH, HISTORY_GRAPH)]
     union.extend([*seen, *(ox.Quad(*quad.triple) for quad in seen)])
     return kb, union
 

@@ -1,0 +1,225 @@
+"""The log of a store's changes. Each entry is written in the same transaction as its change. See docs/history.md.
+
+An entry holds exactly the statements that its change removed and added, under the names that the store gives their
+graphs. So reversing the entries, latest first, gives every earlier state. Only a library's first statements are left
+out: to reverse that entry is to empty the library.
+"""
+
+import json
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any, NamedTuple
+
+import pyoxigraph as ox
+
+from likewise.kb.dataset import ENTAILED_GRAPH, HISTORY, HISTORY_GRAPH, INFERRED, base_of, own_name
+from likewise.kb.errors import LikewiseError
+from likewise.kb.store import Store
+from likewise.kb.terms import Literal, NamedNode, Quad, node
+
+UNDO, REDO = "undo", "redo"
+_ENTRY, _REMOVED, _ADDED, _SAVED, _QUESTION = (
+    node(f"{HISTORY}#{name}") for name in ("entry", "removed", "added", "saved", "question")
+)
+_STATEMENTS_A_PACKET = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """Why a change is made.
+
+    Parameters
+    ----------
+    action : str
+        What the user did, such as `import` or `correct`.
+    source : str
+        What it was done with or to: a file, a case, an estimate or the text of an update.
+    rules : mapping
+        For each kept file of rules that it changes, the text before and after; None where there is no such file.
+    saved, question
+        The names of the estimates that it saves, and all that was asked for them.
+    reverses : int, optional
+        The number of the entry that it takes back.
+    """
+
+    action: str
+    source: str = ""
+    summary: str = ""
+    rules: Mapping[str, Any] = field(default_factory=dict)
+    saved: tuple[str, ...] = ()
+    question: Mapping[str, Any] | None = None
+    reverses: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One logged change. Entries are numbered from 1, and `time` is in UTC. The other fields are its `Cause`'s.
+
+    Parameters
+    ----------
+    started : tuple
+        The bases of the libraries that it gave their first statements.
+    follows_unlogged : bool
+        Whether it is the first entry of a store that already held something.
+    """
+
+    number: int
+    time: str
+    action: str
+    source: str
+    summary: str
+    libraries: tuple[str, ...]
+    started: tuple[str | None, ...]
+    rules: Mapping[str, Any]
+    reverses: int | None
+    follows_unlogged: bool
+
+
+class Standing(NamedTuple):
+    """The entries that `undo` and `redo` would reverse, each with the next one last."""
+
+    done: list[Entry]
+    undone: list[Entry]
+
+
+def packed(data: bytes) -> str:
+    return b64encode(zlib.compress(data, 3)).decode()
+
+
+def unpacked(text: str) -> bytes:
+    try:
+        return zlib.decompress(b64decode(text))
+    except (ValueError, zlib.error):
+        raise LikewiseError("The history of the knowledge base is damaged. Restore it from a backup.") from None
+
+
+def packed_statements(quads: Iterable[Quad]) -> str:
+    return packed(ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b"")
+
+
+def unpacked_statements(text: str) -> Iterator[Quad]:
+    return ox.parse(unpacked(text), ox.RdfFormat.N_QUADS, lenient=True)
+
+
+def kept_statements(store: Store, bases: Iterable[str | None]) -> Iterator[Quad]:
+    """Yield all that some datasets hold and could not make again, as it is stored."""
+    wanted = set(bases)
+    for graph in (ox.DefaultGraph(), *store.quads.named_graphs()):
+        if base_of(graph) in wanted and own_name(graph) not in INFERRED:
+            # The record also says which state the entailed graph was made for.
+            yield from (quad for quad in store.graph(graph) if quad.subject != ENTAILED_GRAPH)
+
+
+class History:
+    """The entries of one store."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __len__(self) -> int:
+        """The number of the last entry, found by bisection so that a long history slows no change."""
+        beyond = 1
+        while self._texts(beyond, _ENTRY):
+            beyond *= 2
+        last = beyond // 2
+        while last + 1 < beyond:
+            middle = (last + beyond) // 2
+            last, beyond = (middle, beyond) if self._texts(middle, _ENTRY) else (last, middle)
+        return last
+
+    def __getitem__(self, number: int) -> Entry:
+        if not (texts := self._texts(number, _ENTRY)):
+            raise LikewiseError(f"There is no change {number}. The log has {len(self)}.")
+        said = json.loads(texts[0])
+        return Entry(**said | {name: tuple(said[name]) for name in ("libraries", "started")})
+
+    def __iter__(self) -> Iterator[Entry]:
+        return (self[number] for number in range(1, len(self) + 1))
+
+    def _texts(self, number: int, predicate: NamedNode) -> list[str]:
+        found: Any = self._store.quads.quads_for_pattern(_subject(number), predicate, None, HISTORY_GRAPH)
+        return [quad.object.value for quad in found]
+
+    def standing(self) -> Standing:
+        done, undone = list[Entry](), list[Entry]()
+        for entry in self:
+            if entry.action == UNDO:
+                done.pop()
+                undone.append(entry)
+            else:
+                done.append(entry)
+                undone = undone[:-1] if entry.action == REDO else []
+        return Standing(done, undone)
+
+    def origin(self, entry: Entry) -> Entry:
+        """Return the change itself, of which an entry may be only an undoing or a redoing."""
+        while entry.reverses is not None:
+            entry = self[entry.reverses]
+        return entry
+
+    def statements(self, number: int) -> tuple[list[Quad], list[Quad]]:
+        """Return what an entry removed and added, but for the first statements of the libraries that it started."""
+        removed, added = (
+            [quad for text in self._texts(number, side) for quad in unpacked_statements(text)]
+            for side in (_REMOVED, _ADDED)
+        )
+        return removed, added
+
+    def reversal(self, entry: Entry, store: Store) -> tuple[list[Quad], list[Quad]]:
+        """Return what to remove from a store, and add to it, that is in the state which an entry left."""
+        removed, added = self.statements(entry.number)
+        return [*added, *kept_statements(store, entry.started)], removed
+
+    def rewinding(self, store: Store) -> Iterator[int]:
+        """Fill an empty store with the present state, and take it back entry by entry.
+
+        Yields the number of the last entry that it reflects, down to 0.
+        """
+        bases = {None, *map(base_of, self._store.quads.named_graphs())} - {HISTORY}
+        store.add(kept_statements(self._store, bases))
+        for number in range(len(self), 0, -1):
+            yield number
+            store.change(*self.reversal(self[number], store))
+        yield 0
+
+    def saving(self, estimate: str) -> tuple[Entry, dict[str, Any]] | None:
+        """Return the latest entry that saved an estimate, and what was asked."""
+        found: Any = self._store.quads.quads_for_pattern(None, _SAVED, Literal(estimate), HISTORY_GRAPH)
+        number = max((int(quad.subject.value.rpartition("/")[2]) for quad in found), default=0)
+        return (self[number], json.loads(unpacked(self._texts(number, _QUESTION)[0]))) if number else None
+
+    def verify(self) -> None:
+        """Refuse a history that cannot be read whole."""
+        if sum(1 for _ in self._store.quads.quads_for_pattern(None, _ENTRY, None, HISTORY_GRAPH)) != len(self):
+            raise LikewiseError("The history of the knowledge base has a gap. Restore it from a backup.")
+        for entry in self:
+            self.statements(entry.number)
+
+    def next_entry(
+        self,
+        cause: Cause,
+        libraries: Iterable[str],
+        removed: Iterable[Quad] = (),
+        added: Iterable[Quad] = (),
+        started: Iterable[str | None] = (),
+        follows_unlogged: bool = False,
+    ) -> list[Quad]:
+        """Return the statements that log a change, to be stored along with it."""
+        number, now = len(self) + 1, datetime.now(UTC).isoformat(timespec="seconds")
+        what = cause.action, cause.source, cause.summary, tuple(libraries), tuple(started)
+        entry = Entry(number, now, *what, cause.rules, cause.reverses, follows_unlogged and number == 1)
+        texts = [(_ENTRY, json.dumps(asdict(entry))), *((_SAVED, name) for name in cause.saved)]
+        if cause.saved:
+            texts.append((_QUESTION, packed(json.dumps(cause.question).encode())))
+        for side, rest in ((_REMOVED, iter(removed)), (_ADDED, iter(added))):
+            while packet := list(islice(rest, _STATEMENTS_A_PACKET)):
+                texts.append((side, packed_statements(packet)))
+        return [Quad(_subject(number), predicate, Literal(text), HISTORY_GRAPH) for predicate, text in texts]
+
+
+def _subject(number: int) -> NamedNode:
+    return NamedNode(f"{HISTORY}/{number}")
