@@ -4,8 +4,6 @@ import re
 from math import floor, log10
 from typing import TYPE_CHECKING
 
-from likewise.kb.terms import iso_date
-
 if TYPE_CHECKING:
     from likewise.kb.table import Attribute
 
@@ -52,6 +50,8 @@ def shown(attribute: "Attribute", value: float | str | None, decimals: int | Non
     if value is None or isinstance(value, str):
         return "unknown" if value is None else printable(value)
     if attribute.kind == "date":
+        from likewise.kb.terms import iso_date  # Here, so that the list of commands need not load the store.
+
         return iso_date(value)
     like_a_year = 1000 <= value < 2200 and any(word in attribute.name.lower() for word in ("year", "yr", "built"))
     text = number(value, decimals, grouped=not like_a_year)

@@ -109,7 +109,7 @@ def workbook(path: Path) -> Iterator[Any]:
 
 
 def warn_of_loss(path: Path, loss: str) -> None:
-    warnings.warn(printable(f"{path}: {loss}"), FormatWarning, stacklevel=4)
+    warnings.warn(printable(f"{path}: {loss}"), FormatWarning, stacklevel=5)
 
 
 def _workbook_cell(cell: Any) -> Any:
