@@ -55,10 +55,11 @@ def _physical(text: str) -> Any:
     # Pint evaluates arithmetic, so only the shape of a unit is passed on.
     if not re.fullmatch(r"[^\W\d]{1,20}(\^?\d)?([ /][^\W\d]{1,20}(\^?\d)?){0,2}|%|°[CF]", plain):
         return None
+    registry = _registry()  # A Pint that does not load must not pass for an unknown unit.
     for spelling in (_SPELLINGS.get(plain.casefold()), plain, plain.casefold()):
         if spelling:
             try:
-                return _registry().parse_units(re.sub(r"(?<=[a-z])([23])\b", r"**\1", spelling))
+                return registry.parse_units(re.sub(r"(?<=[a-z])([23])\b", r"**\1", spelling))
             except Exception:  # Pint raises errors of many unrelated types.
                 continue
     return None

@@ -83,7 +83,8 @@ def test_any_graph_comes_back_as_it_was_written(suffix, quads):
         ox.serialize([quad.triple for quad in quads] if suffix in ("ttl", "rdf") else quads, source)
         KnowledgeBase().load(source).export(between)
         if suffix in ("ttl", "rdf", "trig"):
-            assert len(rdflib.Dataset().parse(between))
+            (read := rdflib.Dataset()).parse(between)
+            assert list(read.quads())
         assert canonical(exported(KnowledgeBase().load(between), last)) == canonical(source)
 
 

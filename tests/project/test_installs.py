@@ -5,11 +5,19 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 ROOT = Path(__file__).parents[2]
+# Between them, these use every dependency.
+SMOKE = [
+    *(f"tests/interfaces/test_{name}.py" for name in ("commands", "estimators", "outputs", "serving", "startup")),
+    *(f"tests/kb/test_{name}.py" for name in ("authoring", "files", "rdf")),
+]
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +65,30 @@ print(likewise.AnalogicalRegressor().fit(X, y).score(X, y), "likewise.reasoner.r
     asked = ("--quantity", "area", "--case", "Peru", "--json", "--html", "é.html", "--xlsx", "é.xlsx")
     assert json.loads(awkward("-m", "likewise", "estimate", "example:countries", *asked))["case"] == "Peru"
     assert "No problem" in awkward("-m", "likewise", "ontology", "check", "houses")
+
+
+@pytest.mark.integration
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="The oldest releases were built for the oldest Python.")
+def test_the_lower_bounds_work(tmp_path):
+    def run(*command):
+        environment = os.environ | {"PYTHONPATH": str(ROOT)}
+        ran = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+        assert ran.returncode == 0, ran.stdout[-5000:] + ran.stderr[-5000:]
+        return ran.stdout
+
+    uv, python = (sys.executable, "-m", "uv"), tmp_path / "oldest/bin/python"
+    run(*uv, "venv", "--python", sys.executable, tmp_path / "oldest")
+    install, extras = (*uv, "pip", "install", "--python", python), ("--extra", "web", "--extra", "dask")
+    run(*install, "--resolution", "lowest-direct", "-r", "pyproject.toml", *extras)
+    run(*install, "httpx", "hypothesis", "openpyxl", "pytest", "sparqlwrapper")
+
+    listed = json.loads(run(*uv, "pip", "list", "--python", python, "--format", "json"))
+    installed = {each["name"]: Version(each["version"]) for each in listed}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    required = [*project["dependencies"], *(each for x in extras[1::2] for each in project["optional-dependencies"][x])]
+    bounds = {
+        each.name: Version(next(limit.version for limit in each.specifier if limit.operator == ">="))
+        for each in map(Requirement, required)
+    }
+    assert {name: installed[name] for name in bounds} == bounds
+    run(python, "-m", "pytest", "-q", "--disable-warnings", "-p", "no:cacheprovider", "-m", "not integration", *SMOKE)
