@@ -4,11 +4,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count, islice
+from types import MappingProxyType
 from typing import Self
 
 import pyoxigraph as ox
 
+from likewise.kb.columnar import Columnar
 from likewise.kb.dataset import (
+    DEFAULT_GRAPH,
     ESTIMATES_GRAPH,
     NAME,
     RECORD_GRAPH,
@@ -22,8 +25,10 @@ from likewise.kb.dataset import (
     own_name,
     renamed,
 )
+from likewise.kb.deferred import TableInGraph
 from likewise.kb.entailment.closure import may_run_away
 from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.handover import Handover
 from likewise.kb.history import Cause, Entry, History, kept_statements
 from likewise.kb.names import digest, folded
 from likewise.kb.store import Store
@@ -121,7 +126,9 @@ class Catalogue:
         self, first: Mapping[Dataset, Iterable[Quad]], changes: Changes, absorbed: Sequence[Dataset], cause: Cause
     ) -> Self:
         """Import in one transaction: give empty datasets their `first` statements, change others, and drop some."""
-        rests = {dataset: iter(each) for dataset, each in first.items()}
+        tables = {dataset: each for dataset, each in first.items() if isinstance(each, Columnar)}
+        tables = {dataset: table for dataset, table in tables.items() if not may_run_away(self.store, table.rest)}
+        rests = {dataset: iter(tables[dataset].rest if dataset in tables else each) for dataset, each in first.items()}
         heads = {dataset: list(islice(rest, _MOST_FORESEEN)) for dataset, rest in rests.items()}
         if all(len(each) < _MOST_FORESEEN for each in heads.values()):
             self._require_bounded({**changes, **{dataset: ((), each) for dataset, each in heads.items()}})
@@ -132,7 +139,7 @@ class Catalogue:
         for dataset in dict.fromkeys((*first, *self.datasets)):
             if dataset.base is None and dataset not in absorbed and not dataset.recorded(NAME):
                 added.append(library_record(NAME, dataset.name))
-        return self._commit(cause, [*first, *changes], removed, added, [each.base for each in first], bulk)
+        return self._commit(cause, [*first, *changes], removed, added, [each.base for each in first], bulk, tables)
 
     def change(self, changes: Changes, cause: Cause) -> Self:
         """Make a user's own change in one transaction. Saving an estimate is no change to the cases."""
@@ -176,17 +183,23 @@ class Catalogue:
         added: list[Quad],
         started: Sequence[str | None] = (),
         bulk: Iterable[Quad] = (),
+        tables: Mapping[Dataset, Columnar] = MappingProxyType({}),
     ) -> Self:
-        """Write a change with its entry in the log. `bulk` are the first statements of the `started` bases."""
+        """Write a change with its entry in the log. The `started` bases get the `bulk` and the `tables`' columns."""
         names = filter(None, (each if isinstance(each, str) else each.name for each in libraries))
         unlogged = bool(self.datasets) or not self.shared.is_empty
         entry = self.history.next_entry(cause, dict.fromkeys(names), removed, added, started, unlogged)
+        handover = Handover(self.datasets, chain(removed, added), tables, started)
         with self.store.transaction():
             if removed:
                 self.store.change(removed, chain(bulk, added, entry))
             else:
                 self.store.add(chain(bulk, added, entry))
-        return self._after({*started, *_bases_changed((*removed, *added))})
+            for dataset, table in tables.items():
+                self.store.add_table(TableInGraph(table, dataset.stored_name(DEFAULT_GRAPH)))
+        after = self._after({*started, *_bases_changed((*removed, *added))})
+        handover.to(after.datasets)
+        return after
 
     def _require_bounded(self, changes: Changes) -> None:
         """Refuse a write by which sameness or a transitive property would entail more than the limit allows."""

@@ -6,7 +6,7 @@ graph is stored under that IRI, and each named graph under `base/name`. So two l
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -14,14 +14,18 @@ from urllib.parse import quote, unquote
 
 import pyoxigraph as ox
 
+from likewise.kb.cache import CacheFile
+from likewise.kb.columnar import Columnar
 from likewise.kb.entailment.axioms import Axioms
 from likewise.kb.entailment.closure import Closure
 from likewise.kb.entailment.derivation import Derivation
 from likewise.kb.entailment.stated import Stated
 from likewise.kb.errors import LikewiseError
 from likewise.kb.gather import gather
+from likewise.kb.headings import Headings
 from likewise.kb.library import Library
 from likewise.kb.names import digest
+from likewise.kb.snapshot import snapshot_of, statements_in
 from likewise.kb.store import Store, in_bulk, in_graph
 from likewise.kb.terms import Literal, NamedNode, Quad, node
 from likewise.ontologies.vocabulary import LABEL, LEARNED, LW, PREFIXES, TYPE, USED
@@ -42,6 +46,7 @@ NAME, CHOSEN_NAME, ID_COLUMN = LABEL, PREFIXES["skos"] + "prefLabel", "http://pu
 _THIS_LIBRARY = node(LIBRARIES)
 # Raise this when the same statements come to entail something else, so that folders renew their graphs.
 _ENTAILMENT_VERSION = 1
+_COLUMNS, _HEADINGS = "columns", "headings"
 _SOURCES = "https://w3id.org/likewise/source/"
 _PREFIX = "http://www.w3.org/ns/shacl#prefix"
 
@@ -127,8 +132,11 @@ class Dataset:
     def case_graphs(self) -> list[Any]:
         """The graphs of all that was loaded."""
         named = (own_name(graph) for graph in self.store.quads.named_graphs() if base_of(graph) == self.base)
-        reserved = (DEFAULT_GRAPH, *INFERRED, ESTIMATES_GRAPH, RECORD_GRAPH)
-        return [DEFAULT_GRAPH, *sorted((graph for graph in named if graph not in reserved), key=str)]
+        return [DEFAULT_GRAPH, *sorted(set(filter(self.holds_cases, named)) - {DEFAULT_GRAPH}, key=str)]
+
+    @staticmethod
+    def holds_cases(graph: Any) -> bool:
+        return graph not in (*INFERRED, ESTIMATES_GRAPH, RECORD_GRAPH)
 
     @property
     def inferred_graphs(self) -> tuple[NamedNode, ...]:
@@ -230,9 +238,71 @@ class Dataset:
 
     @in_bulk()
     def _gathered(self, statements: Iterable[Quad], closure: Closure | None) -> Library:
+        if self.columnar is not None:
+            return gather(chain(self.inherited(), statements), self.prefixes, closure, self.columnar)
         # Only a microtheory's name matters, so the default graph, which is the bulk, is spared its renaming.
         bulk, named = self.store.graph(self.stored_name(DEFAULT_GRAPH)), map(self.graph, self.case_graphs[1:])
         return gather(chain(bulk, *named, self.inherited(), statements), self.prefixes, closure)
+
+    @cached_property
+    def headings(self) -> Headings:
+        """The names of its library's columns. In a folder they are known without gathering it."""
+        if (file := self._cached(_HEADINGS)) and (kept := file.read(Headings.in_parts)):
+            return kept
+        found = Headings.of(self.library)
+        if file := self._cached(_HEADINGS):
+            file.write(found.parts())
+        return found
+
+    @cached_property
+    @in_bulk()
+    def columnar(self) -> Columnar | None:
+        """All that was loaded into it, with its table in columns; None if it has no table."""
+        if (found := self.columnar_at_hand()) is None:
+            if next(self._said_of([None], DEFAULT_GRAPH, node(TYPE), node(LW.Case)), None) is None:
+                return None
+            found = self._in_columns([None])
+            if file := self._cached(_COLUMNS):
+                file.write(snapshot_of(found))
+        return found
+
+    def columnar_at_hand(self) -> Columnar | None:
+        """Return the same if that takes no reading of its statements from the store."""
+        if "columnar" in vars(self):
+            return self.columnar
+        return file.read(statements_in) if (file := self._cached(_COLUMNS)) else None
+
+    @in_bulk()
+    def take_over(self, earlier: Columnar, touched: Collection[Any]) -> None:
+        """Take the columns of an earlier state, since which only the statements of some subjects have changed."""
+        vars(self)["columnar"] = renewed = earlier.renewed(touched, self._in_columns(touched))
+        if not renewed.subjects:
+            vars(self)["columnar"] = None
+            self.discard_cache()
+        elif file := self._cached(_COLUMNS):
+            file.write(snapshot_of(renewed))
+
+    def _in_columns(self, subjects: Collection[Any]) -> Columnar:
+        """Read the statements of some subjects from the store; None stands for any."""
+        cases = (quad.subject.value for quad in self._said_of(subjects, DEFAULT_GRAPH, node(TYPE), node(LW.Case)))
+        named = (renamed(quad, graph) for graph in self.case_graphs[1:] for quad in self._said_of(subjects, graph))
+        return Columnar.of(cases, self._said_of(subjects, DEFAULT_GRAPH), named)
+
+    def _said_of(self, subjects: Iterable[Any], graph: Any, predicate: Any = None, value: Any = None) -> Iterator[Any]:
+        find, name = self.store.quads.quads_for_pattern, self.stored_name(graph)
+        return chain.from_iterable(find(subject, predicate, value, name) for subject in subjects)
+
+    def _cached(self, kind: str) -> CacheFile | None:
+        """Return one of its files in a folder's cache, unless a change has left it behind."""
+        if self.store.folder is None or self.state != self._state_now():
+            return None
+        return CacheFile(self.store.folder / "cache" / f"{digest(self.base)}.{kind}", self.state)
+
+    def discard_cache(self) -> None:
+        """Delete its cached files, of whatever state."""
+        present = replace(self, shared=None)
+        for file in filter(None, map(present._cached, (_COLUMNS, _HEADINGS))):
+            file.discard()
 
     def _found(self, subject: Any, predicate: Any, value: Any) -> Iterator[Any]:
         """Yield the statements that fit a pattern of terms, learned ones too."""
@@ -283,6 +353,9 @@ class Dataset:
     @cached_property
     def state(self) -> str:
         """An IRI that changes whenever its cases or the shared statements do."""
+        return self._state_now()
+
+    def _state_now(self) -> str:
         return _SOURCES + digest(self.sources + (self.shared.sources if self.shared else []))
 
     @cached_property

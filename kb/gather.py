@@ -1,6 +1,5 @@
 """Gathering a store's statements into a library."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cache
@@ -12,6 +11,7 @@ from likewise.kb.amounts import with_units
 from likewise.kb.authored import Authored, key
 from likewise.kb.blanks import is_blank
 from likewise.kb.classes import Classes, flag_of
+from likewise.kb.columnar import Columnar
 from likewise.kb.cycl import Fact, facts_in
 from likewise.kb.entailment.aliases import aliases_in, merged, merged_term
 from likewise.kb.entailment.closure import Closure
@@ -19,7 +19,8 @@ from likewise.kb.entailment.consequences import Consequences, unrepeated
 from likewise.kb.graph import CHAINED, Graph
 from likewise.kb.library import Library
 from likewise.kb.measurements import flatten_measurements
-from likewise.kb.names import SCHEMA, Synonyms, local_name, public_name
+from likewise.kb.names import SCHEMA, Synonyms, in_natural_order, local_name, public_name
+from likewise.kb.plain_cases import set_apart
 from likewise.kb.properties import Columns, declared_attributes, distinctly_named
 from likewise.kb.structure import (
     Expression,
@@ -51,9 +52,16 @@ _OTHER_LABEL = PREFIXES["skos"] + "altLabel"
 Compound = list[tuple[str | None, Fact]]
 
 
-def gather(quads: Iterable[Quad], prefixes: Mapping[str, str], closure: Closure | None = None) -> Library:
-    """Build the library that the statements describe, with what their `closure` adds."""
+def gather(
+    quads: Iterable[Quad], prefixes: Mapping[str, str], closure: Closure | None = None, table: Columnar | None = None
+) -> Library:
+    """Build the library that the statements describe, with any in a `table`, and with what their `closure` adds."""
     closure = closure or Closure.of(())
+    quads, plain = (quads, Columnar()) if table is None else set_apart(table, quads, closure)
+    return _library(quads, plain, prefixes, closure)
+
+
+def _library(quads: Iterable[Quad], plain: Columnar, prefixes: Mapping[str, str], closure: Closure) -> Library:
     stated, compound, theories = _sorted_out(quads)
     if aliases := aliases_in(closure, stated, _units(stated)):
         stated = merged(stated, aliases)
@@ -64,21 +72,23 @@ def gather(quads: Iterable[Quad], prefixes: Mapping[str, str], closure: Closure 
 
     naming = [p for p in said if local_name(p) in _NAMING and not p.startswith(DATA)]
     labels = _labels([pair for predicate in naming for pair in said[predicate]]) | _labels(said[LABEL])
+    labels |= plain.texts(LABEL)
     types = [(subject, kind) for subject, kind in said[TYPE] if isinstance(kind, NamedNode)]
     data = {predicate: pairs for predicate, pairs in said.items() if pairs and not predicate.startswith(SCHEMA)}
     # An entailed link makes no case of what it starts from, and a relation that nobody uses holds no parts.
     own = _without(data, consequences.links)
     cases = _case_iris(own, types, said[SUBCLASS_OF] + said[BROADER], closure.axioms.terms)
-    described = {iri: row for row, iri in enumerate(cases)}
+    ordered = in_natural_order(cases.difference(plain.subjects), among=plain.subjects)
+    described = {iri: row for row, iri in enumerate(ordered)}
     declarations = [fact for s, kind in types if declares_predicate(fact := (NamedNode(TYPE), NamedNode(s), kind))]
     distinct = unrepeated(data, data.keys() - own.keys())
     structure, outward = _structure(distinct, own.keys(), compound, declarations, theories, described)
     linked = {end for pairs in _links(outward).values() for start, end in pairs if start in described}
     iris = (*described, *sorted(linked - described.keys()))
-    rows = {iri: row for row, iri in enumerate(iris)}
+    rows = described | {iri: row for row, iri in enumerate(iris[len(described) :], len(described))}
     classes = Classes(types, consequences, rows, len(described))
     attributes = declared_attributes(said, types)
-    columns = Columns(rows, labels, attributes)
+    columns = Columns(rows, labels, attributes, plain)
     found = [column for predicate, pairs in outward.items() for column in columns.of_property(predicate, pairs)]
     for predicate in sorted(data.keys() - distinct.keys()) if not structure.holders else ():
         # It adds no path, but a new case can name it if each case has it once.
@@ -221,11 +231,7 @@ def _labels(pairs: Pairs) -> dict[str, str]:
     return {subject: text for _, text, subject in reversed(ranked)}
 
 
-def _natural(iri: str) -> list[Any]:
-    return [(len(part), part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", iri))]
-
-
-def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs, terms: Set[str]) -> tuple[str, ...]:
+def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs, terms: Set[str]) -> set[str]:
     """Return the things that the data describes, leaving out classes, properties and bare link targets."""
     described = {subject for pairs in data.values() for subject, _ in pairs}
     tabled = {subject for subject, kind in types if kind.value in _OF_CASES[:2]}
@@ -240,7 +246,7 @@ def _case_iris(data: Mapping[str, Pairs], types: Pairs, subclasses: Pairs, terms
     # A thing that only one other links to may be its part, however little is said of it.
     uses = Counter(v.value for pairs in data.values() for _, v in pairs if isinstance(v, NamedNode))
     shared = {iri for iri, count in uses.items() if count > 1}
-    return tuple(sorted((described | (typed - shared)) - schema | tabled, key=_natural))
+    return (described | (typed - shared)) - schema | tabled
 
 
 def _structure(

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any, NamedTuple
 
 from likewise.kb.authored import key
 from likewise.kb.belonging import Belonging, has_only_namesakes
 from likewise.kb.catalogue import Catalogue, checked_name, tidied
+from likewise.kb.columnar import joined
 from likewise.kb.dataset import (
     CHOSEN_NAME,
     DEFAULT_GRAPH,
@@ -67,7 +67,7 @@ class Importer:
             self._place(source)
         else:
             self._add(source, self.catalogue.get(name) or self._start(source, name), chosen=True)
-        additions = {dataset: chain.from_iterable(parts) for dataset, parts in self._additions.items()}
+        additions = {dataset: joined(parts) for dataset, parts in self._additions.items()}
         first = {dataset: additions.pop(dataset) for dataset in list(additions) if dataset.is_empty}
         changes = {dataset: ((), list(quads)) for dataset, quads in additions.items()}
         libraries, absorbed = (

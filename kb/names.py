@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import insort
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -36,6 +37,7 @@ class Synonyms:
 
 
 _NO_SYNONYMS = Synonyms()
+_DIGITS = re.compile(r"\d+")
 
 
 def data_iri(name: str) -> str:
@@ -67,6 +69,28 @@ def public_name(iri: str) -> str:
 def local_name(iri: str) -> str:
     """Return the last part of an IRI."""
     return public_name(iri) if iri.startswith(DATA) else unquote(re.split("[#/:]", iri.rstrip("#/"))[-1])
+
+
+def in_natural_order(iris: Iterable[str], among: Sequence[str] = ()) -> list[str]:
+    """Sort IRIs, with numbers by their size, `among` others that are in that order already.
+
+    >>> in_natural_order(["a10", "a9"], among=["a1", "b"])
+    ['a1', 'a9', 'a10', 'b']
+    """
+    new, ordered = list(iris), list(among)
+    if len(new) < min(len(ordered) / 40, 1_000):
+        for iri in new:
+            insort(ordered, iri, key=_natural)
+        return ordered
+    ordered += new
+    if all(iri.startswith(DATA) and iri[len(DATA) :].isdecimal() for iri in ordered):
+        return sorted(sorted(ordered), key=len)
+    return sorted(ordered, key=_natural)
+
+
+def _natural(iri: str) -> str:
+    """Put the length of each number before it, between marks that sort before any character of an IRI."""
+    return _DIGITS.sub(lambda digits: f"\0{chr(len(digits[0]))}{digits[0]}\0", iri)
 
 
 def shortened(text: str, prefixes: Mapping[str, str]) -> str:

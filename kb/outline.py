@@ -3,9 +3,8 @@
 import numpy as np
 
 from likewise.kb.dataset import Dataset
-from likewise.kb.gather import _natural
 from likewise.kb.library import Library
-from likewise.kb.names import local_name
+from likewise.kb.names import in_natural_order, local_name
 from likewise.kb.patterns import Statements
 from likewise.kb.properties import distinctly_named
 from likewise.kb.read.tables import KIND_CLASSES
@@ -39,7 +38,7 @@ def outline(dataset: Dataset) -> Library | None:
         return None
     labels = ((quad.subject.value, quad.object.value) for quad in stated.matching(None, LABEL))
     return Library(
-        iris=tuple(sorted(cases, key=_natural)),
+        iris=tuple(in_natural_order(cases)),
         described=len(cases),
         table=Table(0, distinctly_named([Column(each, np.zeros(0)) for each in attributes.values()])),
         labels={iri: label for iri, label in labels if label != local_name(iri)},

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.authored import key
+from likewise.kb.columnar import DATE, DOUBLE, Columnar, Literals
 from likewise.kb.cycl import spell
 from likewise.kb.errors import CellError
 from likewise.kb.levels import StatedLevel, level_in, names_in_levels
@@ -21,7 +22,7 @@ from likewise.kb.read.numbers import bound
 from likewise.kb.read.quantities import read_numbers_apart
 from likewise.kb.read.tables import KIND_CLASSES
 from likewise.kb.read.units import same_unit, unit_named
-from likewise.kb.table import Attribute, Column, Kind, level_array
+from likewise.kb.table import Attribute, Column, Ints, Kind, level_array
 from likewise.kb.terms import DATE_TYPES, Literal, NamedNode, Pairs, number_in
 from likewise.ontologies.vocabulary import (
     LEVEL_FUNCTIONS,
@@ -82,12 +83,56 @@ def declared_attributes(said: Mapping[str, Pairs], types: Pairs) -> dict[str, At
 
 
 class Columns:
-    """Builds the columns of a library's rows."""
+    """Builds the columns of a library's rows. Some of their values are in the `plain` columns, and in no statement."""
 
-    def __init__(self, rows: Mapping[str, int], labels: Mapping[str, str], declared: Mapping[str, Attribute]) -> None:
-        self.rows, self.labels, self.declared = rows, labels, declared
+    def __init__(
+        self, rows: Mapping[str, int], labels: Mapping[str, str], declared: Mapping[str, Attribute], plain: Columnar
+    ) -> None:
+        self.rows, self.labels, self.declared, self._plain = rows, labels, declared, plain
+        self._plain_rows = np.fromiter(map(rows.__getitem__, plain.subjects), np.intp, len(plain.subjects))
 
     def of_property(self, iri: str, statements: Pairs) -> list[Column]:
+        if (literals := self._plain.columns.get(iri)) is None:
+            return self._of_statements(iri, statements)
+        if attribute := self.declared.get(iri):
+            whole = self._plain_numbers if attribute.numeric else self._plain_names
+            if column := whole(attribute, statements, literals):
+                return [column]
+        return self._of_statements(iri, statements + self._pairs(literals, np.flatnonzero(literals.stated)))
+
+    def _pairs(self, literals: Literals, chosen: Ints) -> Pairs:
+        return list(zip((self._plain.subjects[at] for at in chosen.tolist()), literals.terms(chosen), strict=True))
+
+    def _plain_numbers(self, attribute: Attribute, statements: Pairs, literals: Literals) -> Column | None:
+        """Read what is no plain number as usual, with just enough numbers to outvote it, and then put in the others."""
+        dated = np.flatnonzero(literals.datatypes >= DATE)
+        numbers = np.where(literals.datatypes == DOUBLE, literals.values, np.nan)
+        if len(dated):
+            dates, positions = literals.distinct_terms(dated)
+            numbers = np.full(len(numbers), np.nan)
+            numbers[dated] = np.array([number_in(each) for each in dates], float)[positions]
+        plain, others = np.flatnonzero(~np.isnan(numbers)), np.flatnonzero(literals.stated & np.isnan(numbers))
+        if len(plain) < (enough := len(others) + len(statements) + 1):
+            return None
+        (column,) = self._of_statements(
+            attribute.iri, self._pairs(literals, np.r_[plain[:enough], others]) + statements
+        )
+        column.values[self._plain_rows[plain]] = numbers[plain]
+        return column
+
+    def _plain_names(self, attribute: Attribute, statements: Pairs, literals: Literals) -> Column | None:
+        """Return the column of a category or text, if each row has at most one name."""
+        others = {self.rows[s]: _text(value) for s, value in statements if s in self.rows and type(value) is Literal}
+        worded = literals.datatypes != DOUBLE
+        if attribute.kind == "link" or len(others) < len(statements) or (literals.stated & ~worded).any():
+            return None
+        names = [*literals.texts, *others.values(), None]
+        positions = np.full(len(self.rows), len(names) - 1)
+        positions[self._plain_rows[worded]] = literals.values[worded]
+        positions[list(others)] = len(literals.texts) + np.arange(len(others))
+        return Column.of_names(attribute, names, positions)
+
+    def _of_statements(self, iri: str, statements: Pairs) -> list[Column]:
         pairs = [(self.rows[subject], value) for subject, value in statements if subject in self.rows]
         if not pairs:
             return []
@@ -109,7 +154,7 @@ class Columns:
         levels = _levels(pairs, numbers, attribute) if numeric and len(numbers) < len(pairs) else []
         if levels:
             others = [pair for pair in statements if not level_in(pair[1].value, attribute.level_names)]
-            column = next(iter(self.of_property(iri, others)), Column(attribute, np.full(len(self.rows), np.nan)))
+            column = next(iter(self._of_statements(iri, others)), Column(attribute, np.full(len(self.rows), np.nan)))
             if column.attribute.numeric:
                 return [_with_levels(column, levels)]
         if numeric and (numbers or len(bounds) == len(pairs)) and len(numbers) + len(bounds) > len(pairs) / 2:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from likewise.kb.deferred import TableInGraph, deferring
 from likewise.kb.errors import LikewiseError
 from likewise.kb.folder.layout import is_writable
 from likewise.kb.folder.working_copy import WorkingCopy
@@ -100,6 +101,16 @@ class Store:
         first = list(islice(rest, _BULK))
         with self._writing(inferred) as store:
             (store.extend if self.folder is None or len(first) < _BULK else store.bulk_extend)(chain(first, rest))
+
+    def add_table(self, table: TableInGraph) -> None:
+        """Add a table's columns, all or none, to a graph that lacks them. In memory they wait until needed."""
+        with self._writing() as store:
+            if self.folder is None:
+                self._open = deferring(store, table)
+            elif len(table.table) < _BULK:
+                table.load_into(store)
+            else:
+                table.bulk_load_into(store)
 
     def change(self, removed: Iterable[Quad], added: Iterable[Quad], inferred: bool = False) -> None:
         """Remove and add statements together."""

@@ -104,7 +104,7 @@ def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> Iterator[spa
         rows = {each: row for each in having(quantity) if (row := row_in(each, case)) is not None}
         if not rows:
             return None
-        dataset = choose(list(rows), quantity, library_of=lambda each: kb.opened(each).library)
+        dataset = choose(list(rows), quantity, library_of=kb.derived_library)
         found, row = ready[dataset, quantity, level], rows[dataset]
         if row not in found:
             found.update((each.row, each) for each in kb.estimated_with(kb.opened(dataset), quantity, row, level))
@@ -133,7 +133,11 @@ def _functions(kb: "KnowledgeBase", datasets: Sequence[Dataset]) -> Iterator[spa
 
 def _has(kb: "KnowledgeBase", dataset: Dataset, quantity: str) -> bool:
     """Whether a library has a quantity, be it stated or derived by a rule."""
-    return bool(kb.opened(dataset).library.columns_named(quantity))
+    return bool(
+        derived(dataset).columns_named(quantity)
+        if (derived := kb.derived_library)
+        else dataset.headings.named(quantity)
+    )
 
 
 def _level(text: str) -> float:
@@ -157,9 +161,7 @@ def _bound_library(kb: "KnowledgeBase", bindings: Mapping[str, str]) -> Dataset:
         ]
         datasets = found or datasets
     cases, attributes = ([bindings[name]] if name in bindings else [] for name in ("case", "attribute"))
-    return choose(
-        datasets, bindings.get("quantity"), cases, attributes, library_of=lambda each: kb.opened(each).library
-    )
+    return choose(datasets, bindings.get("quantity"), cases, attributes, library_of=kb.derived_library)
 
 
 def _things(dataset: Dataset, variable: str) -> tuple[list[str], dict[str, str]]:

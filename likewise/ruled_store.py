@@ -1,7 +1,7 @@
 """The part of a knowledge base that holds a user's rules, and puts them in force on its libraries."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from likewise.case_store import CaseStore
 from likewise.choosing import choose
 from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.library import Library
 from likewise.logic import keeping
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.prolog.rule_names import require_names
@@ -135,7 +136,12 @@ class RuledStore(CaseStore):
     ) -> OpenLibrary:
         names = quantity, cases, attributes
         derivable = self.rules is not None
-        return self.opened(choose(self._datasets(library), *names, derivable, lambda each: self.opened(each).library))
+        return self.opened(choose(self._datasets(library), *names, derivable, self.derived_library))
+
+    @property
+    def derived_library(self) -> Callable[[Dataset], Library] | None:
+        """A function that gives a library with what the rules derive; None if they derive nothing."""
+        return (lambda dataset: self.opened(dataset).library) if self.rules and self.rules.derivers else None
 
 
 def _read(files: tuple[RuleFile, ...]) -> Rules | None:

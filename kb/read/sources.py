@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import pandas as pd
 
 from likewise.kb import cycl
+from likewise.kb.columnar import Columnar, Literals, joined
 from likewise.kb.dataset import library_of, own_name, renamed
 from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.library import Library
@@ -30,8 +31,8 @@ from likewise.kb.read.profiles import SourceProfile, sampled
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.tables import KIND_CLASSES, header_named, read_ids, read_table, statements
 from likewise.kb.table import Table
-from likewise.kb.terms import Literal, NamedNode, Quad, link, node, state
-from likewise.ontologies.vocabulary import LABEL, LW, TYPE
+from likewise.kb.terms import Literal, Quad, link, node, state
+from likewise.ontologies.vocabulary import DATA, LABEL, LW, TYPE
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _RECORDS = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
@@ -47,7 +48,7 @@ class Loaded:
         A name for its content.
     statements : callable
         Gives what it states as an addition to a library, which only tables need to see. A table's statements are a
-        list. A graph's can be taken once, and it may still turn out bad as they are.
+        collection. A graph's can be taken once, and it may still turn out bad as they are.
     prefixes : dict
         Those that it declares, complete once the statements are taken.
     title : str
@@ -81,7 +82,7 @@ def read_source(source: Any, options: ReadOptions) -> Loaded:
         stated = EXAMPLES[name].options
         options = replace(options, id=options.id or stated.id, units={**stated.units, **options.units})
         table, plural = read_source(EXAMPLES[name].frame(), options), state(LW.Case, LW.plural, name)
-        return replace(table, statements=lambda library: [*table.statements(library), plural], title=name)
+        return replace(table, statements=lambda library: joined([table.statements(library), [plural]]), title=name)
     if isinstance(source, pd.DataFrame):
         if options.id is None and source.index.name is not None and source.index.is_unique:
             options = replace(options, id=str(source.index.name))
@@ -199,15 +200,12 @@ def _corrected(quads: list[Quad], prefixes: dict[str, str], options: ReadOptions
     return quads
 
 
-def _case_statements(ids: list[str] | None, count: int, library: Library) -> tuple[list[str], list[Quad]]:
+def _case_iris(ids: list[str] | None, count: int, library: Library) -> list[str]:
     """Name the cases. Rows without ids are numbered on from those already loaded."""
     if ids is None:
         first = library.next_number
-        iris = [data_iri(str(number)) for number in range(first, first + count)]
-        return iris, [link(iri, TYPE, LW.Case) for iri in iris]
-    iris = [data_iri(name) for name in ids]
-    labels = [state(iri, LABEL, name) for iri, name in zip(iris, ids, strict=True)]
-    return iris, [*labels, *(link(iri, TYPE, LW.Case) for iri in iris)]
+        return [f"{DATA}{number}" for number in range(first, first + count)]
+    return [data_iri(name) for name in ids]
 
 
 def _with_declarations(options: ReadOptions, sheet: Sheet, library: Library) -> ReadOptions:
@@ -241,10 +239,13 @@ def _table(content: str, sheet: Sheet, options: ReadOptions) -> Loaded:
     return Loaded(content, profile, lambda library: _table_statements(sheet, ids, options, library()))
 
 
-def _table_statements(sheet: Sheet, ids: list[str] | None, options: ReadOptions, library: Library) -> list[Quad]:
-    iris, quads = _case_statements(ids, len(sheet.frame), library)
-    quads += (state(LW.Case, LW.note, note) for note in sheet.notes)
-    return [*quads, *statements(_typed(sheet, options, library), [NamedNode(iri) for iri in iris])]
+def _table_statements(sheet: Sheet, ids: list[str] | None, options: ReadOptions, library: Library) -> Columnar:
+    iris = _case_iris(ids, len(sheet.frame), library)
+    stated = statements(_typed(sheet, options, library), iris)
+    name_of = dict(zip(iris, ids, strict=True)) if ids else {}
+    labels = {LABEL: Literals.of_texts([name_of[iri] for iri in stated.subjects])} if ids else {}
+    notes = (state(LW.Case, LW.note, note) for note in sheet.notes)
+    return replace(stated, columns={**labels, **stated.columns}, rest=[*notes, *stated.rest])
 
 
 def _entity_sheet(entities: list[records.Entity]) -> Sheet:
@@ -266,7 +267,9 @@ def _records(content: str, document: Any, options: ReadOptions) -> Loaded:
 def _record_statements(
     entities: list[records.Entity], ids: list[str] | None, options: ReadOptions, library: Library
 ) -> list[Quad]:
-    case_iris, quads = _case_statements(ids, sum(entity.whole is None for entity in entities), library)
+    case_iris = _case_iris(ids, sum(entity.whole is None for entity in entities), library)
+    quads = [link(iri, TYPE, LW.Case) for iri in case_iris]
+    quads += (state(iri, LABEL, name) for iri, name in zip(case_iris, ids or (), strict=False))
     iris = [data_iri(public_name(case_iris[entity.case]) + entity.path) for entity in entities]
     ignored = {folded(name) for name in options.ignore}
     for iri, entity in zip(iris, entities, strict=True):
@@ -281,5 +284,5 @@ def _record_statements(
             quads += (Quad(node(iri), node(data_iri(key)), Literal(text)) for text in texts)
     listed = {folded(key) for entity in entities for key in entity.lists}
     options = replace(options, ignore=tuple(name for name in options.ignore if folded(name) not in listed))
-    table = _typed(_entity_sheet(entities), options, library)
-    return [*quads, *statements(table, [NamedNode(iri) for iri in iris])]
+    stated = statements(_typed(_entity_sheet(entities), options, library), iris)
+    return [*quads, *stated.rest, *stated.statements(stated.columns)]  # A part is no case.

@@ -9,16 +9,17 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from likewise.kb.columnar import DATE, DATE_TIME, DOUBLE, STRING, Columnar, Literals
 from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.levels import names_in_levels
-from likewise.kb.names import data_iri, folded, resolve
+from likewise.kb.names import data_iri, folded, in_natural_order, public_name, resolve
 from likewise.kb.read.cells import Cells, spelt
 from likewise.kb.read.columns import read_apart, read_column, read_like
 from likewise.kb.read.conventions import Conventions
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
-from likewise.kb.table import Attribute, Column, Table
-from likewise.kb.terms import Literal, NamedNode, Node, Quad, date_literal, link, node, state
+from likewise.kb.table import Attribute, Column, Ints, Table
+from likewise.kb.terms import Literal, Node, Quad, date_literal, iso_date, link, state
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
 
 Origin: TypeAlias = OneOf["frame", "file", "typed"]
@@ -113,8 +114,40 @@ def literal_of(column: Column, value: float) -> Node:
     return Literal(column.labels[int(value)])
 
 
-def statements(table: Table, subjects: Sequence[NamedNode]) -> Iterator[Quad]:
-    """State a table's attributes and values."""
+def statements(table: Table, subjects: Sequence[str]) -> Columnar:
+    """State a table's attributes, and its rows as cases with those values."""
+    ordered = in_natural_order(subjects)
+    rows = np.arange(table.size) if ordered == subjects else _positions(ordered, subjects)
+    columns = {column.attribute.iri: _literals(column).take(rows) for column in table if column.stated.any()}
+    return Columnar(ordered, columns, list(_attribute_statements(table)))
+
+
+def _positions(ordered: Sequence[str], subjects: Sequence[str]) -> Ints:
+    rows = {iri: row for row, iri in enumerate(subjects)}
+    if len(rows) < len(subjects):
+        name = public_name(next(iri for row, iri in enumerate(subjects) if rows[iri] != row))
+        raise LikewiseError(f'Two cases or parts would both be called "{name}". Give one of them another id.')
+    return np.array([rows[iri] for iri in ordered], np.intp)
+
+
+def _literals(column: Column) -> Literals:
+    known, texts = column.known, list(column.labels)
+    # Adding zero makes the same number of 0 and -0.
+    values, datatypes = column.values + 0.0, np.full(len(known), DOUBLE, np.int8)
+    if column.attribute.kind == "date":
+        distinct, values[known] = np.unique(values[known], return_inverse=True)
+        texts = [iso_date(value, clock=True) for value in distinct.tolist()]
+        codes = np.array([DATE_TIME if "T" in text else DATE for text in texts], np.int8)
+        datatypes[known] = codes[values[known].astype(np.intp)]
+    elif not column.attribute.numeric:
+        datatypes[known] = STRING
+    words: dict[str, int] = {}
+    for row in np.flatnonzero(column.stated & ~known).tolist():
+        values[row], datatypes[row] = words.setdefault(str(column.in_words(row)), len(texts) + len(words)), STRING
+    return Literals(values, datatypes, [*texts, *words])
+
+
+def _attribute_statements(table: Table) -> Iterator[Quad]:
     for column in table:
         attribute = column.attribute
         yield link(attribute.iri, TYPE, KIND_CLASSES.get(attribute.kind, LW.Attribute))
@@ -128,10 +161,3 @@ def statements(table: Table, subjects: Sequence[NamedNode]) -> Iterator[Quad]:
             yield state(attribute.iri, LW.decimalMark, ",")
         if attribute.date_order:
             yield state(attribute.iri, LW.dateOrder, attribute.date_order)
-        predicate, rows = node(attribute.iri), np.flatnonzero(column.known)
-        distinct, positions = np.unique(column.values[rows], return_inverse=True)
-        literals = [literal_of(column, value) for value in distinct.tolist()]
-        for row, position in zip(rows.tolist(), positions.tolist(), strict=True):
-            yield Quad(subjects[row], predicate, literals[position])
-        for row in np.flatnonzero(column.stated & ~column.known).tolist():
-            yield Quad(subjects[row], predicate, Literal(str(column.in_words(row))))
