@@ -136,6 +136,19 @@ def query(
     # While an iterator over its graphs is alive, a store in memory blocks on a write, as an lw: function may make.
     graphs = (chosen.default, chosen.named) if chosen else (everything, list(store.named_graphs()))
     default, named = ([graph for graph in each if graph != HISTORY_GRAPH] for each in graphs)
+    return solved(store, text, default, named, bindings, functions, consume)
+
+
+def solved(
+    store: ox.Store,
+    text: Text,
+    default: list[Any],
+    named: list[Any] | None,
+    bindings: Mapping[str, str],
+    functions: Functions,
+    consume: Callable[[Any], Any],
+) -> Any:
+    """Run a query whose default graph is the union of some graphs, and `consume` its results."""
 
     @cache
     def repeats(subject: Any, predicate: Any, value: Any) -> bool:
@@ -146,7 +159,7 @@ def query(
         return consume(
             store.query(
                 rewriting.counting_once(text, repeats, bindings),
-                prefixes=prefixes,
+                prefixes=text.prefixes,
                 default_graph=default,
                 named_graphs=named,
                 substitutions={ox.Variable(name): ox.NamedNode(iri) for name, iri in bindings.items()},

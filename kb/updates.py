@@ -4,66 +4,47 @@ Nothing that was inferred is changed in place, or becomes stated by being carrie
 becomes an override, and one that can be none is refused if the update does nothing else.
 """
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import pyoxigraph as ox
 
-from likewise.kb.blanks import named_blanks
-from likewise.kb.dataset import DEFAULT_GRAPH, ENTAILED_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset, renamed
+from likewise.kb.dataset import ENTAILED_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset
 from likewise.kb.edits import OPPOSITES, WHAT_CAN_BE_EDITED, Edits, Values, editables, edits_made, values_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
 from likewise.kb.learned import is_learned_form
-from likewise.kb.names import digest
 from likewise.kb.overrides import Override, plain_value
-from likewise.kb.sparql import Functions, calling
-from likewise.kb.store import in_graph
+from likewise.kb.sparql import Functions
 from likewise.kb.terms import NamedNode, Quad, level_term, link, node
+from likewise.kb.updating.pending import INFERRED, Pending
+from likewise.kb.updating.running import Update
 from likewise.ontologies.vocabulary import DATA, LW, TYPE
 
 
-def reads_the_graph(sparql: str) -> bool:
-    """Whether an update may depend on what is there. One that only inserts does not."""
-    return bool(re.search(r"(?i)\b(where|delete|clear|drop|copy|move|add)\b", sparql))
-
-
-def changes(extent: Extent, sparql: str, functions: Functions) -> dict[Dataset, tuple[set[Quad], set[Quad]]]:
+def changes(
+    extent: Extent, sparql: str, functions: Functions, infer: Callable[[bool], None]
+) -> dict[Dataset, tuple[set[Quad], set[Quad]]]:
     """Return what a checked update would remove from one library and add to it, and what from the shared statements.
 
-    It runs on a copy whose default graph is what a query sees.
+    If it needs what rules derive, it calls `infer`; with True, if it needs what is learned as well.
     """
-    (dataset,), shared = extent.datasets, extent.catalogue.shared
-    own, inherited = set(dataset.contents()), set(shared.cases())
-    graphs = dataset.inferred_graphs if reads_the_graph(sparql) else ()
-    inferred = {quad for graph in graphs for quad in dataset.graph(graph)}
-    seen = own | inherited | inferred
-    before = {*seen, *in_graph(seen, DEFAULT_GRAPH)}
-    copy = ox.Store()
-    copy.extend(before)
-    with calling(functions) as custom:
-        copy.update(sparql, prefixes=extent.prefixes, custom_functions=custom)
-    after = set(copy)
-    gone = before - after
-
-    def removed(quads: set[Quad]) -> set[Quad]:
-        return {quad for quad in quads if quad in gone or renamed(quad, DEFAULT_GRAPH) in gone}
-
-    unstated, unshared = removed(own), set() if extent.confined else removed(inherited)
+    pending = Pending(extent, infer)
+    Update(sparql, extent.prefixes, functions, pending).run()
+    dataset, shared, inserted = pending.dataset, pending.shared, pending.added
+    removed, unshared = pending.removed_from(dataset), pending.removed_from(shared)
+    unstated = {quad for quad in removed if quad.graph_name not in INFERRED}
     # To delete what one has stated takes back only that, though it may have been inferred as well.
     stated = {quad.triple for quad in unstated | unshared}
-    lost = {quad for quad in removed(inferred) if quad.triple not in stated}
-    inserted = set(named_blanks(sorted(after - before, key=str), digest(dataset.state, sparql)))
-    learned = {quad for quad in inferred if quad.graph_name == LEARNED_GRAPH}
-    edits = _edits(learned, lost, inserted)
+    lost = {quad for quad in removed - unstated if quad.triple not in stated}
+    edits = _edits(dataset, lost, inserted)
     untaken = {quad for quad in inserted if _plain(quad) not in edits.taken}
     if any(str(quad.graph_name).startswith(f"<{GRAPHS}") and quad.graph_name != ESTIMATES_GRAPH for quad in untaken):
         raise LikewiseError(f"Only Likewise writes to that graph. Insert into the default graph. {WHAT_CAN_BE_EDITED}")
     carried = _carried_along(untaken, lost, stated)
     added = {quad for quad in untaken - carried if not is_learned_form(quad)}
-    added.update(_stated_levels(untaken - carried - added, dataset, copy))
+    added.update(_stated_levels(untaken - carried - added, pending))
     superseded, overrides = _superseding(dataset, edits.overrides, added)
     added.update(quad for each in overrides for quad in each.statements())
     if not (unstated or unshared or added) and (lost or untaken):
@@ -76,11 +57,12 @@ def _plain(quad: Any) -> tuple[Any, ...]:
     return quad.subject.value, quad.predicate.value, value
 
 
-def _edits(learned: set[Quad], lost: set[Quad], inserted: set[Quad]) -> Edits:
+def _edits(dataset: Dataset, lost: set[Quad], inserted: set[Quad]) -> Edits:
     """An update that deletes the run itself clears everything, and overrules nothing."""
-    touched = lost & learned or any(map(is_learned_form, inserted))
+    touched = any(quad.graph_name == LEARNED_GRAPH for quad in lost) or any(map(is_learned_form, inserted))
     if not touched or any(quad.object == node(LW.Carving) for quad in lost):
         return Edits([], set(), [])
+    learned = set(dataset.graph(LEARNED_GRAPH))
     then, left = values_in(learned), values_in([*(learned - lost), *inserted])
     return edits_made(editables(then), left)
 
@@ -98,16 +80,17 @@ def _carried_along(inserted: set[Quad], lost: set[Quad], stated: Iterable[Any]) 
     return {quad for quad in inserted if own and inferred.intersection(likenesses(quad))}
 
 
-def _stated_levels(inserted: Iterable[Any], dataset: Dataset, after: ox.Store) -> Iterator[Quad]:
+def _stated_levels(inserted: Iterable[Any], pending: Pending) -> Iterator[Quad]:
     """To put a case in a learned level states that level, unless the case has the number."""
     for quad in (each for each in inserted if each.predicate == node(TYPE)):
-        said: Values = values_in(after.quads_for_pattern(node(f"{quad.object.value}-term"), None, None))
+        said: Values = values_in(pending.matching((node(f"{quad.object.value}-term"), None, None)))
         parts = {predicate: str(min(values)) for (_, predicate), values in said.items()}
-        if LW.function in parts and not any(after.quads_for_pattern(quad.subject, node(parts[LW.quantity]), None)):
+        if LW.function in parts and not any(pending.matching((quad.subject, node(parts[LW.quantity]), None))):
             collection, term = level_term(
                 parts[LW.function], parts[LW.quantity], parts[LW.context], DATA + "collection/"
             )
-            yield from (each for each in (link(quad.subject.value, TYPE, collection), *term) if each not in dataset)
+            statements = (link(quad.subject.value, TYPE, collection), *term)
+            yield from (each for each in statements if each not in pending.dataset)
 
 
 def _superseding(dataset: Dataset, made: list[Override], added: set[Any]) -> tuple[set[Quad], list[Override]]:
@@ -130,7 +113,7 @@ def _refusal(dataset: Dataset, edits: Edits, quad: Any) -> str:
             f"Nothing was changed: {quad.triple} is not stated, but entailed by: {derivation.grounds}. "
             "Delete one of those."
         )
-    if quad.graph_name in dataset.inferred_graphs and quad.graph_name != LEARNED_GRAPH:
+    if quad.graph_name in INFERRED and quad.graph_name != LEARNED_GRAPH:
         return (
             f"Nothing was changed: {quad.triple} is not stated, but follows from other statements or from a rule. "
             "Delete one of those; why/1 in `likewise prolog` shows them."

@@ -71,11 +71,15 @@ def changes(kb: "KnowledgeBase", text: str, library: str | None) -> Changes:
     sparql.check(text, kb.prefixes, update=True)
     catalogue = kb.catalogue
     extent = Extent.of_update(catalogue, text) if library is None else Extent.of_library(catalogue, catalogue[library])
-    if updates.reads_the_graph(text):
-        kb.opened(extent.datasets[0]).bring_up_to_date()
-        learn_models_for(kb.opened(extent.datasets[0]), text)
+
+    def infer(learned: bool) -> None:
+        (opened := kb.opened(extent.datasets[0])).derivation.write_if_stale()
+        if learned:
+            opened.bring_up_to_date()
+            learn_models_for(opened, text)
+
     with _functions(kb, extent.datasets) as functions:
-        return updates.changes(extent, sparql.in_stored_terms(text, extent.prefixes), functions)
+        return updates.changes(extent, sparql.in_stored_terms(text, extent.prefixes), functions, infer)
 
 
 @contextmanager

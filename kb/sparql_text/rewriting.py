@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from likewise.kb.errors import LikewiseError
+from likewise.kb.sparql_text.operations import run_together
 from likewise.kb.sparql_text.patterns import Pattern, Patterns, UnexpectedError
 from likewise.kb.sparql_text.tokens import Edit, Text, Token, flattened
 from likewise.kb.terms import STORED_AS, NamedNode
@@ -77,15 +78,16 @@ def with_stored_predicates(text: Text) -> str:
         return text.text
     pairs = zip(text.outermost, text.outermost[1:], strict=False)
     kept = set(flattened(template for construct, template in pairs if construct.key == "CONSTRUCT"))
-    kept.update(end for pattern in _patterns(text)[0] for end in pattern.ends)
+    kept.update(end for pattern in patterns_of(text)[0] for end in pattern.ends)
     return text.edited((token.start, token.end, str(stored)) for token, stored in meant.items() if token not in kept)
 
 
-def _patterns(text: Text) -> tuple[list[Pattern], str]:
+def patterns_of(text: Text) -> tuple[list[Pattern], str]:
+    """Return the basic graph patterns of a text, and a start of variables' names that it does not use."""
     try:
         patterns = Patterns(text)
-    except UnexpectedError:  # pyoxigraph also takes words that are run together, as in "FILTERisIRI(?x)".
-        raise LikewiseError("The SPARQL cannot be read as it is spaced. Put a space between every two terms.") from None
+    except UnexpectedError:
+        raise run_together() from None
     return patterns.found, patterns.unused
 
 
@@ -96,7 +98,7 @@ def counting_once(text: Text, repeats: Repeats, parameters: Collection[str]) -> 
     solution once in a union, so each pattern that could match in two graphs becomes a SELECT DISTINCT of itself.
     `parameters` are the variables that will be given values.
     """
-    patterns, unused = _patterns(text)
+    patterns, unused = patterns_of(text)
     edits: list[Edit] = []
     for pattern in patterns:
         if pattern.counted and any(repeats(*map(text.node, triple)) for triple in pattern.triples):
