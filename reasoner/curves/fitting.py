@@ -12,7 +12,7 @@ from itertools import combinations, compress
 from typing import Self
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy
 
 from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.curves.bases import Shape, Shapes
@@ -262,7 +262,7 @@ def _curves(design: Design, fits: Sequence[_Coefficients], centre: float, size: 
     )
     for at in np.flatnonzero(signs):
         knots = tables[at][:-1]
-        knots[:] = isotonic_regression(
+        knots[:] = scipy.optimize.isotonic_regression(
             knots, weights=design.occupancy[at][:-1] + 1e-9, increasing=bool(signs[at] > 0)
         ).x
     joins = defaultdict(list)

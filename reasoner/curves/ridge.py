@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, lapack
+import scipy
 
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.curves.bases import Shape
@@ -83,8 +83,10 @@ def fit_ridge(
             moment += design.T @ target[rows]
         for _ in range(updates):
             variances = terms.variances[terms.of_feature]
-            factor = cholesky(gram + np.diag(1 / variances), lower=True, check_finite=False, overwrite_a=True)
-            inverse = lapack.dtrtri(factor, lower=1, overwrite_c=1)[0]
+            factor = scipy.linalg.cholesky(
+                gram + np.diag(1 / variances), lower=True, check_finite=False, overwrite_a=True
+            )
+            inverse = scipy.linalg.lapack.dtrtri(factor, lower=1, overwrite_c=1)[0]
             coefficients = inverse.T @ (inverse @ moment)
             determined = np.maximum(0, 1 - np.einsum("ij,ij->j", inverse, inverse) / variances)
             noise = max(target @ target - moment @ coefficients, 1e-9 * count) / max(1, count - 1)

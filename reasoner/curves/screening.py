@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+import scipy
 
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves.fitting import Design, pair_evidence
@@ -124,7 +124,7 @@ def _chance_beside(fit: Ridge, features: Ints) -> float:
     determined = (1 - np.linalg.eigvalsh(covariance / prior / prior[:, None])).clip(1e-9, 1)
     wald = coefficients @ np.linalg.solve(covariance, coefficients) / max(fit.noise, _EXACT)
     scale = determined @ determined / determined.sum()
-    return float(chdtrc(determined.sum() / scale, wald / scale))
+    return float(scipy.special.chdtrc(determined.sum() / scale, wald / scale))
 
 
 def _chance_alone(column: Column, ranks: Floats) -> float:
@@ -133,10 +133,10 @@ def _chance_alone(column: Column, ranks: Floats) -> float:
     if not np.ptp(values) or not np.ptp(ranks):
         return 1.0
     if column.attribute.numeric:
-        return float(chdtrc(1, (len(ranks) - 1) * np.corrcoef(_ranks(values), ranks)[0, 1] ** 2))
+        return float(scipy.special.chdtrc(1, (len(ranks) - 1) * np.corrcoef(_ranks(values), ranks)[0, 1] ** 2))
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     between = (np.bincount(groups, ranks - ranks.mean()) ** 2 / sizes).sum()
-    return float(chdtrc(len(sizes) - 1, between / ranks.var(ddof=1)))
+    return float(scipy.special.chdtrc(len(sizes) - 1, between / ranks.var(ddof=1)))
 
 
 def fewer(design: Design, values: Floats, line_of: Ints, needed: Mask, most: int) -> Mask:

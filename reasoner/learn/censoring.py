@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
-from scipy.special import erfcx
+import scipy
 
 from likewise.kb.table import Column, Floats, Table
 from likewise.reasoner.curves.scale import Scale
@@ -50,7 +50,7 @@ def _expected(training: TrainingSet) -> Floats:
         sd = float(np.sqrt(np.mean((working - fitted) ** 2 + doubts))) or 1e-9
         # The mean and variance of a normal law beyond a cut that lies so many sds out.
         cut = outward * (bounds - fitted) / sd
-        hazard = np.sqrt(2 / np.pi) / erfcx(cut / np.sqrt(2))
+        hazard = np.sqrt(2 / np.pi) / scipy.special.erfcx(cut / np.sqrt(2))
         doubts = censored * sd**2 * np.maximum(0, 1 + cut * hazard - hazard**2)
         before, working = working, np.where(censored, fitted + outward * sd * hazard, bounds)
         if np.abs(working - before).max() < _SETTLED * sd:

@@ -4,10 +4,8 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.linalg import block_diag
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.reuse.blending import boltzmann
@@ -137,7 +135,9 @@ def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
         return float(importance @ errors + pulled @ (parameters - anchor)), gradient + 2 * pulled
 
     bounds = [(-10.0, 8.0)] * (width + 1) + [(_LEAST_STRENGTH, 1.0)] * effects.shape[1]
-    found = minimize(loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}).x
+    found = scipy.optimize.minimize(
+        loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}
+    ).x
     return Tuning(np.exp(found[:width]), float(np.exp(found[width])), found[width + 1 :])
 
 
@@ -151,7 +151,7 @@ def _pulls(width: int, lines: int) -> Floats:
     def block(size: int, apart: float, together: float) -> Floats:
         return apart * (np.eye(size) - 1 / size) + together / size**2
 
-    pulls: Floats = block_diag(
+    pulls: Floats = scipy.linalg.block_diag(
         block(width, _PULL_RELEVANCE, _PULL_TEMPERATURE), [_PULL_OUT_OF_LINE], block(lines, _PULL_LINE, _PULL_STRENGTH)
     )
     return pulls
@@ -168,7 +168,7 @@ class _SoftCut:
         best, last, following, beyond = costs[self.rows, self.marks].T[:, :, None]
         self.blur = _BLUR * (beyond - best) + 1e-2
         self.inside = ((last + following) / 2 - costs) / self.blur
-        self.kept = expit(self.inside) if pool > analogs else np.ones_like(costs)
+        self.kept = scipy.special.expit(self.inside) if pool > analogs else np.ones_like(costs)
         odds = np.exp(best - costs) * self.kept
         self.weights = odds / odds.sum(axis=1, keepdims=True)
 

@@ -33,6 +33,8 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], most: int = 8
 
 @cache
 def _libraries() -> Any:
+    import scipy.linalg  # noqa: F401  (Only a library that is loaded can be limited, and SciPy has a BLAS of its own.)
+
     return ThreadpoolController()
 
 

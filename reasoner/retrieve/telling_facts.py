@@ -5,8 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from scipy.sparse import csc_array
-from scipy.special import ndtri
 
 from likewise.kb.library import Library
 from likewise.kb.structure import Expression
@@ -105,7 +105,7 @@ def _normal_scores(values: Floats, features: list[Floats]) -> Floats:
     design = np.array(features).T
     residuals = (values - design @ np.linalg.lstsq(design, values, rcond=None)[0]) / (np.ptp(values) or 1)
     _, group, sizes = np.unique(residuals.round(9), return_inverse=True, return_counts=True)
-    scores = ndtri((np.cumsum(sizes) - sizes / 2) / len(values))[group]
+    scores = scipy.special.ndtri((np.cumsum(sizes) - sizes / 2) / len(values))[group]
     standard: Floats = (scores - scores.mean()) / (scores.std() or 1)
     return standard
 

@@ -6,7 +6,7 @@ from statistics import NormalDist
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Mask
@@ -55,7 +55,7 @@ class Calibration:
             return float((logs + ratios).sum() + pull @ moved**2), features.T @ (1 - ratios) + 2 * pull * moved
 
         limits = [(-5.0, 5.0), (0.0, 2.0), (0.0, 2.0), (-2.0, 2.0), (0.0, 2.0), (0.0, 10.0)]
-        slopes = minimize(surprise, _FIRST_SLOPES, jac=True, method="L-BFGS-B", bounds=limits).x / sizes
+        slopes = scipy.optimize.minimize(surprise, _FIRST_SLOPES, jac=True, method="L-BFGS-B", bounds=limits).x / sizes
         expected = cls(usual, bounds, centres, slopes).expected_errors(blended)
         return cls(usual, bounds, centres, slopes, np.sort(errors / expected))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.curves.scale import Scale
@@ -140,5 +140,7 @@ class LinkWeights:
         # Dissent may count against a rival, but never for it.
         bounds[len(PRIOR_SLOPES) : width] = [(-20.0, 0.0)] * (width - len(PRIOR_SLOPES))
         start = np.r_[self.slopes, self.biases, self.offset_share]
-        best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40}).x
+        best = scipy.optimize.minimize(
+            loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40}
+        ).x
         return type(self)(best[:width], best[width:-1], float(best[-1]), self.earlier)

@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from likewise.kb.table import Floats, Ints, Mask, Table
 
@@ -117,7 +117,8 @@ def near_copies(records: Records) -> Ints:
 
 def _linked(pairs: Ints, count: int) -> Ints:
     """Return for each of so many rows the first that a chain of `pairs` links it to."""
-    labels = connected_components(coo_array((np.ones(pairs.shape[1], bool), tuple(pairs)), shape=(count, count)))[1]
+    links = coo_array((np.ones(pairs.shape[1], bool), tuple(pairs)), shape=(count, count))
+    labels = scipy.sparse.csgraph.connected_components(links)[1]
     return np.unique(labels, return_index=True)[1][labels]
 
 

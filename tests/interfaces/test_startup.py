@@ -3,8 +3,10 @@
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
+from likewise import KnowledgeBase
 from likewise.cli import COMMANDS, main
 
 NUMERICAL = {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "numba", "pyoxigraph"}
@@ -26,6 +28,13 @@ def test_the_list_of_commands_loads_no_numerical_library():
     shown, modules = imported_by("--help")
     assert all(f"  {name} " in shown for name in COMMANDS)
     assert not modules & NUMERICAL
+
+
+def test_a_correction_loads_nothing_that_only_learning_or_other_commands_need(tmp_path):
+    KnowledgeBase(tmp_path).load(pd.DataFrame({"area": [40, 50], "rent": [600, 700]})).close()
+    shown, modules = imported_by("correct", tmp_path, 1, "area=45")
+    assert shown == "Corrected case 1.\n"
+    assert not modules & {"scipy.optimize", "scipy.linalg", "scipy.special", "sklearn", "numba", "rdflib", "jinja2"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -8,8 +8,8 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+import scipy
 from scipy.sparse import diags_array
-from scipy.special import erf
 
 from likewise.kb.errors import ABOVE_ZERO, checked
 from likewise.kb.table import Floats
@@ -74,7 +74,8 @@ class Chain:
     @property
     def errors(self) -> Floats:
         """The mean distance from each point to the truth."""
-        errors: Floats = self.grid * erf(self.grid / 2**0.5) + (2 / np.pi) ** 0.5 * np.exp(-(self.grid**2) / 2)
+        balance = scipy.special.erf(self.grid / 2**0.5)
+        errors: Floats = self.grid * balance + (2 / np.pi) ** 0.5 * np.exp(-(self.grid**2) / 2)
         return errors
 
     def answers(self, anchors: Any, steps: int) -> Floats:
