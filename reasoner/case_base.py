@@ -1,24 +1,20 @@
 """A library, with the models that questions about it need."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from itertools import starmap
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from likewise.kb.authored import key
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri, public_name
-from likewise.kb.overrides import Override
 from likewise.kb.table import Attribute, Column, Floats, Table
-from likewise.ontologies.vocabulary import LW, TYPE
+from likewise.reasoner import remarks
 from likewise.reasoner.admission import TRAINING_SETS_KEPT, Admission
 from likewise.reasoner.carve.carver import Carver
-from likewise.reasoner.carve.overruled import worded_override
 from likewise.reasoner.carve.stretches import Stretch, stretch_of
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.fold_models import FOLDS, with_lenders
@@ -27,15 +23,12 @@ from likewise.reasoner.learn.scopes import Scope
 from likewise.reasoner.learn.strategy import Learner
 from likewise.reasoner.learn.training import TrainingSet
 from likewise.reasoner.learn.vetting import set_aside_cautions
-from likewise.reasoner.model.attributes import AttributeModel
-from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.model import Model
 from likewise.reasoner.model.zeros import ZeroModel
 from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import CaseName
-from likewise.reasoner.proof.findings import NamedOverride
 from likewise.reasoner.proof.wording import worded
 from likewise.reasoner.question import Question, Target
 from likewise.reasoner.retrieve.descriptions import Descriptions
@@ -45,8 +38,6 @@ from likewise.reasoner.reuse.cautions import given_away
 
 # Models are large, so only the latest few are kept.
 _LEARNERS_KEPT = 8
-# A curve is flat if it spans less than this share of the usual error.
-_FLAT = 0.01
 
 
 class CaseBase(Admission):
@@ -161,9 +152,13 @@ class CaseBase(Admission):
         hidden = [Term("copies_hidden", [self.name(each).label for each in copies])] * bool(copies)
         given = [*library.notes_on(c for c in attributes if c.attribute.order), *question.target.notes]
         used = {column.attribute.iri for column in model.known.cases}
-        levelled = [(column.attribute, self.stretch(column)) for column in attributes if column.levels_of(0)]
+        levelled = [
+            (column.attribute, stretch_of(self.carver, column, 0)) for column in attributes if column.levels_of(0)
+        ]
         stretches = {name: found for name, found in levelled if isinstance(found, Stretch) and name.iri in used}
-        cuts = (each for name, stretch in stretches.items() for each in self.overrides_in(stretch, name))
+        overrides = list(remarks.overrides_bearing_on(question, scope, training, model))
+        for name, stretch in stretches.items():
+            overrides += remarks.overruled_cuts(self.carver, name, stretch.contexts)
         return Probe(
             attributes=attributes,
             level=question.level,
@@ -176,7 +171,7 @@ class CaseBase(Admission):
             links=question.target.links,
             descriptions=self.descriptions,
             cautions=(
-                *self._unused(question, scope, model, training.background.barred),
+                *remarks.unused_values(question, scope, training, model),
                 *hidden,
                 *(found for _, found in levelled if isinstance(found, Term)),
                 *given_away(attributes, model.known, training.giveaways)[0],
@@ -184,58 +179,13 @@ class CaseBase(Admission):
                 *(Term("reading_note", note) for note in given),
             ),
             findings=tuple(stretch.finding(name) for name, stretch in stretches.items()),
-            overrides=self.named([*self._overrides(question, scope, model), *cuts]),
+            overrides=remarks.named_overrides(self.carver, overrides),
         )
 
     def retain(self, question: Question) -> None:
         """Keep the partitions that a question needed. Its model was kept when it was learned."""
         if not question.held_out:
             self._retention.keep_cuts()
-
-    def stretch(self, column: Column) -> Stretch | Term:
-        """Return what the levels in a column of one row stand for."""
-        return stretch_of(self.carver, column, 0)
-
-    def stated_level(self, question: Question) -> Column | None:
-        """Return one row of the quantity that is asked for, if the target has a level in place of a number."""
-        target, row, iri = question.target, self.row(question.target), question.quantity.iri
-        if row is None:
-            columns = (*filter(None, [target.stated_level]), *target.values)
-        else:
-            own = (c for c in self.library.table if c.attribute.iri == iri and c.levels_of(row))
-            columns = (*(column.take(np.array([row])) for column in own), *target.values)
-        return next(
-            (c for c in self.carver.compared(Table(1, columns)) if c.attribute.iri == iri and c.levels_of(0)), None
-        )
-
-    def overrides_in(self, stretch: Stretch, quantity: Attribute) -> list[Override]:
-        """Return the overrides of the cuts that bound a stretch."""
-        cuts = self.library.authored.overrides_of(quantity, "cut")
-        return [
-            each for each in cuts if any(self.carver.is_in(each.context, place.context) for place in stretch.places)
-        ]
-
-    def _overrides(self, question: Question, scope: Scope, model: Model) -> Iterator[Override]:
-        """Yield the overrides that bear on a question."""
-        authored, contexts, target = self.library.authored, self.carver.contexts, question.target
-        given = {key(column.attribute.iri) for column in target.values if column.stated.any()}
-        for each in authored.overrides_of(question.quantity, "dependence"):
-            context = contexts.named(each.context)
-            if context and context.iri in (LW.AllCases, *scope.contexts):
-                yield from [each] * (target.iri is not None or key(each.influence or "").partition("/")[0] in given)
-        for column in model.known.cases:
-            within = contexts.by_value(column.contexts.attribute).values() if column.contexts else ()
-            for each in authored.overrides_of(column.attribute, "cut"):
-                yield from [each] * any(
-                    self.carver.is_in(each.context, c) for c in (self.scopes.context(scope), *within)
-                )
-        yield from model.known.overrides
-
-    def named(self, overrides: Iterable[Override]) -> tuple[NamedOverride, ...]:
-        contexts = self.carver.contexts
-        return tuple(
-            NamedOverride(each.name, each.iri, worded_override(each, contexts)) for each in dict.fromkeys(overrides)
-        )
 
     def rehearsal(
         self, question: Question, probe: Probe, row: int, fellows: tuple[int, ...], readable: frozenset[str]
@@ -262,41 +212,11 @@ class CaseBase(Admission):
         strays = (row for row in model.known.strays if training.quantity.known[training.position(row)].all())
         aside = {**training.set_aside, **dict.fromkeys(strays, "stray")}
         notes = (Term("reading_note", note) for note in self.library.notes_on([quantity, *model.known.cases]))
-        levels = (level for c in (quantity, *model.known.cases) if c.levels is not None for level in _contexts_named(c))
-        contexts = (
-            (name, quantity.attribute) for name in self.library.authored.in_context.get(key(quantity.attribute.iri), ())
-        )
-        doubts = filter(None, starmap(self.carver.contexts.doubt_about, (*contexts, *levels)))
-        return [*self.set_aside_cautions(quantity, aside), *doubts, *_flattened(training, model), *notes]
+        doubts = *remarks.doubtful_contexts(training, model), *remarks.flattened_curves(training, model)
+        return [*self.set_aside_cautions(quantity, aside), *doubts, *notes]
 
     def set_aside_cautions(self, quantity: Column, set_aside: Mapping[int, str]) -> Iterator[Term]:
         return set_aside_cautions(quantity, set_aside, lambda row: self.name(row).label)
-
-    def _unused(self, question: Question, scope: Scope, model: Model, barred: Collection[str]) -> Iterator[Term]:
-        """Yield a caution for each value that was given for a new case, and that the model has no use for."""
-        used = {column.attribute.iri for column in model.known.cases}
-        if isinstance(model, LinkModel):
-            used |= {relation for relation, _ in question.target.links}
-        if isinstance(model, ZeroModel):
-            used |= {each.attribute.iri for each in model.classes}
-        used |= {column.contexts.attribute.iri for column in model.known.cases if column.contexts}
-        used |= {self.scopes.context(scope).category or TYPE} if scope.sort else set()
-        # What was given may count by what it entails, and what it entails was never given.
-        grounds = question.target.grounds
-        used |= {given for entailed, given in grounds if entailed in used} | {entailed for entailed, _ in grounds}
-        for column in question.target.values if question.target.iri is None else ():
-            ruled = question.rules and question.rules.may_read(column.attribute.name)
-            if not {column.attribute.iri, column.attribute.predicate} & used and column.stated.any() and not ruled:
-                name, contexts = (
-                    key(column.attribute.iri),
-                    map(self.carver.contexts.named, {LW.AllCases, *scope.contexts}),
-                )
-                if name in self.carver.denied(question.quantity, filter(None, contexts)):
-                    yield Term("overruled", column.attribute, question.quantity)
-                elif name not in barred:
-                    yield Term("uninformative", column.attribute, question.quantity)
-                else:
-                    yield Term("forbidden", column.attribute)
 
     def unusable(self, question: Question, model: Model, row: int) -> Term | None:
         """Return why a case is not among the model's known cases, if it is not."""
@@ -318,21 +238,6 @@ class CaseBase(Admission):
             return Term("other_sort")
         kind = model.class_of(self._attributes(question)) if isinstance(model, ZeroModel) else None
         return None if kind and row in kind.rows else Term("of_a_zero_class", quantity.attribute)
-
-
-def _contexts_named(column: Column) -> list[tuple[str, Attribute]]:
-    """Return the contexts that a column's levels are stated in by their IRIs."""
-    names = {level.context or "" for row in np.flatnonzero(column.levelled).tolist() for level in column.levels_of(row)}
-    return [(name, column.attribute) for name in sorted(names) if "://" in name]
-
-
-def _flattened(training: TrainingSet, model: Model) -> Iterator[Term]:
-    """Yield a caution for each curve that a stated direction has made flat, since the cases run the other way."""
-    own = model.by_attributes if isinstance(model, ZeroModel | LinkModel) else model
-    if isinstance(own, AttributeModel) and own.adjuster.curves.layout:
-        for at in np.flatnonzero(training.background.signs(own.known.cases)).tolist():
-            if np.ptp(own.adjuster.curves.tables[at][:-1]) < _FLAT * own.adjuster.usual_error:
-                yield Term("qprop_contradicted", own.known.quantity, own.known.cases.columns[at].attribute)
 
 
 def _source(column: Column) -> str:

@@ -19,6 +19,8 @@ Direction: TypeAlias = Literal["rises", "falls", "varies"]
 
 # A qprop is not asserted if its curve spreads less than this share of the quantity's own spread.
 _WEAKEST = 0.05
+# Nor is it unless the cases follow it by so many standard errors.
+_SURE = 2.0
 _FEWEST_CASES, _MOST_CASES, _MOST_INFLUENCES = 5, 1_500, 20
 
 
@@ -70,10 +72,12 @@ def learn_qprops(quantity: Column, others: Table, context: Context, margin: floa
         return
     symbols = [Levels.of(c, Partition(())) if c.attribute.numeric else Names.of(c) for c in cases]
     design = Design.of(cases, symbols, np.ones(len(symbols)))
-    effects = design.effects(design.fit_alone((values - values.mean()) / values.std()).coefficients)
-    for influence, effect in zip(cases, effects.T, strict=True):
+    fit = design.fit_alone((values - values.mean()) / values.std())
+    for influence, effect in zip(cases, design.effects(fit.coefficients).T, strict=True):
         way = direction(influence, effect, values, margin)
-        beyond_chance = abs(rank_correlation(influence.values, values)) > 2 * margin / np.sqrt(influence.known.sum())
+        # Other things being equal: the other curves' effects are taken out first.
+        correlation = rank_correlation(influence.values, effect + fit.residuals)
+        beyond_chance = abs(correlation) * np.sqrt(influence.known.sum()) > _SURE * margin
         if way != "varies" and effect.std() >= _WEAKEST * margin and beyond_chance:
             strength = round(min(1.0, float(effect.std())), 3)
             yield Qprop(quantity.attribute, influence.attribute, way == "rises", strength, context)

@@ -45,6 +45,10 @@ class Stretch(NamedTuple):
         return float(self.quantiles[len(self.quantiles) // 2])
 
     @property
+    def contexts(self) -> list[Context]:
+        return [place.context for place in self.places]
+
+    @property
     def words(self) -> str:
         return " and ".join(f"{place.level.name} among {place.context.noun}" for place in self.places)
 

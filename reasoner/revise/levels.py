@@ -5,12 +5,13 @@ from math import inf, nextafter
 
 import numpy as np
 
-from likewise.kb.table import Floats
-from likewise.reasoner.carve.stretches import Stretch
+from likewise.kb.table import Column, Floats, Table
+from likewise.reasoner.carve.stretches import Stretch, stretch_of
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.tree import Blend, Bounded, Proof
 from likewise.reasoner.question import Question
+from likewise.reasoner.remarks import named_overrides, overruled_cuts
 
 # The estimate's distribution is represented by these quantiles.
 _SHARES = (np.arange(400) + 0.5) / 400
@@ -24,9 +25,9 @@ def within_its_level(cases: CaseBase, question: Question, proof: Proof) -> Proof
     Of all the values that the analogs make likely, only those in the level remain. The less that is, the more the known
     values in the level decide.
     """
-    if (column := cases.stated_level(question)) is None:
+    if (column := _stated_level(cases, question)) is None:
         return proof
-    if isinstance(stretch := cases.stretch(column), Term):
+    if isinstance(stretch := stretch_of(cases.carver, column, 0), Term):
         return replace(proof, cautions=(*proof.cautions, stretch))
     least, most = stretch.lower, nextafter(stretch.upper, -inf) if stretch.upper < inf else inf
     ends = proof.value, proof.low, proof.high
@@ -43,8 +44,19 @@ def within_its_level(cases: CaseBase, question: Question, proof: Proof) -> Proof
         cautions=(Term("level_contradicted", question.quantity, stretch.words),)
         * (proof.high < least or proof.low > most),
         findings=(stretch.finding(question.quantity, estimated=True),),
-        overrides=cases.named(cases.overrides_in(stretch, question.quantity)),
+        overrides=named_overrides(cases.carver, overruled_cuts(cases.carver, question.quantity, stretch.contexts)),
     )
+
+
+def _stated_level(cases: CaseBase, question: Question) -> Column | None:
+    """Return one row of the quantity that is asked for, if the target has a level in place of a number."""
+    target, row, iri = question.target, cases.row(question.target), question.quantity.iri
+    if row is None:
+        own = [target.stated_level] if target.stated_level else []
+    else:
+        own = [c.take(np.array([row])) for c in cases.library.table if c.attribute.iri == iri and c.levels_of(row)]
+    columns = cases.carver.compared(Table(1, (*own, *target.values)))
+    return next((column for column in columns if column.attribute.iri == iri and column.levels_of(0)), None)
 
 
 def _conditioned(blend: Blend, level: float, stretch: Stretch) -> tuple[float, float, float]:
