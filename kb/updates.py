@@ -11,16 +11,17 @@ from typing import Any
 import pyoxigraph as ox
 
 from likewise.kb.dataset import ENTAILED_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset
-from likewise.kb.edits import OPPOSITES, WHAT_CAN_BE_EDITED, Edits, Values, editables, edits_made, values_in
+from likewise.kb.edits import OPPOSITES, WHAT_CAN_BE_EDITED, Edits, editables, edits_made, values_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
 from likewise.kb.learned import is_learned_form
 from likewise.kb.overrides import Override, plain_value
 from likewise.kb.sparql import Functions
-from likewise.kb.terms import NamedNode, Quad, level_term, link, node
+from likewise.kb.terms import NamedNode, Quad, node
+from likewise.kb.updating.levels import stated_levels, withdrawn_levels
 from likewise.kb.updating.pending import INFERRED, Pending
 from likewise.kb.updating.running import Update
-from likewise.ontologies.vocabulary import DATA, LW, TYPE
+from likewise.ontologies.vocabulary import LW, TYPE
 
 
 def changes(
@@ -44,8 +45,10 @@ def changes(
         raise LikewiseError(f"Only Likewise writes to that graph. Insert into the default graph. {WHAT_CAN_BE_EDITED}")
     carried = _carried_along(untaken, lost, stated)
     added = {quad for quad in untaken - carried if not is_learned_form(quad)}
-    added.update(_stated_levels(untaken - carried - added, pending))
-    superseded, overrides = _superseding(dataset, edits.overrides, added)
+    added.update(stated_levels(untaken - carried - added, pending))
+    deleted = {quad.subject for quad in unstated}
+    unstated.update(withdrawn_levels([quad for quad in lost if quad.subject not in deleted], pending))
+    superseded, overrides = _superseding(dataset, _still_about_something(edits.overrides, unstated, pending), added)
     added.update(quad for each in overrides for quad in each.statements())
     if not (unstated or unshared or added) and (lost or untaken):
         raise LikewiseError(_refusal(dataset, edits, min(lost or untaken, key=str)))
@@ -80,17 +83,11 @@ def _carried_along(inserted: set[Quad], lost: set[Quad], stated: Iterable[Any]) 
     return {quad for quad in inserted if own and inferred.intersection(likenesses(quad))}
 
 
-def _stated_levels(inserted: Iterable[Any], pending: Pending) -> Iterator[Quad]:
-    """To put a case in a learned level states that level, unless the case has the number."""
-    for quad in (each for each in inserted if each.predicate == node(TYPE)):
-        said: Values = values_in(pending.matching((node(f"{quad.object.value}-term"), None, None)))
-        parts = {predicate: str(min(values)) for (_, predicate), values in said.items()}
-        if LW.function in parts and not any(pending.matching((quad.subject, node(parts[LW.quantity]), None))):
-            collection, term = level_term(
-                parts[LW.function], parts[LW.quantity], parts[LW.context], DATA + "collection/"
-            )
-            statements = (link(quad.subject.value, TYPE, collection), *term)
-            yield from (each for each in statements if each not in pending.dataset)
+def _still_about_something(overrides: list[Override], unstated: set[Any], pending: Pending) -> list[Override]:
+    """To delete an attribute, with all that is said of it, overrules nothing."""
+    emptied = {each for each in {quad.predicate for quad in unstated} if not any(pending.matching((None, each, None)))}
+    gone = {each.value for each in emptied}
+    return [each for each in overrides if not gone & {each.quantity, each.influence}]
 
 
 def _superseding(dataset: Dataset, made: list[Override], added: set[Any]) -> tuple[set[Quad], list[Override]]:

@@ -175,6 +175,15 @@ def test_putting_a_case_in_a_learned_level_states_it(kb):
     kb.correct("S1", {"area": None})
     kb.update("INSERT { data:S1 a ?level } WHERE { ?level rdfs:label 'Low area among town Boone' }")
     assert kb.estimate("area", case="S1").high < span(kb, "area", "Low", "town Boone")[1]
+    kb.correct("S2", {"area": "High"})
+    kb.update("""DELETE { ?case a ?level } WHERE { VALUES ?case { data:S1 data:S2 }
+        ?case a ?level . [] lw:denotes ?level ; lw:quantity data:area ; lw:size [] }""")
+    assert "levels" not in kb.describe()["attributes"]["area"]
+
+
+def test_a_copy_of_a_case_does_not_get_the_levels_of_a_number_that_was_left_out(kb):
+    kb.update("INSERT { data:copy ?p ?o } WHERE { data:S1 ?p ?o FILTER (?p NOT IN (data:price, rdfs:label)) }")
+    assert "levels" not in kb.describe()["attributes"]["price"]
 
 
 def test_cases_match_by_their_place_in_their_own_contexts(saved):

@@ -249,3 +249,9 @@ def test_an_estimate_says_when_an_override_cannot_do_what_it_says(kb, saved):
     kb.use_rules(saved("adjust(premium, price, town, ames, 1000).\nadjust(premium, price, town, boone, 0).", "town.pl"))
     boone = kb.query("SELECT ?id { [] data:town 'Boone' ; rdfs:label ?id } ORDER BY ?id").id[0]
     assert "takes the place of the curve" in " ".join(kb.estimate("price", HOUSE, pin=boone).warnings)
+
+
+def test_deleting_an_attribute_overrules_nothing(kb):
+    kb.update("DELETE { ?s ?p ?o } WHERE { ?s ?p ?o FILTER (data:age IN (?s, ?p, ?o)) }")
+    assert kb.overrides().empty
+    assert "age" not in kb.describe()["attributes"]
