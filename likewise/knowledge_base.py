@@ -277,14 +277,13 @@ class KnowledgeBase(RecordedStore):
         """Return a case's estimate without its proof, and those of the cases that come at little further cost."""
         asking = Asking(self._library_for(opened.name, quantity, ()), quantity)
         question, cases = self._question(asking, quantity, level, None, DEFAULT), asking.opened.case_base
-        if self.rules:  # They may give a case its value, or derive a quantity that no case has.
-            found = self.estimate(quantity, case=opened.library.names[row], level=level, library=opened.name)
+        if not cases.library.columns_named(quantity) or asking.derived_rows(question.quantity, np.array([row])):
+            found = pipeline.estimate(cases, asking.about(question, cases.target(row, question.quantity)))
             return [Filled(row, found.value, found.low, found.high, [], found.reservations)]
         rows = filling.companions(cases, question, row)
-        return [
-            each._replace(row=asked)
-            for asked, each in zip(rows.tolist(), filling.fill(cases, question, rows), strict=True)
-        ]
+        rows = np.setdiff1d(rows, asking.derived_rows(question.quantity, rows))
+        filled = filling.fill(cases, question, rows)
+        return [each._replace(row=asked) for asked, each in zip(rows.tolist(), filled, strict=True)]
 
     @reading
     def export_filled(

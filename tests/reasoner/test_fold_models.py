@@ -57,3 +57,11 @@ def test_neither_the_hidden_value_nor_the_order_of_rows_moves_an_estimate(price)
     other.loc[case, "price"] = price
     before, after = (KnowledgeBase().load(each).estimate("price", case=case) for each in (cases, other))
     assert after.to_dict() == before.to_dict()
+
+
+def test_rules_that_derive_facts_leave_a_query_and_a_single_estimate_equal(saved):
+    rules = "value(C, plot, P) :- value(C, area, A), value(C, lot, L), P is A * L.\n"
+    rules += "isa(C, dear) :- value(C, price, P), P > 2e5."
+    kb = KnowledgeBase().load(market()).use_rules(saved(rules, "plots.pl"))
+    found = kb.query(EVERY_CASE.replace("a lw:Case", "a lw:Case FILTER (?id IN ('S4', 'S5'))")).set_index("id")
+    assert found.value["S4"] == pytest.approx(kb.estimate("price", case="S4").value, rel=1e-9)
