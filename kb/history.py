@@ -140,6 +140,11 @@ class History:
     def __iter__(self) -> Iterator[Entry]:
         return (self[number] for number in range(1, len(self) + 1))
 
+    @property
+    def is_whole(self) -> bool:
+        """For a store that holds anything, whether the log reaches back to when it was empty."""
+        return len(self) > 0 and not self[1].follows_unlogged
+
     def _texts(self, number: int, predicate: NamedNode) -> list[str]:
         found: Any = self._store.quads.quads_for_pattern(_subject(number), predicate, None, HISTORY_GRAPH)
         return [quad.object.value for quad in found]

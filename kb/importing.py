@@ -1,17 +1,18 @@
 """Importing a source: choosing its library, and adding its statements in one transaction."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 from likewise.kb.authored import key
 from likewise.kb.belonging import Belonging, has_only_namesakes
 from likewise.kb.catalogue import Catalogue, checked_name, tidied
-from likewise.kb.columnar import joined
+from likewise.kb.columnar import Columnar, joined
 from likewise.kb.dataset import (
     CHOSEN_NAME,
-    DEFAULT_GRAPH,
     ID_COLUMN,
     NAME,
     RECORD_GRAPH,
@@ -22,44 +23,34 @@ from likewise.kb.dataset import (
 from likewise.kb.errors import LikewiseError, unknown_name, which_library
 from likewise.kb.history import Cause
 from likewise.kb.library import Library
-from likewise.kb.names import folded, public_name
+from likewise.kb.names import folded
 from likewise.kb.read.profiles import SourceProfile
 from likewise.kb.read.sources import Loaded
+from likewise.kb.refresh.planning import FirstImport, Refresh, refresh
+from likewise.kb.refresh.report import Imported
+from likewise.kb.refresh.series import Series
 from likewise.kb.terms import Quad, node
 from likewise.ontologies.vocabulary import DATA
 
 
-class Imported(NamedTuple):
-    """Where a source went.
+class Importer:
+    """One import. `ontologies` go with the source to its library, and govern how it is read.
 
-    Parameters
-    ----------
-    libraries : tuple of str
-        The libraries that hold it; none for an ontology that all libraries share.
-    started : tuple of str
-        Those of them that are new.
-    absorbed : tuple of str
-        The libraries that it linked to its own, and that are now part of that one.
+    With `update`, the source's values take the place of the library's. With `replace`, what it lacks is removed too.
     """
 
-    libraries: tuple[str, ...] = ()
-    started: tuple[str, ...] = ()
-    absorbed: tuple[str, ...] = ()
-
-
-class Importer:
-    """One import. `ontologies` go with the source to its library, and govern how it is read."""
-
-    def __init__(self, catalogue: Catalogue, ontologies: Sequence[Loaded] = ()) -> None:
-        self.catalogue = catalogue
+    def __init__(self, catalogue: Catalogue, ontologies: Sequence[Loaded], replace: bool, update: bool) -> None:
+        self.catalogue, self._replacing, self._updating = catalogue, replace, update
         self._ontologies = [(each, list(each.statements(Library))) for each in ontologies]
         self._additions: dict[Dataset, list[Iterable[Quad]]] = defaultdict(list)
+        self._firsts: list[FirstImport] = []
+        self._refreshes: list[tuple[Dataset, Refresh]] = []
         self._homes: list[Dataset] = []
         self._started: list[Dataset] = []
         self._absorbed: list[Dataset] = []
 
-    def run(self, source: Loaded, library: str | None, cause: Cause) -> tuple[Catalogue, Imported]:
-        """Add a source to the `library` that is named, or else to the one that it belongs to."""
+    def plan(self, source: Loaded, library: str | None) -> None:
+        """Work out how a source joins the `library` that is named, or else the one that it belongs to."""
         name = None if library is None else checked_name(library)
         if source.libraries:
             self._restore(source, name)
@@ -67,15 +58,43 @@ class Importer:
             self._place(source)
         else:
             self._add(source, self.catalogue.get(name) or self._start(source, name), chosen=True)
-        additions = {dataset: joined(parts) for dataset, parts in self._additions.items()}
-        first = {dataset: additions.pop(dataset) for dataset in list(additions) if dataset.is_empty}
-        changes = {dataset: ((), list(quads)) for dataset, quads in additions.items()}
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether it would overwrite values without being told to."""
+        return any(each.is_refused for _, each in self._refreshes)
+
+    def preview(self) -> Imported:
+        """Return what `apply` would do. The source is read to its end, since it may still turn out bad."""
+        for parts in self._additions.values():
+            deque(chain.from_iterable(part for part in parts if not isinstance(part, Columnar)), maxlen=0)
+        return replace(self._report(), applied=False)
+
+    def apply(self, source: str) -> tuple[Catalogue, Imported]:
+        """Make the change, and log it under the name of its `source`."""
+        first = {dataset: joined(parts) for dataset, parts in self._additions.items() if dataset.is_empty}
+        changes = {
+            dataset: (
+                [quad for home, each in self._refreshes if home is dataset for quad in each.removed],
+                [*chain(*parts)],
+            )
+            for dataset, parts in self._additions.items()
+            if dataset not in first
+        }
+        changes = {dataset: change for dataset, change in changes.items() if any(change)}
+        cause = Cause("import", source, self._report().counts)
+        after = self.catalogue.add(first, changes, self._absorbed, cause) if first or changes else self.catalogue
+        return after, self._report()
+
+    def _report(self) -> Imported:
         libraries, absorbed = (
             [each for each in found if each.base != SHARED] for found in (self._homes, self._absorbed)
         )
-        names = (tuple(each.name for each in datasets) for datasets in (libraries, self._started, absorbed))
-        after = self.catalogue.add(first, changes, self._absorbed, cause) if first or changes else self.catalogue
-        return after, Imported(*names)
+        homes, started, linked = (
+            tuple(each.name for each in datasets) for datasets in (libraries, self._started, absorbed)
+        )
+        reports = (*(each.report() for each in self._firsts), *(each.report for _, each in self._refreshes))
+        return sum(reports, Imported(homes, started, linked))
 
     def _restore(self, source: Loaded, only: str | None) -> None:
         """Add the libraries of an export, or `only` one of them. Each joins a namesake only if it belongs there."""
@@ -92,7 +111,14 @@ class Importer:
             self._add(source, self.catalogue.shared)
 
     def _holding(self, source: Loaded) -> list[Dataset]:
-        return [each for each in (*self.catalogue.datasets, self.catalogue.shared) if source.digest in each.sources]
+        """Return the datasets that have taken this very content, or else those that had it read otherwise."""
+        datasets = (*self.catalogue.datasets, self.catalogue.shared)
+        found = [each for each in datasets if source.digest in each.sources]
+        return found or [
+            each
+            for each in datasets
+            if any(s.content == source.content and s.options.sheet == source.options.sheet for s in Series.all_in(each))
+        ]
 
     def _place(self, source: Loaded) -> None:
         if holding := self._holding(source):
@@ -108,11 +134,13 @@ class Importer:
         if len(joined) > 1 and any(fit.iris for fit in fits.values()) and self._may_merge(joined):
             return self._add(source, self._merged(joined))
         home = self._one_of([dataset for dataset, fit in fits.items() if fit == best], source)
-        try:
+        if best != _Fit(ids=True):
             return self._add(source, home)
-        except LikewiseError:
-            if best != _Fit(ids=True):
-                raise
+        source = _repeatable(source)
+        with suppress(LikewiseError):
+            trial = refresh(source, home, self._reading(home), replacing=False, updating=False)
+            if trial.is_continued or not trial.is_refused:
+                return self._add(source, home)
         # Things that share only their ids, and disagree, are different things.
         return self._add(source, self._start(source, tidied(source.title)))
 
@@ -133,12 +161,12 @@ class Importer:
             and any(has_only_namesakes(each.attributes, source.profile) for each in standings)
         ):
             homes = [each.dataset for each in standings if each.is_about_it]
-        self._add_to_each(source, homes or [self.catalogue.shared])
+        datasets = (*self.catalogue.datasets, self.catalogue.shared)
+        earlier = [each for each in datasets if any(s.is_from(source.place) for s in Series.all_in(each))]
+        self._add_to_each(source, (self._replacing and earlier) or homes or [self.catalogue.shared])
 
     def _add_to_each(self, source: Loaded, datasets: Sequence[Dataset]) -> None:
-        if any(source.digest not in dataset.sources for dataset in datasets):
-            quads = list(source.statements(Library))
-            source = replace(source, statements=lambda _: quads)
+        source = _repeatable(source) if datasets[1:] else source
         for dataset in datasets:
             self._add(source, dataset)
 
@@ -184,23 +212,31 @@ class Importer:
         self._absorbed += others
         return home
 
-    def _add(self, source: Loaded, dataset: Dataset, chosen: bool = False) -> None:
-        """Note what a source adds to a dataset. If the source is refused, nothing is noted."""
+    def _further_ontologies(self, dataset: Dataset) -> list[tuple[Loaded, list[Quad]]]:
         loaded = dataset.sources
-        ontologies = [(each, quads) for each, quads in self._ontologies if each.digest not in loaded]
-        stated = [quad for _, quads in ontologies for quad in quads]
-        parts: list[Iterable[Quad]] = [
-            part for each, quads in ontologies for part in (quads, dataset.source_record(each.digest, each.prefixes))
-        ]
-        if source.digest not in loaded:
-            quads = source.statements(lambda: dataset.library_with(stated) if stated else dataset.library)
-            if source.profile.tabular and not dataset.is_empty:
-                _require_agreement(dataset, quads)
-            parts += (quads, dataset.source_record(source.digest, source.prefixes), _description(source))
+        return [(each, quads) for each, quads in self._ontologies if each.digest not in loaded]
+
+    def _reading(self, dataset: Dataset) -> Callable[[], Library]:
+        """Return a function that gives the library by which a table is read."""
+        stated = [quad for _, quads in self._further_ontologies(dataset) for quad in quads]
+        return lambda: dataset.library_with(stated) if stated else dataset.library
+
+    def _add(self, source: Loaded, dataset: Dataset, chosen: bool = False) -> None:
+        """Note what a source changes in a dataset. If the source cannot be read, nothing is noted."""
+        ontologies = (FirstImport(each, dataset, Library) for each, _ in self._further_ontologies(dataset))
+        parts = [part for each in ontologies for part in each.parts]
+        if dataset.is_empty:
+            self._firsts.append(first := FirstImport(source, dataset, self._reading(dataset)))
+            parts += first.parts
+        else:
+            planned = refresh(source, dataset, self._reading(dataset), self._replacing, self._updating)
+            self._refreshes.append((dataset, planned))
+            parts.append(planned.added)
+        if (column := source.profile.id_column) and folded(column) not in dataset.recorded(ID_COLUMN):
+            parts.append([library_record(ID_COLUMN, folded(column))])
         if chosen and not dataset.recorded(CHOSEN_NAME):
             parts.append([library_record(CHOSEN_NAME, dataset.name)])
-        if parts:
-            self._additions[dataset] += parts
+        self._additions[dataset] += parts
         self._homes.append(dataset)
 
 
@@ -223,20 +259,9 @@ class _Fit(NamedTuple):
         return self != _Fit()
 
 
-def _description(source: Loaded) -> Iterator[Quad]:
-    if source.profile.id_column is not None:
-        yield library_record(ID_COLUMN, folded(source.profile.id_column))
-
-
-def _require_agreement(dataset: Dataset, quads: Iterable[Any]) -> None:
-    """Refuse a table that gives a loaded case a second, different value."""
-    store, graph = dataset.store.quads, dataset.stored_name(DEFAULT_GRAPH)
-    for quad in quads:
-        if quad.predicate.value.startswith(DATA):
-            earlier: Any = next(store.quads_for_pattern(quad.subject, quad.predicate, None, graph), None)
-            if earlier and quad not in dataset:
-                case, name = public_name(quad.subject.value), public_name(quad.predicate.value)
-                raise LikewiseError(
-                    f'Case "{case}" already has {name} {earlier.object.value}, not {quad.object.value}. '
-                    "Give new cases new ids, change this one with `likewise correct`, or name another --library."
-                )
+def _repeatable(source: Loaded) -> Loaded:
+    """Return a source whose statements can be taken more than once, as a table's can anyway."""
+    if source.rows:
+        return source
+    quads = list(source.statements(Library))
+    return replace(source, statements=lambda _: quads)

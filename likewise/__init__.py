@@ -8,6 +8,7 @@ from likewise.kb.errors import FormatWarning, LikewiseError
 if TYPE_CHECKING:
     from likewise.estimators import AnalogicalClassifier, AnalogicalImputer, AnalogicalRegressor
     from likewise.kb.folder.upkeep import backup, check
+    from likewise.kb.refresh.report import ConflictError
     from likewise.knowledge_base import KnowledgeBase
     from likewise.reasoner.estimate import Estimate
     from likewise.reasoner.strategies.anchoring import best_bid
@@ -19,6 +20,7 @@ __all__ = [
     "AnalogicalClassifier",
     "AnalogicalImputer",
     "AnalogicalRegressor",
+    "ConflictError",
     "Estimate",
     "EstimateWarning",
     "FormatWarning",
@@ -38,6 +40,7 @@ _HOMES = {
     "AnalogicalClassifier": "estimators",
     "AnalogicalImputer": "estimators",
     "AnalogicalRegressor": "estimators",
+    "ConflictError": "kb.refresh.report",
     "Estimate": "reasoner.estimate",
     "EstimateWarning": "warning",
     "KnowledgeBase": "knowledge_base",

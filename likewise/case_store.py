@@ -9,7 +9,6 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import urlsplit
 
 import pandas as pd
 
@@ -18,26 +17,28 @@ from likewise.describing import description, joint_description
 from likewise.general_models import learn_models
 from likewise.kb import revision
 from likewise.kb.answers import as_rdflib
-from likewise.kb.catalogue import Catalogue, Changes, bundled
+from likewise.kb.catalogue import Catalogue, Changes, bundled, checked_name
 from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.extent import known_prefixes
 from likewise.kb.history import Cause
-from likewise.kb.importing import Imported, Importer
+from likewise.kb.importing import Importer
 from likewise.kb.library import Library
 from likewise.kb.names import public_name
 from likewise.kb.outputs import Inputs
-from likewise.kb.read.endpoint import is_endpoint
 from likewise.kb.read.learned import with_manifest
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.rdf import FORMATS
-from likewise.kb.read.sources import naming, read_ontology, read_source
+from likewise.kb.read.sources import naming, read_ontology
+from likewise.kb.refresh.remembered import read_as_before
+from likewise.kb.refresh.report import ConflictError, Imported
 from likewise.kb.store import Store, in_bulk
 from likewise.kb.terms import node
 from likewise.kb.write import as_written, loses_libraries, write_graph
 from likewise.ontologies import ontology_named
 from likewise.ontologies.vocabulary import LW, TYPE
 from likewise.open_library import OpenLibrary
+from likewise.outcomes import with_outcomes
 from likewise.reasoner.carve.carving import Carving
 from likewise.reasoner.carve.overruled import worded_override
 from likewise.reasoner.carve.partitions import k_means
@@ -62,23 +63,13 @@ def names_in(values: object) -> list[object]:
     return list(values.keys()) if isinstance(values, Mapping | pd.Series) else []
 
 
-def _named(source: object) -> str:
-    """Return what the log calls a source. An address loses its password and parameters."""
-    if not isinstance(source, str | os.PathLike):
-        return type(source).__name__
-    if is_endpoint(source):
-        parts = urlsplit(str(source))
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-    return os.fspath(source)
-
-
 class CaseStore(SharedStore):
     """Named libraries of cases. A change to one drops what was derived from it, and leaves the others alone.
 
     Attributes
     ----------
     imported : Imported
-        The libraries that the latest source went to.
+        The libraries that the latest source went to, and what it changed there.
     inputs : Inputs
         The files that it has read, which nothing that it writes may replace.
     """
@@ -175,7 +166,6 @@ class CaseStore(SharedStore):
         """The only library, with its models."""
         return self.open_library().case_base
 
-    @changing
     @in_bulk()
     def load(
         self,
@@ -192,29 +182,57 @@ class CaseStore(SharedStore):
         encoding: str | None = None,
         decimal: str | None = None,
         dates: str | None = None,
+        replace: bool = False,
+        update: bool = False,
+        dry_run: bool = False,
+        forget_options: bool = False,
     ) -> Self:
         """Add a file, `example:NAME`, SPARQL endpoint, DataFrame, rdflib Graph or owlready2 ontology.
 
         It goes to the `library` that is named, or else to the one that it belongs with, or to a new one. Any
-        `ontology` files go to that library alone. Loading the same content again adds nothing, and a source that
-        fails adds nothing. docs/files.md describes the other options.
+        `ontology` files go to that library alone. Cases that the library has are recognised, and `imported` tells
+        what changed. A source that fails changes nothing. docs/files.md describes the options for reading.
+
+        Parameters
+        ----------
+        replace, update : bool
+            Take the source's values where the library has others, which is otherwise refused with a `ConflictError`.
+            With `replace`, also remove what earlier exports of it had and it lacks. Your own changes stay.
+        dry_run : bool
+            Only work out `imported`.
+        forget_options : bool
+            Read it with just these options, and not also with those of its earlier exports.
         """
         corrections = dict(kinds or {}), dict(units or {}), several(unknown), sheet, encoding, decimal, dates
-        options = ReadOptions(id, several(ignore), *corrections)
+        options = ReadOptions(None if id is None else str(id), several(ignore), *corrections)
         files = several(os.fspath(ontology) if isinstance(ontology, os.PathLike) else ontology)
         self.inputs.add_source(source, map(ontology_named, files))
-        importer = Importer(self.catalogue, [read_ontology(ontology_named(file)) for file in files])
-        with naming(source):
-            loaded = read_source(source, options)
-            catalogue, self.imported = importer.run(loaded, library, Cause("import", _named(source)))
-        self._move_to(catalogue)
-        for name in self.imported.libraries:
-            if loaded.profile.tabular and (opened := self.open_library(name)).read_options != options:
-                self._open[name] = replace(opened, read_options=options)
-            if self.store.folder is None:
+        with self.turn(to_change=not dry_run):
+            ontologies = [read_ontology(ontology_named(file)) for file in files]
+            importer = Importer(self.catalogue, ontologies, replace, update)
+            with naming(source):
+                loaded, flags = read_as_before(source, options, () if forget_options else self._remembering(library))
+                importer.plan(loaded, library)
+                if dry_run or importer.is_refused:
+                    imported = importer.preview()
+                else:
+                    catalogue, imported = importer.apply(loaded.place or type(source).__name__)
+                    self._move_to(catalogue)
+            self.imported = (
+                Imported(notes=(f"Read as before, with {' '.join(flags)}.",) * bool(flags), applied=imported.applied)
+                + imported
+            )
+            if importer.is_refused and not dry_run:
+                raise ConflictError(os.fspath(source) if loaded.place else "The source", self.imported)
+            for name in imported.libraries if imported.applied and self.store.folder is None else ():
                 # Cases in memory are there to be asked about, so the first question need not wait for the index.
                 self.open_library(name).case_base  # noqa: B018
         return self
+
+    def _remembering(self, library: str | None) -> list[Dataset]:
+        """Return the libraries that a source may go to, and whose ways of reading may so apply to it."""
+        found = self.catalogue.datasets if library is None else [self.catalogue.get(checked_name(library))]
+        return list(filter(None, found))
 
     @reading
     def carve(
@@ -285,12 +303,13 @@ class CaseStore(SharedStore):
 
     @changing
     def correct(self, case: object, values: Mapping[str, Any], *, library: str | None = None) -> None:
-        """Replace some of a case's values. None makes a value unknown."""
+        """Replace some of a case's values. None makes a value unknown. An outcome follows the value that it is."""
         opened = self.open_library(library, cases=[case], attributes=names_in(values))
         stated = opened.dataset.library  # A case on which a rule goes wrong must still be open to correction.
         read, iri = opened.read(values), stated.iris[stated.row(case)]
         change = revision.corrections(opened.dataset, iri, read)
-        self.change({opened.dataset: change}, Cause("correct", public_name(iri), revision.in_words(*change)))
+        cause = Cause("correct", public_name(iri), revision.in_words(*change))
+        self.change({opened.dataset: with_outcomes(opened.dataset, change)}, cause)
 
     @changing
     def remove(self, case: object, *, library: str | None = None) -> None:

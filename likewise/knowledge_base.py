@@ -1,8 +1,10 @@
 """The knowledge base: cases in, estimates and answers out."""
 
+import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from likewise import querying, saving, targets
+from likewise import outcomes, querying, reproducing, saving, targets
 from likewise.asking import Asking
 from likewise.case_store import Names, names_in, several
 from likewise.kb import sparql as engine
@@ -25,6 +27,7 @@ from likewise.kb.structure import Expression
 from likewise.kb.table import Table
 from likewise.kb.write import write_graph
 from likewise.logic import goals
+from likewise.ontologies.vocabulary import LW
 from likewise.open_library import OpenLibrary
 from likewise.queries import named_queries
 from likewise.reasoner import pipeline
@@ -32,7 +35,6 @@ from likewise.reasoner.assess import auditing, evaluation, filling
 from likewise.reasoner.assess.why_not import why_not
 from likewise.reasoner.carve.clusters import enriched
 from likewise.reasoner.estimate import Estimate
-from likewise.reasoner.explain import rdf
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.parallel.workers import Progress, unreported
@@ -40,6 +42,8 @@ from likewise.reasoner.prolog.rule_names import check_names
 from likewise.reasoner.proof.findings import Filled
 from likewise.reasoner.question import ALL, COPIES, Question, Target
 from likewise.reasoner.retrieve.index import SURVIVORS
+from likewise.reasoner.strategies import strategy_named
+from likewise.reasoner.strategies.anchoring.bidding import with_bid
 from likewise.reasoner.vet.limits import is_count
 from likewise.recorded_store import RecordedStore
 from likewise.turns import changing, reading
@@ -128,6 +132,7 @@ class KnowledgeBase(RecordedStore):
             drop=iris(drop),
             keep=tuple(each if each in (ALL, COPIES) else iris(each)[0] for each in several(keep)),
             library=opened.name,
+            state=opened.dataset.state,
             cautions=(*cautions, *opened.derivation.outcome.cautions),
             derived=asking.derived,
             inputs=self.inputs,
@@ -266,6 +271,8 @@ class KnowledgeBase(RecordedStore):
         )
         if is_count(column):
             frame = frame.round()
+        if save or leading:
+            frame.attrs[saving.ASKED] = reproducing.settings_in(question)
         if save:
             self.save_filled({opened.name: {quantity: frame}}, level)
         if not warnings:
@@ -304,11 +311,9 @@ class KnowledgeBase(RecordedStore):
         self._keep({name: saving.filled_records(self.open_library(name), own, level) for name, own in filled.items()})
 
     def _keep(self, records: Mapping[str, Iterable[saving.Record]]) -> None:
-        datasets = {self.catalogue[name]: own for name, own in records.items()}
-        if datasets:
-            self.change(
-                {dataset: ((), saving.unsaved(dataset, own)) for dataset, own in datasets.items()}, Cause("save")
-            )
+        new = {self.catalogue[name]: saving.unsaved(self.catalogue[name], own) for name, own in records.items()}
+        cause = saving.cause([record for own in new.values() for record in own])
+        self.change({dataset: ((), saving.statements(own)) for dataset, own in new.items()}, cause)
 
     @changing
     def save(self, estimate: Estimate, *, library: str | None = None) -> str:
@@ -321,22 +326,80 @@ class KnowledgeBase(RecordedStore):
         names, records = [], defaultdict[str, list[saving.Record]](list)
         for estimate in estimates:
             opened = self._asked(estimate, library)
-            record = rdf.estimate_record(estimate, estimate.question.target.iri, opened.library, opened.dataset.state)
-            names.append(record[0])
+            names.append((record := saving.estimate_record(opened, estimate)).name)
             records[opened.name].append(record)
         self._keep(records)
         return names
 
     @changing
-    def record_outcome(self, estimate: str, value: object, id: object = None, *, library: str | None = None) -> str:
+    def record_outcome(
+        self, estimate: str, value: object, id: object = None, *, library: str | None = None, correct: bool = False
+    ) -> str:
         """Record the true value of a saved estimate. It becomes a known value, of a new case `id` if need be.
 
-        Returns the case.
+        With `correct`, it takes the place of one that was recorded by mistake. One that looks like a slip is recorded
+        with an `EstimateWarning`. Returns the case.
         """
-        dataset = saving.holder(self._datasets(library), estimate)
-        case, change = saving.outcome(self.opened(dataset), estimate, value, id)
-        self.change({dataset: change}, Cause("outcome", estimate))
+        opened = self.opened(saving.holder(self._datasets(library), estimate))
+        case, change = outcomes.recorded(opened, estimate, value, id, correct)
+        doubts = outcomes.doubts(opened, estimate, value)
+        self.change({opened.dataset: change}, Cause("outcome", estimate, f"{value} for case {case}"))
+        issue(doubts)
         return case
+
+    @changing
+    def withdraw_outcome(self, estimate: str, *, library: str | None = None) -> None:
+        """Take an outcome out of the track record, along with the value or the case that only it brought."""
+        dataset = saving.holder(self._datasets(library), estimate)
+        self.change({dataset: (outcomes.withdrawal(dataset, estimate), ())}, Cause("withdraw outcome", estimate))
+
+    @reading
+    def reproduce(self, estimate: str) -> reproducing.Reproduction:
+        """Make a saved estimate again, from the cases, overrides and rules of its time, and compare the two."""
+        name = local_name(estimate)
+        if (found := self.catalogue.history.saving(name)) is None:
+            saving.holder(self.catalogue.choices, estimate)
+            raise LikewiseError(
+                f"{name} was saved by an earlier release or in another knowledge base, so the log has neither its "
+                "question nor the cases of its time."
+            )
+        entry, question = found
+        position, target = question["targets"][name]
+        asked, then = question["settings"][position], self.at_change(entry.number)
+        said = {
+            q.predicate.value: q.object.value for q in then.catalogue[asked["library"]].matching(saving.iri_of(name))
+        }
+        # The cases may have changed between making an estimate and saving it.
+        if then.catalogue[asked["library"]].state != asked["state"]:
+            then = self._in_state(asked["library"], asked["state"], entry.number) or then
+        then._use_only(asked["rules"])
+        made = then._estimate_as(asked, target or {"iri": said[LW.case]})
+        if target is None:
+            saved = {"value": said[LW.value], "low": said[LW.lowerBound], "high": said[LW.upperBound]}
+            figures = {key: float(each) for key, each in saved.items()}, then._fill_as(asked, said[LW.case])
+        else:
+            bid = (proof := json.loads(said[LW.proof])).get("bid")
+            made = with_bid(made, bid["too_high"], bid["too_low"], bid["samples"]) if bid else made
+            figures = proof, made.to_dict()
+        return reproducing.Reproduction(name, made, *figures, entry.number, entry.time, question["release"])
+
+    def _estimate_as(self, asked: Mapping[str, Any], kept: Mapping[str, Any]) -> Estimate:
+        """Put a question as the log keeps it."""
+        quantity, new = asked["quantity"], None if "iri" in kept else reproducing.new_target(kept)
+        whole = self._library_for(asked["library"], quantity)
+        asking = Asking(whole, quantity, reproducing.as_given(new).cells if new else ())
+        strategy, cases = strategy_named(asked["strategy"], asked["settings"]), asking.opened.case_base
+        screen = asked["pin"], asked["drop"], asked["keep"]
+        question = self._question(asking, quantity, asked["level"], asked["analogs"], strategy, *screen)
+        if new:
+            return pipeline.estimate(cases, replace(asking.about(question, reproducing.as_given(new)), target=new))
+        target = cases.target(asking.opened.row(kept["iri"], quantity), question.quantity)
+        return pipeline.estimate(cases, asking.about(question, target))
+
+    def _fill_as(self, asked: Mapping[str, Any], case: str) -> dict[str, float]:
+        usual = {name: asked[name] for name in ("level", "analogs", "strategy", "library", "keep")}
+        filled = self.fill(asked["quantity"], [case], **usual, warnings=True, **asked["settings"])
+        return {name: float(filled[name].item()) for name in ("value", "low", "high")}
 
     def _listed(self, query: str, library: str | None) -> pd.DataFrame:
         text, extents = named_queries()[query], (Extent(self.catalogue, (each,)) for each in self._datasets(library))

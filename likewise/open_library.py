@@ -1,7 +1,7 @@
 """One library of a knowledge base, with what this process has learned from it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.read.options import ReadOptions
+from likewise.kb.refresh.series import options_for_values
 from likewise.kb.table import Cell, Table
 from likewise.learning import Learning
 from likewise.logic.columns import derived_library
@@ -32,19 +33,22 @@ _VIEWS_KEPT = 4
 class OpenLibrary:
     """One state of one library, ready to be asked. A change makes another, so nothing learned is ever stale.
 
-    `read_options` are those of its latest table. Values that are given later are read in the same way.
     Its cases have what the `rules` derive, but for the `hidden` topics.
     """
 
     dataset: Dataset
     partitioner: Partitioner
-    read_options: ReadOptions = field(default_factory=ReadOptions)
     rules: Rules | None = None
     hidden: frozenset[Topic] = frozenset()
 
     @property
     def name(self) -> str:
         return self.dataset.name
+
+    @cached_property
+    def read_options(self) -> ReadOptions:
+        """How its tables were read. Values that are given later are read in the same way."""
+        return options_for_values(self.dataset)
 
     @cached_property
     def derivation(self) -> Derivation:

@@ -1,12 +1,13 @@
 """The part of a knowledge base that looks back: its log, taking changes back, and its earlier states."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Self
 
 import pandas as pd
 
+from likewise.kb.catalogue import Catalogue
 from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.history import REDO, UNDO, Cause, Entry
 from likewise.logic import keeping
@@ -41,9 +42,8 @@ class RecordedStore(RuledStore):
     @reading
     def has_whole_history(self) -> bool:
         """Whether the log reaches back to an empty knowledge base. That of a folder of format 1 does not."""
-        if len(history := self.catalogue.history):
-            return not history[1].follows_unlogged
-        return not self.libraries and self.catalogue.shared.is_empty
+        history = self.catalogue.history
+        return history.is_whole or (len(history) == 0 and not self.libraries and self.catalogue.shared.is_empty)
 
     @changing
     def undo(self) -> Entry:
@@ -79,7 +79,22 @@ class RecordedStore(RuledStore):
                 break
         later = [history[each].rules for each in range(len(history), number, -1)]
         earlier._put_rules(self.kept_rules | {name: before for each in later for name, (before, _) in each.items()})
+        earlier.inputs = self.inputs
         return earlier
+
+    def _in_state(self, library: str, state: str, before: int) -> Self | None:
+        """Return a copy of the cases from before a change, when a library was last in some state, if it ever was."""
+        earlier = type(self)()
+        for reached in self.catalogue.history.rewinding(earlier.store):
+            if reached < before and (dataset := Catalogue(earlier.store).get(library)) and dataset.state == state:
+                earlier.inputs = self.inputs
+                return earlier
+        return None
+
+    def _use_only(self, files: Iterable[Sequence[str]]) -> None:
+        """Put just these rules in force in a copy, each given as its name and text."""
+        self._kept, self._given = {}, tuple(RuleFile(*each) for each in files)
+        vars(self).pop("rules", None)
 
     @changing
     def keep_rules(self, path: str | os.PathLike[str]) -> Self:

@@ -1,23 +1,42 @@
-"""Saved estimates and their outcomes. Each library keeps its own."""
+"""Saved estimates. Each library keeps its own."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from likewise.kb import revision
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
-from likewise.kb.errors import LikewiseError, unknown_name, which_library
+from likewise.kb.errors import unknown_name, which_library
+from likewise.kb.history import Cause
 from likewise.kb.names import escaped, local_name
 from likewise.kb.store import in_graph
-from likewise.kb.terms import Quad, link, state
+from likewise.kb.terms import Quad
 from likewise.ontologies.vocabulary import ESTIMATES, LW, TYPE
 from likewise.open_library import OpenLibrary
+from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.explain import rdf
 from likewise.reasoner.proof.findings import Filled
+from likewise.reproducing import release, settings_in, target_as_kept
 
-# A saved estimate's name and statements.
-Record = tuple[str, list[Quad]]
+# The key under which a frame of filled values remembers what was asked.
+ASKED = "likewise.asked"
+_MOST_NAMED = 3
+
+
+class Record(NamedTuple):
+    """A saved estimate's name and statements, and what was asked. Without a `target`, it was filled in for its case."""
+
+    name: str
+    statements: list[Quad]
+    settings: Mapping[str, Any] | None
+    target: Mapping[str, Any] | None = None
+
+
+def estimate_record(opened: OpenLibrary, estimate: Estimate) -> Record:
+    question = estimate.question
+    said = rdf.estimate_record(estimate, question.target.iri, opened.library, question.state or opened.dataset.state)
+    return Record(*said, settings_in(question) | {"library": opened.name}, target_as_kept(question.target))
 
 
 def filled_records(opened: OpenLibrary, filled: Mapping[str, pd.DataFrame], level: float) -> Iterator[Record]:
@@ -26,21 +45,22 @@ def filled_records(opened: OpenLibrary, filled: Mapping[str, pd.DataFrame], leve
     for quantity, frame in filled.items():
         attribute = library.quantity(quantity).attribute
         for case, *rest in frame[["case", "value", "low", "high", "analogs"]].itertuples(index=False):
-            yield rdf.filled_record(Filled(library.rows[case], *rest), attribute, level, library, dataset.state)
+            said = rdf.filled_record(Filled(library.rows[case], *rest), attribute, level, library, dataset.state)
+            yield Record(*said, frame.attrs.get(ASKED))
 
 
 def statements(records: Iterable[Record]) -> list[Quad]:
-    return list(in_graph((quad for _, quads in records for quad in quads), ESTIMATES_GRAPH))
+    return list(in_graph((quad for each in records for quad in each.statements), ESTIMATES_GRAPH))
 
 
-def unsaved(dataset: Dataset, records: Iterable[Record]) -> list[Quad]:
-    """Return the statements of the records that a library does not hold yet."""
-    return statements(record for record in records if not dataset.matching(ESTIMATES + record[0]))
+def unsaved(dataset: Dataset, records: Iterable[Record]) -> list[Record]:
+    """Return the records that a library does not hold yet."""
+    return [record for record in records if not dataset.matching(ESTIMATES + record.name)]
 
 
 def holder(datasets: Sequence[Dataset], estimate: str) -> Dataset:
     """Return the library in which an estimate was saved."""
-    found = [dataset for dataset in datasets if dataset.matching(_iri(estimate), LW.quantity)]
+    found = [dataset for dataset in datasets if dataset.matching(iri_of(estimate), LW.quantity)]
     if not found:
         saved = (quad for dataset in datasets for quad in dataset.matching(None, TYPE, LW.Estimate))
         raise unknown_name("saved estimate", estimate, (local_name(quad.subject.value) for quad in saved))
@@ -49,36 +69,17 @@ def holder(datasets: Sequence[Dataset], estimate: str) -> Dataset:
     return found[0]
 
 
-def _iri(estimate: str) -> str:
+def iri_of(estimate: str) -> str:
     return ESTIMATES + escaped(local_name(estimate))
 
 
-def outcome(
-    opened: OpenLibrary, estimate: str, value: object, id: object
-) -> tuple[str, tuple[Collection[Quad], Collection[Quad]]]:
-    """Return the case that an outcome belongs to, and the statements to remove and add."""
-    dataset, library, iri = opened.dataset, opened.library, _iri(estimate)
-    said = {quad.predicate.value: quad.object.value for quad in dataset.matching(iri)}
-    if LW.outcome in said:
-        raise LikewiseError(f"{estimate} already has the outcome {said[LW.outcome]}.")
-    column = library.quantity(said[LW.quantity])
-    name = column.attribute.name
-    if (true := opened.cell(name, value)) is None:
-        raise LikewiseError("The outcome is empty. Give the value that turned out to be true.")
-    removed: list[Quad] = []
-    if LW.case in said:
-        row = library.row(said[LW.case])
-        case = library.names[row]
-        removed, added = revision.corrections(dataset, library.iris[row], opened.read({name: true}))
-        if column.cell(row) not in (None, true):
-            raise LikewiseError(
-                f'Case "{case}" already has {name} {column.cell(row):g}. Correct that first, if it is wrong.'
-            )
-    else:
-        case = revision.new_id(library, id)
-        proof = json.loads(said[LW.proof])
-        derived = proof.get("derived", {}).get("target", ())
-        given = {attribute: cell for attribute, cell in proof["target"].items() if attribute not in derived}
-        added = revision.addition(dataset, case, opened.read(given | {name: true}))
-        added += in_graph([link(iri, LW.case, added[0].subject.value)], ESTIMATES_GRAPH)  # type: ignore[union-attr]
-    return case, (set(removed) - set(added), [*added, *in_graph([state(iri, LW.outcome, true)], ESTIMATES_GRAPH)])
+def cause(records: Sequence[Record]) -> Cause:
+    """Return what the log says of saving some estimates. It keeps each different question once, beside the targets."""
+    asked = [each for each in records if each.settings]
+    settings = {json.dumps(each.settings): each.settings for each in asked}
+    positions = {text: at for at, text in enumerate(settings)}
+    targets = {each.name: (positions[json.dumps(each.settings)], each.target) for each in asked}
+    question = {"release": release(), "settings": list(settings.values()), "targets": targets}
+    names = ", ".join(each.name for each in records) if len(records) <= _MOST_NAMED else f"{len(records):,} estimates"
+    quantities = ", ".join(dict.fromkeys(each["quantity"] for each in settings.values() if each))
+    return Cause("save", names, quantities, saved=tuple(targets), question=question)

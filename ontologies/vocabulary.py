@@ -118,6 +118,8 @@ class LW:
     Carving = NAMESPACE + "Carving"
     method = NAMESPACE + "method"
     Source = NAMESPACE + "Source"
+    series = NAMESPACE + "series"
+    ownChanges = NAMESPACE + "ownChanges"
     editedIn = NAMESPACE + "editedIn"
     asWritten = NAMESPACE + "asWritten"
     NeverUsed = NAMESPACE + "NeverUsed"

@@ -100,8 +100,8 @@ class Question:
         In a cross-validation, the rows whose values are hidden. The target is among them.
     deriving : tuple of str
         The quantities whose formulas led to this question.
-    library : str, optional
-        The name of the library that it is put to, where a knowledge base holds that.
+    library, state : str, optional
+        The name of the library that it is put to, where a knowledge base holds that, and the state of its cases.
     cautions : tuple of Term
         What the user should know of the names in its rules.
     inputs : Inputs
@@ -120,6 +120,7 @@ class Question:
     held_out: frozenset[int] = frozenset()
     deriving: tuple[str, ...] = ()
     library: str | None = None
+    state: str | None = None
     cautions: tuple[Term, ...] = ()
     derived: DerivedFacts = field(default_factory=DerivedFacts)
     inputs: Inputs = field(default_factory=Inputs)

@@ -1,14 +1,15 @@
 """What a user can say about how a source is to be read."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
 
 from likewise.kb.errors import unknown_name
+from likewise.kb.names import folded
 
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """Corrections to what the reader would infer. docs/files.md describes each."""
+    """Corrections to what the reader would infer. docs/files.md describes each. An empty `id` is no column."""
 
     id: str | None = None
     ignore: tuple[str, ...] = ()
@@ -29,3 +30,36 @@ class ReadOptions:
         for what, chosen, valid in choices:
             if chosen is not None and chosen not in valid:
                 raise unknown_name(what, chosen, valid)
+
+    def over(self, earlier: "ReadOptions") -> "ReadOptions":
+        """Return these options, with the earlier ones that they do not contradict."""
+        own = {folded(name) for name in (self.id or "", *self.ignore, *self.kinds, *self.units)}
+        left_out = {folded(name) for name in (self.id or "", *self.ignore)}
+
+        def joined(these: Mapping[str, str], those: Mapping[str, str]) -> dict[str, str]:
+            taken = left_out | set(map(folded, these))
+            return {**{name: each for name, each in those.items() if folded(name) not in taken}, **these}
+
+        return ReadOptions(
+            earlier.id if self.id is None and folded(earlier.id or "?") not in own else self.id,
+            (*(name for name in earlier.ignore if folded(name) not in own), *self.ignore),
+            joined(self.kinds, earlier.kinds),
+            joined(self.units, earlier.units),
+            tuple(dict.fromkeys((*earlier.unknown, *self.unknown))),
+            self.sheet or earlier.sheet,
+            self.encoding or earlier.encoding,
+            self.decimal or earlier.decimal,
+            self.dates or earlier.dates,
+        )
+
+    def flags(self) -> Iterator[str]:
+        """Spell the options as a command takes them.
+
+        >>> list(ReadOptions("ref", kinds={"age": "category"}).flags())
+        ['--id ref', '--kind age=category']
+        """
+        for name, value in ((each.name, getattr(self, each.name)) for each in fields(self)):
+            if isinstance(value, Mapping):
+                yield from (f"--{name.removesuffix('s')} {column}={each}" for column, each in value.items())
+            elif value:
+                yield from (f"--{name} {each}" for each in ([value] if isinstance(value, str) else value))

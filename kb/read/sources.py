@@ -5,11 +5,11 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -36,6 +36,17 @@ from likewise.ontologies.vocabulary import DATA, LABEL, LW, TYPE
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _RECORDS = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
+ID = "id"
+# Such as an inner diameter, which is no name.
+_FRACTION = re.compile(r"\d*[.,]\d+")
+
+
+class Rows(NamedTuple):
+    """The cases of a table or a list of records: how many, their ids if they have any, and all the columns' IRIs."""
+
+    size: int
+    ids: list[str] | None
+    headers: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,25 +55,35 @@ class Loaded:
 
     Parameters
     ----------
-    digest : str
-        A name for its content.
+    content : str
+        A digest of it, however it is read.
+    options : ReadOptions
+        How it was read, with the column of ids that was found.
     statements : callable
         Gives what it states as an addition to a library, which only tables need to see. A table's statements are a
         collection. A graph's can be taken once, and it may still turn out bad as they are.
     prefixes : dict
         Those that it declares, complete once the statements are taken.
-    title : str
-        What to call a library that it starts.
+    title, place : str
+        What to call a library that it starts; and its full path or address, if it has one.
     libraries : tuple of Loaded
         If it is an export of several libraries, each of them. `statements` then gives what belongs to none.
     """
 
-    digest: str
+    content: str
+    options: ReadOptions
     profile: SourceProfile
     statements: Callable[[Callable[[], Library]], Iterable[Quad]]
     prefixes: dict[str, str] = field(default_factory=dict)
     title: str = ""
     libraries: tuple["Loaded", ...] = ()
+    place: str = ""
+    rows: Rows | None = None
+
+    @property
+    def digest(self) -> str:
+        """A name for what it states."""
+        return digest(self.options, self.content)
 
 
 @contextmanager
@@ -82,21 +103,24 @@ def read_source(source: Any, options: ReadOptions) -> Loaded:
         stated = EXAMPLES[name].options
         options = replace(options, id=options.id or stated.id, units={**stated.units, **options.units})
         table, plural = read_source(EXAMPLES[name].frame(), options), state(LW.Case, LW.plural, name)
-        return replace(table, statements=lambda library: joined([table.statements(library), [plural]]), title=name)
+        named = replace(table, title=name, place=f"example:{name}")
+        return replace(named, statements=lambda library: joined([table.statements(library), [plural]]))
     if isinstance(source, pd.DataFrame):
         if options.id is None and source.index.name is not None and source.index.is_unique:
             options = replace(options, id=str(source.index.name))
         sheet = Sheet.of_frame(source)
-        content = digest(options, sha256(sheet.frame.to_csv().encode(errors="replace")).hexdigest())
+        content = sha256(sheet.frame.to_csv().encode(errors="replace")).hexdigest()
         return _table(content, sheet, options)
     if is_endpoint(source):
         fetched = list(read_endpoint(source))
-        content = digest(options, sorted(map(str, fetched)))
+        content = digest(sorted(map(str, fetched)))
         graph = _graph(content, list(without_learned(rdf.for_store(fetched, content))), {}, options)
-        return replace(graph, title=urlsplit(source).hostname or "")
+        address = urlsplit(source)  # Its password and parameters may be secret, and are not kept.
+        place = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
+        return replace(graph, title=address.hostname or "", place=place)
     if isinstance(source, str | os.PathLike):
         stem = Path(re.sub(r"(?i)\.gz$", "", os.fspath(source))).stem
-        return replace(_read_file(File.at(Path(source)), options), title=stem)
+        return replace(_read_file(File.at(Path(source)), options), title=stem, place=os.path.abspath(source))
     if type(source).__module__.startswith("owlready2"):
         source.save(saved := io.BytesIO(), format="ntriples")
         return _read_file(File(saved.getvalue(), ".nt"), options)
@@ -104,7 +128,7 @@ def read_source(source: Any, options: ReadOptions) -> Loaded:
 
     if not isinstance(source, rdflib.Graph):
         raise LikewiseError(f"A {type(source).__name__} cannot be loaded. Give a path, DataFrame or rdflib Graph.")
-    content = digest(options, sorted(" ".join(map(repr, triple)) for triple in source.triples((None, None, None))))
+    content = digest(sorted(" ".join(map(repr, triple)) for triple in source.triples((None, None, None))))
     quads, prefixes = rdf.read_graph(source, content)
     return _graph(content, without_learned(quads), prefixes, options)
 
@@ -120,7 +144,7 @@ def read_ontology(source: Any) -> Loaded:
 
 
 def _read_file(file: File, options: ReadOptions) -> Loaded:
-    content = digest(options, sha256(file.data).hexdigest())
+    content = sha256(file.data).hexdigest()
     if file.suffix in rdf.FORMATS:
         quads, prefixes = rdf.read_rdf(text := file.text(options.encoding), file.suffix, content)
         return _graph(content, without_learned(quads) if may_hold_learned(text) else quads, prefixes, options)
@@ -172,7 +196,7 @@ def _graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], option
         quads = _corrected(list(quads), prefixes, options)
     sample, profile, quads = sampled(quads)
     if not any(map(library_of, {quad.graph_name for quad in sample})):
-        return Loaded(content, profile, lambda _: quads, prefixes)
+        return Loaded(content, options, profile, lambda _: quads, prefixes)
     by_library: dict[str | None, list[Quad]] = defaultdict(list)
     for quad in quads:
         if (name := library_of(quad.graph_name)) is None:
@@ -182,7 +206,7 @@ def _graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], option
 
     def part(name: str | None) -> Loaded:
         stated = by_library[name]
-        return Loaded(digest(content, name), sampled(stated)[1], lambda _: stated, prefixes, name or "")
+        return Loaded(digest(content, name), options, sampled(stated)[1], lambda _: stated, prefixes, name or "")
 
     return replace(part(None), libraries=tuple(map(part, sorted(filter(None, by_library)))))
 
@@ -228,15 +252,33 @@ def _profile(names: Iterable[str], ids: list[str] | None, options: ReadOptions) 
         headers[at] for name in filter(None, (options.id, *options.ignore)) for at in meanings(name, headers, {}, {})
     }
     cases = frozenset(map(data_iri, ids or ()))
-    return SourceProfile(frozenset(headers) - unused, cases, tabular=True, id_column=options.id)
+    return SourceProfile(frozenset(headers) - unused, cases, tabular=True, id_column=options.id or None)
 
 
 def _table(content: str, sheet: Sheet, options: ReadOptions) -> Loaded:
     if sheet.frame.empty:
         raise LikewiseError("The table has no cases. Give it a row for each case.")
-    ids = None if options.id is None else read_ids(sheet, header_named(options.id, sheet))
+    options, ids = _with_ids(sheet, options)
     profile = _profile(sheet.frame.columns, ids, options)
-    return Loaded(content, profile, lambda library: _table_statements(sheet, ids, options, library()))
+    rows = Rows(len(sheet.frame), ids, list(map(data_iri, sheet.frame.columns)))
+    return Loaded(
+        content, options, profile, lambda library: _table_statements(sheet, ids, options, library()), rows=rows
+    )
+
+
+def _with_ids(sheet: Sheet, options: ReadOptions) -> tuple[ReadOptions, list[str] | None]:
+    """Read the ids. Unless the user says otherwise, a column called id holds them if they are all different."""
+    if options.id is not None:
+        return options, read_ids(sheet, header_named(options.id, sheet)) if options.id else None
+    header = next((name for name in sheet.frame.columns if folded(name) == ID), None)
+    if header is None:
+        return options, None
+    if ID not in map(folded, (*options.ignore, *options.kinds, *options.units)):
+        with suppress(LocatedError):
+            ids = read_ids(sheet, header)
+            if not any(map(_FRACTION.fullmatch, ids)):
+                return replace(options, id=header), ids
+    return replace(options, id=""), None
 
 
 def _table_statements(sheet: Sheet, ids: list[str] | None, options: ReadOptions, library: Library) -> Columnar:
@@ -256,12 +298,16 @@ def _entity_sheet(entities: list[records.Entity]) -> Sheet:
 def _records(content: str, document: Any, options: ReadOptions) -> Loaded:
     cases, ids = records.cases_in(document)
     entities = records.entities_of(cases)
-    if options.id is not None:
-        wholes = _entity_sheet([entity for entity in entities if entity.whole is None])
-        ids = read_ids(wholes, header_named(options.id, wholes))
+    wholes = [entity for entity in entities if entity.whole is None]
+    # A part's own id is an attribute, which naming the cases by that key would lose.
+    may_have_ids = ids is None and {entity.whole for entity in entities if ID in map(folded, entity.values)} == {None}
+    if options.id or may_have_ids:
+        options, ids = _with_ids(_entity_sheet(wholes), options)
     keys = {key for entity in entities for key in (*entity.values, *entity.lists, entity.role) if key}
-    profile = _profile(keys, ids, options)
-    return Loaded(content, profile, lambda library: _record_statements(entities, ids, options, library()))
+    profile, rows = _profile(keys, ids, options), Rows(len(wholes), ids, sorted(map(data_iri, keys)))
+    return Loaded(
+        content, options, profile, lambda library: _record_statements(entities, ids, options, library()), rows=rows
+    )
 
 
 def _record_statements(

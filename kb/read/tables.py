@@ -37,7 +37,7 @@ def read_table(sheet: Sheet, options: ReadOptions, known: Table, levels: Mapping
 
     `levels` holds an author's `lw:levels`, by the folded name of their column.
     """
-    id_name = None if options.id is None else header_named(options.id, sheet)
+    id_name = header_named(options.id, sheet) if options.id else None
     ignored = {header_named(name, sheet) for name in options.ignore}
     kinds = {header_named(name, sheet): kind for name, kind in options.kinds.items()}
     units = dict(sheet.units) | {header_named(name, sheet): unit for name, unit in options.units.items()}

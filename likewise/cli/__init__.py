@@ -31,6 +31,7 @@ COMMANDS = {
     "add": ("storing.add", "Add one case to a knowledge base."),
     "correct": ("storing.correct", "Change a case's values."),
     "remove": ("storing.remove", "Remove a case, with its parts and the links to it."),
+    "reproduce": ("history.reproduce", "Make a saved estimate again, from the cases of its time."),
     "outcome": ("storing.outcome", "Record how a saved estimate turned out."),
     "log": ("history.log", "List the changes to a knowledge base."),
     "undo": ("history.undo", "Take back the last change."),

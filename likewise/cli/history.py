@@ -1,5 +1,6 @@
-"""The commands that look back: `log`, `undo` and `redo`."""
+"""The commands that look back: `log`, `undo`, `redo` and `reproduce`."""
 
+from pathlib import Path
 from textwrap import shorten
 from typing import Annotated
 
@@ -7,9 +8,12 @@ import typer
 
 from likewise.cli.output import AsJson, say, say_json, say_table
 from likewise.cli.sources import Folder, Source
-from likewise.kb.display import printable
+from likewise.kb.display import number, printable
 from likewise.kb.history import Entry
+from likewise.kb.outputs import together
+from likewise.reasoner.explain.text import wrapped
 from likewise.recorded_store import NO_EARLIER_HISTORY
+from likewise.reproducing import release
 
 _LONGEST_SOURCE = 100
 
@@ -54,3 +58,32 @@ def redo(folder: Folder) -> None:
 def _told(entry: Entry) -> str:
     summary = f" ({_short(entry.summary)})" if entry.summary else ""
     return printable(f"change {entry.number}: {entry.action} {_short(entry.source)}{summary}.")
+
+
+def reproduce(
+    folder: Folder,
+    estimate: Annotated[str, typer.Argument(help="The name that --save printed.")],
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report to hand on.")] = None,
+    xlsx: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the grid, with live formulas.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a saved estimate again, from the cases and rules of its time. The status is 1 if it comes out otherwise."""
+    Source(folder).inputs().require_outputs(html, xlsx)
+    with Source(folder).open_folder() as kb:
+        found = kb.reproduce(estimate)
+    with together():
+        if html:
+            found.estimate.to_html(html)
+        if xlsx:
+            found.estimate.to_xlsx(xlsx)
+    if as_json:
+        about = {name: getattr(found, name) for name in ("name", "change", "time", "release", "differences", "saved")}
+        say_json(found.estimate.to_dict() | {"reproduction": {"same": found.is_same, **about}})
+    else:
+        value, low, high = (number(found.saved[name]) for name in ("value", "low", "high"))
+        verdict = "is the same as" if found.is_same else f"differs in its {', '.join(found.differences)} from"
+        releases = f" That was release {found.release}, and this is {release()}." * (found.release != release())
+        saved = f"{found.name}, which was saved at {found.time} as {value} ({low} to {high})"
+        say(f"{found.estimate.explain()}\n\n{wrapped(f'This {verdict} {saved}.{releases}')}")
+    if not found.is_same:
+        raise typer.Exit(1)

@@ -64,7 +64,7 @@ class Source:
     ] = None
     library: LibraryName = None
 
-    def load_into(self, kb: KnowledgeBase) -> KnowledgeBase:
+    def load_into(self, kb: KnowledgeBase, **manner: Any) -> KnowledgeBase:
         if not self.source:
             raise LikewiseError("Name a source: a file, a knowledge-base folder or example:houses.")
         kinds, units = pairs(self.kind, "--kind"), pairs(self.unit, "--unit")
@@ -81,6 +81,7 @@ class Source:
             encoding=self.encoding,
             decimal=self.decimal,
             dates=self.dates,
+            **manner,
         )
 
     def inputs(self, rules: str | None = None, queries: str | None = None) -> Inputs:

@@ -1,20 +1,26 @@
 """The commands that keep a knowledge base: `import`, `export`, `add`, `correct`, `remove` and `outcome`."""
 
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from likewise.cli.inspecting import telling_warnings
 from likewise.cli.options import RulesFile
-from likewise.cli.output import progress, say, say_overrides, say_table
+from likewise.cli.output import AsJson, progress, say, say_json, say_overrides, say_table
 from likewise.cli.sources import Folder, LibraryName, Source, pairs, with_source
 from likewise.kb.display import number, printable
-from likewise.kb.errors import listed
-from likewise.kb.importing import Imported
+from likewise.kb.errors import LikewiseError, listed
+from likewise.kb.folder.layout import is_knowledge_base
+from likewise.kb.refresh.report import ConflictError, Imported
 from likewise.knowledge_base import KnowledgeBase
 from likewise.logic.keeping import kept_name
 from likewise.reasoner.explain.text import wrapped
+
+# A source of only the latest month lacks all the others. JSON names every case.
+_MOST_NAMED = 50
 
 Case = Annotated[str, typer.Argument(help="The case's id.")]
 Values = Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]
@@ -24,17 +30,55 @@ Values = Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]
 def import_(
     source: Source,
     into: Annotated[Path, typer.Option(metavar="FOLDER", help="The knowledge base.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Make the library match the source, but for your own changes.")
+    ] = False,
+    update: Annotated[bool, typer.Option("--update", help="Take the source's values, and remove no case.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
+    forget_options: Annotated[
+        bool, typer.Option("--forget-options", help="Do not read it with the options of its earlier exports.")
+    ] = False,
     rules: RulesFile = None,
+    as_json: AsJson = False,
 ) -> None:
     """Add a source's cases to a durable knowledge base: to the library that they belong with, or a new one."""
-    with KnowledgeBase(into) as kb:
+    manner = {"replace": replace, "update": update, "dry_run": dry_run, "forget_options": forget_options}
+    with KnowledgeBase(None if dry_run and not is_knowledge_base(into) else into) as kb, kb.turn(to_change=not dry_run):
         before = kb.overrides()
-        imported = source.load_into(kb).imported
-        say(printable(f"{source.source} is in {into}, {_whereabouts(imported)}."))
-        say_overrides(before, kb.overrides())
-        if rules:
+        try:
+            imported = source.load_into(kb, **manner).imported
+        except ConflictError as error:
+            if as_json:
+                say_json(error.imported.to_dict())
+            print(*map(printable, error.lines), sep="\n", file=sys.stderr)
+            raise typer.Exit(2) from None
+        if rules and not dry_run:
             kb.keep_rules(rules)
-            say(printable(f"Kept {kept_name(rules)}."))
+        after = kb.overrides()
+    if as_json:
+        return say_json(imported.to_dict())
+    say(printable(f"{source.source} {'would be' if dry_run else 'is'} in {into}, {_whereabouts(imported)}."))
+    _say_differences(imported, replace)
+    say_overrides(before, after)
+    if dry_run:
+        needed = " To overwrite values, give --replace or --update." * (
+            imported.disputed > 0 and not (replace or update)
+        )
+        return say(f"This was a dry run: nothing was changed.{needed}")
+    return say(printable(f"Kept {kept_name(rules)}.")) if rules else None
+
+
+def _say_differences(imported: Imported, replace: bool) -> None:
+    if imported.counts:
+        say(f"Cases: {imported.counts}.")
+    for conflict in imported.conflicts:
+        say(printable(f"  {conflict}"))
+    if missing := imported.missing:
+        names = ", ".join(missing[:_MOST_NAMED]) + ", …" * (len(missing) > _MOST_NAMED)
+        remedy = " They stay, unless you give --replace." * (not replace)
+        say(wrapped(f"It lacks {len(missing):,} of the earlier cases: {names}.{remedy}"))
+    for note in imported.notes:
+        say(wrapped(note))
 
 
 def _whereabouts(imported: Imported) -> str:
@@ -117,12 +161,20 @@ def outcome(
     estimate: Annotated[str | None, typer.Argument(help="The name that --save printed.")] = None,
     value: Annotated[str, typer.Argument(help="What turned out to be true.")] = "",
     id: Annotated[str | None, typer.Option("--id", help="The id for the case, if it is new.")] = None,
+    correct: Annotated[bool, typer.Option("--correct", help="Put the value in place of a mistaken outcome.")] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the estimate's outcome back.")] = False,
     library: LibraryName = None,
 ) -> None:
     """Record how a saved estimate turned out, and show the track record."""
-    with Source(folder).open(to_change=True) as kb:
-        if estimate is not None:
-            say(printable(f"Case {kb.record_outcome(estimate, value, id, library=library)} now has that value.") + "\n")
+    if (withdraw and (value or correct)) or ((withdraw or correct) and estimate is None):
+        raise LikewiseError("Name the estimate, and give either --correct with the true value, or --withdraw alone.")
+    with Source(folder).open(to_change=True) as kb, telling_warnings():
+        if estimate is not None and withdraw:
+            kb.withdraw_outcome(estimate, library=library)
+            say(printable(f"Withdrew the outcome of {estimate}.") + "\n")
+        elif estimate is not None:
+            case = kb.record_outcome(estimate, value, id, library=library, correct=correct)
+            say(printable(f"Case {case} now has that value.") + "\n")
         record = kb.track_record(library)
     if "library" in record:
         record["quantity"] = [f"{name} ({where})" for name, where in zip(record.quantity, record.library, strict=True)]

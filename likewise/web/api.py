@@ -186,7 +186,8 @@ async def open_file(
             ending = "".join(each for each in Path(name).suffixes[-2:] if each[1:].isalnum() and each.isascii())
             (file := Path(folder, f"upload{ending}")).write_bytes(data)
             try:
-                bench.open(KnowledgeBase().load(file, **{key: value or None for key, value in options.items()}), name)
+                reading: dict[str, Any] = {key: value or None for key, value in options.items()}
+                bench.open(KnowledgeBase().load(file, **reading), name)
             except LikewiseError as error:
                 raise LikewiseError(str(error).replace(str(file), name)) from None
         return describe(bench)

@@ -138,3 +138,73 @@ def test_a_folder_of_format_1_has_no_earlier_history(likewise, tmp_path):
     assert likewise("undo", folder).status == 0
     assert "no history from that time" in likewise("undo", folder).err
     assert likewise("describe", folder, "--json").json() == before
+
+
+RULES = (
+    "exclude('too old', _, A) :- value(A, age, Age), Age > 60.\nvalue(C, roomy, yes) :- value(C, area, A), A > 120.\n"
+)
+
+
+def test_a_saved_estimate_is_reproduced_after_the_library_has_moved_on(saved, sales):
+    kb = KnowledgeBase().load(with_gap := sales.assign(price=sales.price.mask(sales.index == 5))[:40], id="sale")
+    estimates = [
+        kb.estimate("price", {"area": "High", "age": ">30", "town": "Ames", "price": "High"}, level=0.8),
+        kb.estimate("price", case="S1", analogs=3, pin="S2", drop="S3", keep="all"),
+        kb.estimate("price", TARGET, anchor=400_000),
+        *kb.estimate_each("price", with_gap[["town", "area"]][:2], strategy="paper"),
+        kb.use_rules(saved(RULES, "mine.pl")).estimate("price", TARGET),
+    ]
+    kb.use_rules(None).correct(estimates[-1].analogs[0].case, {"price": 1e6})
+    names = kb.save_each(estimates)
+    kb.fill("price", strategy="paper", save=True)
+    (filled,) = set(kb.saved_estimates().estimate) - set(names)
+    kb.load(sales.assign(price=2 * sales.price)[2:], replace=True)
+    kb.remove("S4")
+    kb.undo()
+    for name, estimate in zip(names, estimates, strict=True):
+        found = kb.reproduce(name)
+        assert (found.is_same, found.estimate.to_dict()) == (True, estimate.to_dict())
+    assert kb.reproduce(filled).is_same
+
+
+def test_reproduce_writes_the_report_and_tells_of_a_difference(likewise, sales, tmp_path):
+    with KnowledgeBase(folder := tmp_path / "kb") as kb:
+        kb.load(sales[:30], id="sale")
+        other = kb.save(KnowledgeBase().load(sales[30:60], id="sale").estimate("price", TARGET))
+    asked = ("--quantity", "price", "--given", "area=140", "--cost-high", "2", "--save", "--json")
+    first = likewise("estimate", folder, *asked, "--html", tmp_path / "then.html").json()
+    likewise("remove", folder, first["analogs"][0]["case"])
+    again = likewise("reproduce", folder, first["saved"], "--json", "--html", tmp_path / "now.html").json()
+    assert again.pop("reproduction")["same"]
+    assert again | {"saved": first["saved"]} == first
+    assert (tmp_path / "now.html").read_text() == (tmp_path / "then.html").read_text()
+    ran = likewise("reproduce", folder, other)
+    assert (ran.status, "This differs in its value" in ran.out) == (1, True)
+    assert "no saved estimate" in likewise("reproduce", folder, "e0").err
+
+
+@pytest.mark.parametrize("target", [("--case", "f"), ("--given", "rooms=6")])
+def test_a_mistaken_outcome_is_warned_of_corrected_and_withdrawn(likewise, tmp_path, target):
+    def told():
+        with KnowledgeBase(folder) as kb:
+            rents = kb.query("SELECT ?rent { [] data:rent ?rent } ORDER BY ?rent").rent
+            return kb.track_record().outcome.tolist(), sorted(set(rents) - set(FLATS.rent)), kb.describe()["cases"]
+
+    flats = FLATS.assign(rent=FLATS.rent[:5])
+    with KnowledgeBase(folder := tmp_path / "kb") as kb:
+        kb.load(flats, id="ref")
+    name = likewise("estimate", folder, "--quantity", "rent", *target, "--save", "--json").json()["saved"]
+    assert (
+        "-550 is negative, unlike every known rent" in likewise("outcome", folder, name, "--id", "g", "--", "-550").err
+    )
+    assert "far outside" in likewise("outcome", folder, name, "105000", "--correct").err
+    assert likewise("outcome", folder, name, "1050", "--correct").err == ""
+    cases = 6 + ("--given" in target)
+    assert told() == ([1050], [1050], cases)
+    likewise("correct", folder, "f" if cases == 6 else "g", "rent=1060")
+    with KnowledgeBase(folder) as kb:
+        assert len(kb.load(FLATS, replace=True).imported.conflicts) == (cases == 6)
+    assert told() == ([1060], [1060], cases)
+    likewise("outcome", folder, name, "--withdraw")
+    assert told() == ([], [], 6)
+    assert likewise("outcome", folder, name, "1070").status == 0

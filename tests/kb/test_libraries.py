@@ -355,7 +355,7 @@ def test_a_folder_of_format_1_takes_a_second_library(saved, tmp_path):
 
 def test_import_says_where_a_source_went(likewise, saved, folder):
     def said(*arguments):
-        return likewise("import", *arguments, "--into", folder).out.partition(f"{folder}, ")[2].strip()
+        return likewise("import", *arguments, "--into", folder).out.partition(f"{folder}, ")[2].splitlines()[0]
 
     assert said(saved(homes(1), "february.csv")) == 'in the library "homes".'
     assert said(saved(homes(2), "march.csv"), "--library", "spring") == 'in the new library "spring".'

@@ -1,0 +1,77 @@
+"""What a user has changed in a library by any means but an import, and a refresh must therefore leave."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import product
+from typing import Any, Self
+
+from likewise.kb.dataset import SHARED, Dataset, base_of, library_record, own_name, renamed
+from likewise.kb.history import History, packed_statements, unpacked_statements
+from likewise.kb.refresh.series import is_of_cases
+from likewise.kb.refresh.things import as_stored
+from likewise.kb.terms import Quad
+from likewise.ontologies.vocabulary import LW
+
+
+class OwnChanges:
+    """The statements that a user has added and removed, on balance, by the IRIs of their subjects.
+
+    A change only notes its number in the library's record. A refresh reads those from the log, and sums them up there.
+    """
+
+    def __init__(self) -> None:
+        self.added: dict[str, set[Quad]] = defaultdict(set)
+        self.removed: dict[str, set[Quad]] = defaultdict(set)
+        self.has_settled = False
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        own, history = cls(), History(dataset.store)
+        for removed, added in (text.split() for text in dataset.recorded(LW.ownChanges)):
+            own._note(unpacked_statements(removed), unpacked_statements(added))
+        for number in sorted(map(int, dataset.recorded(LW.editedIn))):
+            own._note(*(_within(dataset, side) for side in history.statements(number)))
+        return own
+
+    def _note(self, removed: Iterable[Any], added: Iterable[Any]) -> None:
+        for quads, side, opposite in ((removed, self.removed, self.added), (added, self.added, self.removed)):
+            for quad in quads:
+                if quad in opposite.get(subject := quad.subject.value, ()):
+                    opposite[subject].remove(quad)
+                else:
+                    side[subject].add(quad)
+
+    @property
+    def things(self) -> set[str]:
+        return {iri for side in (self.removed, self.added) for iri, quads in side.items() if quads}
+
+    def before(self, thing: str, held: Iterable[Quad]) -> list[Quad]:
+        """Return what the sources said of a thing, given what the library holds of it."""
+        return [*(quad for quad in held if quad not in self.added.get(thing, ())), *self.removed.get(thing, ())]
+
+    def forget(self, thing: str, quads: Iterable[Quad]) -> None:
+        """Let changes count as the export's, which has come to agree with them."""
+        for side, quad in product((self.added, self.removed), quads):
+            if quad in side.get(thing, ()):
+                side[thing].remove(quad)
+                self.has_settled = True
+
+    def mapped(self, rename: Callable[[Quad], Quad]) -> Self:
+        other = type(self)()
+        other._note(*(map(rename, side) for side in self._sides()))
+        return other
+
+    def _sides(self) -> list[list[Quad]]:
+        return [sorted((q for quads in side.values() for q in quads), key=str) for side in (self.removed, self.added)]
+
+    def in_place_of_record(self, dataset: Dataset) -> tuple[list[Quad], list[Quad]]:
+        """Return what to remove from a library's record, and add, for it to say just this."""
+        old = [library_record(term, text) for term in (LW.ownChanges, LW.editedIn) for text in dataset.recorded(term)]
+        summed = library_record(LW.ownChanges, " ".join(map(packed_statements, self._sides())))
+        return old, [summed] if self.things else []
+
+
+def _within(dataset: Dataset, stored: Iterable[Quad]) -> list[Quad]:
+    """Return a dataset's part of a logged change, which may have touched the shared statements too."""
+    own = (quad for quad in stored if (base_of(quad.graph_name) == SHARED) == (dataset.base == SHARED))
+    return as_stored(list(filter(is_of_cases, (renamed(quad, own_name(quad.graph_name)) for quad in own))))

@@ -1,0 +1,123 @@
+"""How saved estimates turned out. An outcome is in the track record, and is a known value of its case."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from likewise.kb import revision
+from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
+from likewise.kb.display import number
+from likewise.kb.errors import LikewiseError
+from likewise.kb.names import public_name
+from likewise.kb.refresh.own_changes import OwnChanges
+from likewise.kb.refresh.series import Series
+from likewise.kb.store import in_graph
+from likewise.kb.terms import Literal, Quad, link, number_in, state
+from likewise.ontologies.vocabulary import LW
+from likewise.open_library import OpenLibrary
+from likewise.saving import iri_of
+
+# An outcome that misses a range by so many times its width is more likely a slip than a surprise.
+_WIDTHS = 3
+
+Change = tuple[list[Quad], list[Quad]]
+
+
+def _said(dataset: Dataset, iri: str) -> dict[str, str]:
+    return {quad.predicate.value: quad.object.value for quad in dataset.matching(iri)}
+
+
+def recorded(opened: OpenLibrary, estimate: str, value: object, id: object, correcting: bool) -> tuple[str, Change]:
+    """Return the case that an outcome belongs to, and the statements to remove and add."""
+    dataset, library, iri = opened.dataset, opened.library, iri_of(estimate)
+    said = _said(dataset, iri)
+    if LW.outcome in said and not correcting:
+        raise LikewiseError(
+            f"{estimate} already has the outcome {said[LW.outcome]}. If that is wrong, give --correct or --withdraw."
+        )
+    column = library.quantity(said[LW.quantity])
+    name = column.attribute.name
+    if (true := opened.cell(name, value)) is None:
+        raise LikewiseError("The outcome is empty. Give the value that turned out to be true.")
+    removed, own = dataset.matching(iri, LW.outcome), [state(iri, LW.outcome, true)]
+    if LW.case not in said:
+        case, proof = revision.new_id(library, id), json.loads(said[LW.proof])
+        derived = proof.get("derived", {}).get("target", ())
+        given = {attribute: cell for attribute, cell in proof["target"].items() if attribute not in derived}
+        added = revision.addition(dataset, case, opened.read(given | {name: true}))
+        own.append(link(iri, LW.case, added[0].subject.value))  # type: ignore[union-attr]
+    elif removed and public_name(said[LW.case]) not in library.rows:  # The case has been removed since.
+        case, added = public_name(said[LW.case]), []
+    else:
+        row = library.row(said[LW.case])
+        case = library.names[row]
+        if column.cell(row) not in (None, true) and not removed:
+            raise LikewiseError(
+                f'Case "{case}" already has {name} {column.cell(row):g}. Correct that first, if it is wrong.'
+            )
+        old, added = with_outcomes(dataset, revision.corrections(dataset, library.iris[row], opened.read({name: true})))
+        removed += old
+    return case, (removed, [*added, *in_graph(own, ESTIMATES_GRAPH)])
+
+
+def with_outcomes(dataset: Dataset, correction: Change) -> Change:
+    """Extend the correction of a case to the outcomes that its values are. One that becomes unknown is withdrawn."""
+    removed, added = map(list[Any], correction)
+    values = {(quad.subject.value, quad.predicate.value): quad.object for quad in added}
+    for case, quantity in {(quad.subject.value, quad.predicate.value) for quad in removed}:
+        value = values.get((case, quantity))
+        true = number_in(value) if type(value) is Literal else None
+        for outcome in _outcomes_of(dataset, case, quantity):
+            removed.append(outcome)
+            added += in_graph(
+                [state(outcome.subject.value, LW.outcome, true)] if true is not None else (), ESTIMATES_GRAPH
+            )
+    return removed, added
+
+
+def _outcomes_of(dataset: Dataset, case: str, quantity: str | None = None) -> Iterator[Any]:
+    for estimate in (quad.subject.value for quad in dataset.matching(None, LW.case, case)):
+        if dataset.matching(estimate, LW.quantity, quantity):
+            yield from dataset.matching(estimate, LW.outcome)
+
+
+def withdrawal(dataset: Dataset, estimate: str) -> list[Quad]:
+    """Return the statements of an outcome, with the value or the case that only it brought."""
+    said = _said(dataset, iri := iri_of(estimate))
+    if LW.outcome not in said:
+        raise LikewiseError(f"{estimate} has no outcome to withdraw.")
+    case, quantity, removed = said[LW.case], said[LW.quantity], dataset.matching(iri, LW.outcome)
+    series, proof = Series.all_in(dataset), json.loads(said.get(LW.proof, "{}"))
+
+    def are_others(outcomes: Iterable[Quad]) -> bool:
+        return any(each not in removed for each in outcomes)
+
+    was_new = LW.proof in said and public_name(case) != proof.get("case")
+    if was_new and not any(case in each.things for each in series) and not are_others(_outcomes_of(dataset, case)):
+        return [*removed, *dataset.matching(iri, LW.case), *revision.removal(dataset, [case])]
+    values, own = dataset.matching(case, quantity), OwnChanges.of(dataset).added.get(case, ())
+    if are_others(_outcomes_of(dataset, case, quantity)) or proof.get("recorded") is not None:
+        return removed
+    imported = any(each.claims(case, quantity) for each in series)
+    return [*removed, *(quad for quad in values if quad in own or not imported)]
+
+
+def doubts(opened: OpenLibrary, estimate: str, value: object) -> list[str]:
+    """Return a warning if a value looks like a slip for the outcome of an estimate."""
+    said = _said(opened.dataset, iri_of(estimate))
+    column = opened.library.quantity(said[LW.quantity])
+    true, low, high = opened.cell(column.attribute.name, value), float(said[LW.lowerBound]), float(said[LW.upperBound])
+    if not isinstance(true, float):
+        return []
+    signs = set(np.sign(column.values[column.known & (column.values != true)]).tolist()) - {0}
+    if len(signs) == 1 and true * signs.pop() < 0:
+        reason = f"is {'negative' if true < 0 else 'positive'}, unlike every known {column.attribute.label}"
+    elif max(low - true, true - high) > _WIDTHS * (high - low) > 0 or 0 < _WIDTHS * true < low:
+        reason = f"lies far outside the estimate's range of {number(low)} to {number(high)}"
+    else:
+        return []
+    return [
+        f"The outcome {number(true)} {reason}. If it is a mistake, record it again with --correct, or --withdraw it."
+    ]
