@@ -1,5 +1,6 @@
 """Opening Oxigraph on a copy of a store, and understanding what it says of damage."""
 
+import ctypes
 import os
 from collections import deque
 from collections.abc import Iterator
@@ -28,6 +29,15 @@ def require_threads(folder: Path) -> None:
             f"{folder} cannot be written by a process that was forked after a folder had been opened. "
             'Write to it in the parent, or start processes with multiprocessing\'s "spawn" method.'
         )
+
+
+def _end_without_joining() -> None:
+    """Let a forked child exit before RocksDB's destructor, which would crash on joining threads that are not there."""
+    if not has_threads() and hasattr(libc := ctypes.CDLL(None), "on_exit"):
+        libc.on_exit(libc._exit, None)
+
+
+os.register_at_fork(after_in_child=_end_without_joining)
 
 
 def open_to_write(copy: Path) -> ox.Store:

@@ -2,14 +2,16 @@
 
 import json
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.folder import format_1
 from likewise.kb.folder.layout import DamagedError, format_of, store_of, sync, write_durably
+from likewise.kb.folder.locks import locked
 from likewise.kb.names import digest
 
 SEAL = "checksums.json"
@@ -42,11 +44,13 @@ class Seal:
 
     `revision` is new after each change that a user makes, and stays when only inferred statements are written.
     `beside` are the files that the folder keeps outside the store, which are those of rules.
+    `fewest_files` is how many the store had when they were last merged.
     """
 
     revision: str
     files: Mapping[str, Fingerprint]
     beside: Mapping[str, Fingerprint] = field(default_factory=dict)
+    fewest_files: int = 0
 
     @property
     def has_checksums(self) -> bool:
@@ -63,8 +67,8 @@ class Seal:
             return cls(digest(sorted(files.items())), files)
         try:
             said = json.loads((store / SEAL).read_bytes())
-            lists = ({name: Fingerprint(*each) for name, each in said[key].items()} for key in ("files", "beside"))
-            seal = cls(said["revision"], *lists)
+            files, beside = ({name: Fingerprint(*of) for name, of in said[key].items()} for key in ("files", "beside"))
+            seal = cls(said["revision"], files, beside, int(said.get("fewest_files", 0)))
             if said["checksum"] == seal._checksum and seal._stays_within:
                 return seal
         except FileNotFoundError:
@@ -73,12 +77,13 @@ class Seal:
             pass
         raise DamagedError(folder, [f"{store.name}/{SEAL} is corrupt"])
 
-    def put_on(self, store: Path) -> Self:
+    def put_on(self, store: Path, is_merged: bool = False) -> Self:
         """Seal a later state of the store. A file that both share keeps its checksum, so no damage is sealed in."""
         kept = {name: each for name, each in self.files.items() if is_immutable(name) and each.checksum is not None}
         paths = sorted(store.iterdir())
-        seal = replace(self, files={path.name: kept.get(path.name) or Fingerprint.of(path) for path in paths})
-        said = {"revision": seal.revision, "files": seal.files, "beside": seal.beside, "checksum": seal._checksum}
+        files = {path.name: kept.get(path.name) or Fingerprint.of(path) for path in paths}
+        seal = replace(self, files=files, fewest_files=len(files) if is_merged else self.fewest_files)
+        said = {each.name: getattr(seal, each.name) for each in fields(seal)} | {"checksum": seal._checksum}
         write_durably(store / SEAL, json.dumps(said).encode() + b"\n")
         sync(store)
         return seal
@@ -92,12 +97,6 @@ class Seal:
         return all("/" not in name for name in self.files) and all(
             not name.startswith("/") and ".." not in Path(name).parts for name in self.beside
         )
-
-    def faults(self, store: Path) -> list[str]:
-        """Read every file of the store, and say what is wrong with each that is not as it was written."""
-        if not self.has_checksums:
-            return list(format_1.faults(store))
-        return list(altered(store.parent, {f"{store.name}/{name}": each for name, each in self.files.items()}).values())
 
 
 def altered(folder: Path, files: Mapping[str, Fingerprint]) -> dict[str, str]:
@@ -113,11 +112,24 @@ def altered(folder: Path, files: Mapping[str, Fingerprint]) -> dict[str, str]:
     return faults
 
 
-def sound_seal(folder: Path) -> Seal:
-    """Return a folder's seal, or refuse the folder if any file differs from it."""
-    seal, store = Seal.of_folder(folder), store_of(folder)
-    if not seal.has_checksums and format_1.is_open_elsewhere(store):
-        raise LikewiseError(f"{folder} is open in another program. Close it there first.")
-    if faults := seal.faults(store):
-        raise DamagedError(folder, faults)
-    return seal
+@contextmanager
+def held_sound(folder: Path) -> Iterator[Seal]:
+    """Keep writers from replacing a folder's store, and give its seal; or refuse it if a file differs from that."""
+    # The large files are read before the lock is taken, or else a stream of readers would keep a writer waiting.
+    sound: dict[str, Fingerprint] = {}
+    with suppress(LikewiseError, OSError):
+        if (seal := Seal.of_folder(folder)).has_checksums:
+            large = {name: each for name, each in seal.files.items() if is_immutable(name)}
+            sound = {name: each for name, each in large.items() if Fingerprint.of(store_of(folder) / name) == each}
+    with locked(folder, shared=True):
+        seal, store = Seal.of_folder(folder), store_of(folder)
+        if seal.has_checksums:
+            rest = {f"{store.name}/{name}": each for name, each in seal.files.items() if sound.get(name) != each}
+            faults = list(altered(folder, rest).values())
+        elif format_1.is_open_elsewhere(store):
+            raise LikewiseError(f"{folder} is open in another program. Close it there first.")
+        else:
+            faults = list(format_1.faults(store))
+        if faults:
+            raise DamagedError(folder, faults)
+        yield seal

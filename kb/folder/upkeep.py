@@ -10,8 +10,7 @@ from pathlib import Path
 from likewise.kb.errors import LikewiseError
 from likewise.kb.folder import engine, layout
 from likewise.kb.folder.layout import DamagedError
-from likewise.kb.folder.locks import locked
-from likewise.kb.folder.seal import SEAL, altered, sound_seal
+from likewise.kb.folder.seal import SEAL, altered, held_sound
 from likewise.kb.folder.workspace import Workspace
 
 _CACHE = "cache"
@@ -25,8 +24,7 @@ def check(folder: str | os.PathLike[str]) -> list[str]:
         with _failing_as(f"{path} cannot be checked"):
             workspace = Workspace(None)
             try:
-                with locked(path, shared=True):
-                    seal = sound_seal(path)
+                with held_sound(path) as seal:
                     copy = workspace.copy_of(layout.store_of(path), seal.files)
                     faults = list(altered(path, seal.beside).values())
                 engine.read_through(engine.open_to_read(copy, path), path, every_index=not seal.has_checksums)
@@ -62,8 +60,8 @@ def _copy(folder: Path, copy: Path) -> None:
     """Copy a folder. It stays as private as it was, but is no longer read-only."""
     copy.mkdir(folder.stat().st_mode & 0o777 | 0o700)
     (copy / layout.STORE).mkdir()
-    with locked(folder, shared=True):
-        seal, store = sound_seal(folder), layout.store_of(folder)
+    with held_sound(folder) as seal:
+        store = layout.store_of(folder)
         workspace = Workspace(folder)
         held = workspace.copy_of(store, [*seal.files, *[SEAL] * seal.has_checksums])
         for path in folder.iterdir():

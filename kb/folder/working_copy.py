@@ -22,8 +22,12 @@ from likewise.kb.folder import engine, layout
 from likewise.kb.folder.layout import DamagedError
 from likewise.kb.folder.locks import locked
 from likewise.kb.folder.publishing import create_if_new, new_revision, replace_store
-from likewise.kb.folder.seal import Fingerprint, Seal, altered, sound_seal
+from likewise.kb.folder.seal import Fingerprint, Seal, altered, held_sound
 from likewise.kb.folder.workspace import Workspace, remove_abandoned
+
+# RocksDB merges its files in the background, but a short command ends before a large merge does. So they are merged
+# outright whenever there are this many more than after the last time.
+_MOST_FURTHER_FILES = 48
 
 
 class WorkingCopy:
@@ -62,8 +66,8 @@ class WorkingCopy:
 
     def _take(self) -> ox.Store:
         """Copy the folder's present state, once all its files are seen to be sound."""
-        with self._opening(), locked(self._path, shared=True):
-            self._seal, store = sound_seal(self._path), layout.store_of(self._path)
+        with self._opening(), held_sound(self._path) as seal:
+            self._seal, store = seal, layout.store_of(self._path)
             self._workspace = Workspace(self._path)
             self._files = self._workspace.copy_of(store, self._seal.files)
         try:
@@ -169,7 +173,11 @@ class WorkingCopy:
 
     def altered_files(self) -> dict[str, str]:
         with self._opening():
-            return altered(self._path, self._seal.beside)
+            faults = altered(self._path, self._seal.beside)
+            if faults and not self._in_transaction and layout.is_writable(self._path):
+                with self._write_lock():  # Another process may just be changing them.
+                    return altered(self._path, Seal.of_folder(self._path).beside)
+            return faults
 
     @contextmanager
     def inferring(self) -> Iterator[ox.Store]:
@@ -188,9 +196,11 @@ class WorkingCopy:
         """Put the copy in the place of the folder's store."""
         with self._writing():
             self._require_latest()
+            if merges := self._is_changed and len(self._seal.files) > self._seal.fewest_files + _MOST_FURTHER_FILES:
+                self._writable_quads().optimize()
             self._writable_quads().backup(staged := self._workspace.new_path())
             try:
-                seal = replace(self._seal, revision=revision).put_on(staged)
+                seal = replace(self._seal, revision=revision).put_on(staged, is_merged=merges)
                 with locked(self._path):
                     self._require_latest()
                     replace_store(self._path, staged)

@@ -48,6 +48,9 @@ class Workspace:
 def _remove(path: Path, held: ExitStack, owner: int) -> None:
     held.close()
     if os.getpid() == owner:
+        # A store that some traceback keeps alive may still be merging files. Under another name it can add none.
+        with suppress(OSError):
+            path = path.rename(path.with_name(f"{path.name}-done"))
         shutil.rmtree(path, ignore_errors=True)
 
 

@@ -169,6 +169,21 @@ def test_a_forked_child_reads_and_is_told_that_it_cannot_write(folder, tmp_path)
         assert sorted(areas(kb))[30:] == [1000, 3000]
 
 
+FORKS = """
+import os, sys
+from pathlib import Path
+from likewise.kb.store import Store
+store = Store(Path(sys.argv[1]))
+if os.fork() == 0:
+    sys.exit(7 if len(store.quads) else 1)
+print(os.waitstatus_to_exitcode(os.wait()[1]), len(store.quads) > 0)
+"""
+
+
+def test_a_forked_child_ends_with_its_own_status(folder):
+    assert subprocess.check_output([sys.executable, "-c", FORKS, folder], text=True, timeout=30) == "7 True\n"
+
+
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_fork_during_another_threads_turn_does_not_hang():
     kb, begun, done = KnowledgeBase(), threading.Event(), threading.Event()
