@@ -134,8 +134,11 @@ class Columnar(Collection[Quad]):
     def texts(self, predicate: str) -> dict[str, str]:
         """Return the text of each subject's literal in a column."""
         literals = self.columns.get(predicate) or Literals.blank(0)
-        rows = np.flatnonzero(literals.stated)
-        return {self.subjects[row]: each.value for row, each in zip(rows.tolist(), literals.terms(rows), strict=True)}
+        worded = np.flatnonzero(literals.datatypes != DOUBLE)
+        positions = zip(worded.tolist(), literals.values[worded].astype(np.intp).tolist(), strict=True)
+        numbers = np.flatnonzero(literals.stated & (literals.datatypes == DOUBLE))
+        found = {self.subjects[row]: literals.texts[at] for row, at in positions}
+        return found | {self.subjects[row]: Literal(float(literals.values[row])).value for row in numbers.tolist()}
 
     def n_quads(self, graph: Any) -> Iterator[bytes]:
         """Yield what the columns say, as N-Quads in a graph."""

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from functools import lru_cache
 from typing import NamedTuple
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded
 from likewise.ontologies.vocabulary import LEVELS
+
+_AMONG = re.compile(r"(?i) among ")
 
 
 class StatedLevel(NamedTuple):
@@ -36,9 +39,14 @@ def level_in(text: str, names: Sequence[str] = ()) -> StatedLevel | None:
     >>> level_in("HIGH among Africa"), level_in("Grand", ["cosy", "grand"]), level_in("tall")
     (StatedLevel(name='High', context='Africa'), StatedLevel(name='grand', context=None), None)
     """
-    word, *context = re.split(r"(?i) among ", text, maxsplit=1)
-    name = {folded(each): each for each in (*LEVELS, *names)}.get(folded(word))
+    word, *context = _AMONG.split(text, maxsplit=1)
+    name = _by_folded_name(tuple(names)).get(folded(word))
     return None if name is None else StatedLevel(name, context[0].strip() if context else None)
+
+
+@lru_cache(maxsize=64)
+def _by_folded_name(names: tuple[str, ...]) -> dict[str, str]:
+    return {folded(each): each for each in (*LEVELS, *names)}
 
 
 class LevelNames(NamedTuple):

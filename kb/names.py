@@ -37,6 +37,7 @@ class Synonyms:
 
 
 _NO_SYNONYMS = Synonyms()
+_MARKS = re.compile(r"[^\w./~-]+")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -51,9 +52,7 @@ def data_iri(name: str) -> str:
 
 def escaped(name: str) -> str:
     """Spell `name` so that it can stand in an IRI; letters of every script stay readable."""
-    if name.isalnum():
-        return name
-    return "".join(c if c.isalnum() else quote(c, errors="replace") for c in name)
+    return name if name.isalnum() else _MARKS.sub(lambda marks: quote(marks[0], errors="replace"), name)
 
 
 def with_suffix(iri: str, name: str) -> str:

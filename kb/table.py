@@ -115,11 +115,11 @@ class Column:
         for name, used in zip(names, uses.tolist(), strict=True):
             if name is not None and used:
                 counts[name] += used
-        spelling: dict[str, str] = {}
+        keys, spelling = {name: folded(name) for name in counts}, dict[str, str]()
         for name in sorted(counts, key=lambda name: (-counts[name], name)):
-            spelling.setdefault(folded(name), name)
+            spelling.setdefault(keys[name], name)
         position = {key: float(at) for at, key in enumerate(sorted(spelling))}
-        code = {name: position[folded(name)] for name in counts}
+        code = {name: position[key] for name, key in keys.items()}
         values = np.array([np.nan if name is None else code.get(name, np.nan) for name in names], float)
         return cls(attribute, values if rows is None else values[rows], tuple(spelling[key] for key in position))
 

@@ -65,6 +65,7 @@ def state(subject: str, predicate: str, value: str | float) -> Quad:
     return Quad(node(subject), node(predicate), Literal(value))
 
 
+@lru_cache(maxsize=4096)
 def _year_span(year: int) -> tuple[datetime, timedelta]:
     # The calendar repeats every 400 years, which reaches years that datetime cannot hold.
     start = datetime(2000 + year % 400, 1, 1)
@@ -78,9 +79,9 @@ def decimal_year(year: int, month: int = 1, day: int = 1, *clock: int) -> float:
     2024.5
     """
     start, length = _year_span(year)
-    elapsed = start.replace(month=month, day=day) - start
-    seconds = sum(part * unit for part, unit in zip(clock, (3600, 60, 1), strict=False))
-    return year + (elapsed + timedelta(seconds=seconds)) / length
+    hours, minutes, seconds = (*clock, 0, 0, 0)[:3]
+    elapsed = datetime(start.year, month, day) - start + timedelta(0, 3600 * hours + 60 * minutes + seconds)
+    return year + elapsed / length
 
 
 def iso_date(years: float, clock: bool = False) -> str:
@@ -93,7 +94,7 @@ def iso_date(years: float, clock: bool = False) -> str:
     start, length = _year_span(year)
     moment = start + timedelta(seconds=round((years - year) * length.total_seconds()))
     timed = clock and moment.time() != start.time()
-    return f"{'-' if year < 0 else ''}{abs(year):04d}" + moment.strftime("-%m-%dT%H:%M:%S" if timed else "-%m-%d")
+    return f"{'-' if year < 0 else ''}{abs(year):04d}" + moment.isoformat()[4 : 19 if timed else 10]
 
 
 def date_literal(years: float) -> Literal:

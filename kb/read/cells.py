@@ -14,6 +14,7 @@ import pandas as pd
 
 from likewise.kb.errors import CellError
 from likewise.kb.levels import StatedLevel, level_in
+from likewise.kb.read.dates import ISO_DATE
 from likewise.kb.read.numbers import Amount, amount, bound, decimal_votes
 from likewise.kb.read.numerals import Numerals
 from likewise.kb.table import Floats, Ints, Mask
@@ -133,6 +134,8 @@ class Cells:
         return {at: level for at, text in words if (level := level_in(text, self.level_names))}
 
     def _amount(self, text: str) -> Amount | None:
+        if ISO_DATE.fullmatch(text):  # Every row may have its own time, and none is an amount.
+            return None
         found = amount(text)
         # In "5 or more", the words would pass for a unit.
         return (bound(text) or found) if self.reads_bounds and (found is None or found.unit) else found

@@ -22,7 +22,7 @@ _IN_WORDS = re.compile(
     re.I,
 )
 _QUARTER = re.compile(r"(?P<year>\d{4})[- ]?Q(?P<quarter>[1-4])|Q(?P<late_quarter>[1-4])[- ](?P<late_year>\d{4})")
-_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d([T ]([01]\d|2[0-3]):\d\d(:\d\d)?)?", re.ASCII)
+ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d([T ]([01]\d|2[0-3]):\d\d(:\d\d)?)?", re.ASCII)
 _SHAPES = (_YEAR_FIRST, _YEAR_LAST, _MONTH_AND_YEAR, _IN_WORDS, _QUARTER)
 
 
@@ -49,7 +49,7 @@ def years_in(text: str, order: str | None) -> float | None:
     >>> years_in("2 July 2024", None), years_in("02/07/2024", "day-first")
     (2024.5, 2024.5)
     """
-    if _ISO.fullmatch(text):
+    if ISO_DATE.fullmatch(text):
         with suppress(ValueError):  # The general parser takes ten times as long.
             return decimal_year(*datetime.fromisoformat(text).timetuple()[:6])
     if not looks_like_date(text):

@@ -61,6 +61,7 @@ STATEMENTS = [
     "{0} data:fresh 4e0",
     "{0} data:empty 4e0",
     '{0} rdfs:label "Rose Cottage"',
+    "{0} rdfs:label 1.5e0",
     '{0} ex:name "The Mill"',
     "{0} a ex:Cottage",
     "{0} a lw:Quantity",
