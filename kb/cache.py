@@ -10,6 +10,8 @@ from time import time
 from typing import TypeVar
 from uuid import uuid4
 
+from likewise.kb.folder.layout import is_writable
+
 Content = TypeVar("Content")
 # A function that gives a part of a file, by its name.
 Parts = Callable[[str], bytes]
@@ -45,6 +47,8 @@ class CacheFile:
         """Replace the file whole. Where it cannot be written, the next reader only takes longer."""
         draft = self.path.with_name(f".{uuid4().hex}.draft")
         try:
+            if not is_writable(self.path.parent.parent):
+                return
             self.path.parent.mkdir(exist_ok=True)
             self._remove_abandoned_drafts()
             with zipfile.ZipFile(draft, "x") as archive:

@@ -294,9 +294,9 @@ class Dataset:
 
     def _cached(self, kind: str) -> CacheFile | None:
         """Return one of its files in a folder's cache, unless a change has left it behind."""
-        if self.store.folder is None or self.state != self._state_now():
+        if self.store.cache is None or self.state != self._state_now():
             return None
-        return CacheFile(self.store.folder / "cache" / f"{digest(self.base)}.{kind}", self.state)
+        return CacheFile(self.store.cache / f"{digest(self.base)}.{kind}", self.state)
 
     def discard_cache(self) -> None:
         """Delete its cached files, of whatever state."""

@@ -81,6 +81,11 @@ def deferring(store: Any, table: TableInGraph) -> ox.Store:
     return cast(ox.Store, wrapped)
 
 
+def ready_for(store: Any, quads: list[Quad]) -> ox.Store:
+    """Return the store to write some statements to. Tables that they do not concern go on waiting."""
+    return store.ready_for(quads) if isinstance(store, _DeferringStore) else store
+
+
 class _DeferringStore:
     """A pyoxigraph store with some tables that are yet to be stored. It answers as if they were.
 
@@ -114,11 +119,11 @@ class _DeferringStore:
         return len(self._whole())
 
     def __contains__(self, quad: Quad) -> bool:
-        with self._lock:
-            return quad in self._whole(self._touched_by([quad]))
+        return quad in self.ready_for([quad])
 
-    def _touched_by(self, quads: list[Quad]) -> list[TableInGraph]:
-        return [each for each in self._waiting if any(each.predicates_fitting(*quad) for quad in quads)]
+    def ready_for(self, quads: list[Quad]) -> ox.Store:
+        with self._lock:
+            return self._whole(each for each in self._waiting if any(each.predicates_fitting(*q) for q in quads))
 
     def quads_for_pattern(self, subject: Any, predicate: Any, value: Any, graph: Any = None) -> Iterator[Quad]:
         pattern = subject, predicate, value, graph
@@ -130,10 +135,9 @@ class _DeferringStore:
             return chain(self._store.quads_for_pattern(*pattern), *unstored)
 
     def extend(self, quads: Iterable[Quad]) -> None:
-        with self._lock:
-            if self._waiting:
-                self._whole(self._touched_by(quads := list(quads)))
-            self._store.extend(quads)
+        if self._waiting:
+            self.ready_for(quads := list(quads))
+        self._store.extend(quads)
 
     def remove_graph(self, graph: Any) -> None:
         with self._lock:

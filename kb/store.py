@@ -9,7 +9,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from likewise.kb.deferred import TableInGraph, deferring
+from likewise.kb.deferred import TableInGraph, deferring, ready_for
 from likewise.kb.errors import LikewiseError
 from likewise.kb.folder.layout import is_writable
 from likewise.kb.folder.working_copy import WorkingCopy
@@ -42,7 +42,7 @@ class Store:
     """
 
     def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder
+        self.folder, self.cache = folder, folder and folder.absolute() / "cache"
         self._open: ox.Store | None = ox.Store() if folder is None else None
         self._copy = None if folder is None else WorkingCopy(folder)
 
@@ -114,8 +114,9 @@ class Store:
 
     def change(self, removed: Iterable[Quad], added: Iterable[Quad], inferred: bool = False) -> None:
         """Remove and add statements together."""
+        old, new = list(removed), list(added)
         with self._writing(inferred) as store:
-            store.update(f"DELETE DATA {{ {_spelt(removed)} }}; INSERT DATA {{ {_spelt(added)} }}")
+            ready_for(store, old + new).update(f"DELETE DATA {{ {_spelt(old)} }}; INSERT DATA {{ {_spelt(new)} }}")
 
     def replace_graph(self, name: Any, statements: Iterable[Quad]) -> None:
         """Replace a graph of inferred statements. A write that is cut short never leaves part of it."""

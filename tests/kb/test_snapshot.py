@@ -149,10 +149,12 @@ def change(kb, random):
 def test_a_library_from_columns_is_the_one_from_triples_after_any_changes(seed, tmp_path):
     random, kb, made = Random(seed), KnowledgeBase(), 0
     load(kb, random, tmp_path)
-    assert_as_from_triples(kb)
-    while made < 4:
-        made += change(kb, random)
+    if seed % 3:  # Otherwise the first change meets a table that is not stored yet.
         assert_as_from_triples(kb)
+    while made < 4:
+        if change(kb, random):
+            made += 1
+            assert_as_from_triples(kb)
 
 
 @pytest.mark.parametrize("seed", range(100, 103))
@@ -166,6 +168,11 @@ def test_a_snapshot_follows_the_changes_to_its_folder(seed, tmp_path, readings):
     with KnowledgeBase(tmp_path / "kb") as kb:
         assert_as_from_triples(kb)
     assert max(readings) <= 3
+
+
+@pytest.mark.parametrize(("name", "ontology"), [("countries", "countries"), ("players", "basketball")])
+def test_the_examples_are_the_same_from_columns(name, ontology):
+    assert_as_from_triples(KnowledgeBase().load(f"example:{name}", ontology=ontology))
 
 
 @pytest.fixture
@@ -219,6 +226,14 @@ def test_a_cache_that_cannot_be_written_stops_nothing(folder):
         assert kb.library.cells(kb.library.row(3))["area"] == 77
 
 
+def test_a_read_only_folder_gets_no_cache(folder):
+    right = library_in(folder)
+    shutil.rmtree(folder / "cache")
+    folder.chmod(0o555)
+    assert library_in(folder) == right
+    assert not (folder / "cache").exists()
+
+
 def test_what_is_removed_leaves_the_cache(folder):
     (file,) = (folder / "cache").iterdir()
     assert b"owner2x" in file.read_bytes()
@@ -239,6 +254,7 @@ def test_a_table_in_memory_becomes_triples_only_when_they_are_needed(tmp_path, m
     assert kb.estimate("price", {"area": 30}).value == pytest.approx(90, rel=0.1)
     assert kb.estimate("price", case=11).value == pytest.approx(90, rel=0.1)
     kb.carve()
+    kb.save(kb.estimate("price", {"area": 31}))
     assert not stored
     assert kb.query("SELECT (SUM(?price) AS ?sum) { ?case a lw:Case ; data:price ?price }")["sum"][0] == 3 * areas.sum()
     assert kb.query("ASK { ?model a lw:Model }")
