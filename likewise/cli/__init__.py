@@ -1,7 +1,9 @@
 """The `likewise` command. A command's module is imported only when it runs, so that the list of commands is instant."""
 
+import gc
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import typer
@@ -45,6 +47,18 @@ COMMANDS = {
 _PLAIN: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
 
 
+def _imported(name: str) -> ModuleType:
+    """Import a module. What that makes lasts until the end, so the cycle collector is spared going through it."""
+    if "pandas" in sys.modules or not gc.isenabled():  # Another program has called the command, and owns the heap.
+        return import_module(name)
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class _Commands(TyperGroup):
     """A group that lists stand-ins, and puts the real command in place of the one that is called."""
 
@@ -55,7 +69,7 @@ class _Commands(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in COMMANDS:
             module, _, attribute = COMMANDS[name][0].partition(".")
-            found, holder = getattr(import_module(f"{__name__}.{module}"), attribute), typer.Typer(**_PLAIN)
+            found, holder = getattr(_imported(f"{__name__}.{module}"), attribute), typer.Typer(**_PLAIN)
             if isinstance(found, typer.Typer):
                 holder.add_typer(found, name=name)
             else:
