@@ -197,13 +197,6 @@ class History:
         number = max((int(quad.subject.value.rpartition("/")[2]) for quad in found), default=0)
         return (self[number], json.loads(unpacked(self._texts(number, _QUESTION)[0]))) if number else None
 
-    def verify(self) -> None:
-        """Refuse a history that cannot be read whole."""
-        if sum(1 for _ in self._store.quads.quads_for_pattern(None, _ENTRY, None, HISTORY_GRAPH)) != len(self):
-            raise LikewiseError("The history of the knowledge base has a gap. Restore it from a backup.")
-        for entry in self:
-            self.statements(entry.number)
-
     def next_entry(
         self,
         cause: Cause,

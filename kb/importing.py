@@ -114,11 +114,7 @@ class Importer:
         """Return the datasets that have taken this very content, or else those that had it read otherwise."""
         datasets = (*self.catalogue.datasets, self.catalogue.shared)
         found = [each for each in datasets if source.digest in each.sources]
-        return found or [
-            each
-            for each in datasets
-            if any(s.content == source.content and s.options.sheet == source.options.sheet for s in Series.all_in(each))
-        ]
+        return found or [each for each in datasets if any(s.ends_with(source) for s in Series.all_in(each))]
 
     def _place(self, source: Loaded) -> None:
         if holding := self._holding(source):
@@ -162,7 +158,7 @@ class Importer:
         ):
             homes = [each.dataset for each in standings if each.is_about_it]
         datasets = (*self.catalogue.datasets, self.catalogue.shared)
-        earlier = [each for each in datasets if any(s.is_from(source.place) for s in Series.all_in(each))]
+        earlier = [each for each in datasets if any(s.is_from(source) for s in Series.all_in(each))]
         self._add_to_each(source, (self._replacing and earlier) or homes or [self.catalogue.shared])
 
     def _add_to_each(self, source: Loaded, datasets: Sequence[Dataset]) -> None:

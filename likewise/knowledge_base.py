@@ -342,10 +342,15 @@ class KnowledgeBase(RecordedStore):
         """
         opened = self.opened(saving.holder(self._datasets(library), estimate))
         case, change = outcomes.recorded(opened, estimate, value, id, correct)
-        doubts = outcomes.doubts(opened, estimate, value)
+        doubts = self.outcome_warnings(estimate, value, library=library)
         self.change({opened.dataset: change}, Cause("outcome", estimate, f"{value} for case {case}"))
         issue(doubts)
         return case
+
+    @reading
+    def outcome_warnings(self, estimate: str, value: object, *, library: str | None = None) -> list[str]:
+        """Return the warnings that a value would get as the outcome of a saved estimate."""
+        return outcomes.doubts(self.opened(saving.holder(self._datasets(library), estimate)), estimate, value)
 
     @changing
     def withdraw_outcome(self, estimate: str, *, library: str | None = None) -> None:

@@ -118,6 +118,4 @@ def doubts(opened: OpenLibrary, estimate: str, value: object) -> list[str]:
         reason = f"lies far outside the estimate's range of {number(low)} to {number(high)}"
     else:
         return []
-    return [
-        f"The outcome {number(true)} {reason}. If it is a mistake, record it again with --correct, or --withdraw it."
-    ]
+    return [f"The outcome {number(true)} {reason}. If it is a mistake, correct or withdraw it."]

@@ -21,8 +21,8 @@ from likewise.kb.refresh.holdings import Holdings
 from likewise.kb.refresh.rows import Row, amended_rows, row_of, rows_in, same_rows
 from likewise.kb.refresh.series import Census, Series, is_of_cases
 from likewise.kb.refresh.things import as_stored, by_subject, part_names, under_names
-from likewise.kb.table import Attribute, Table
-from likewise.kb.terms import Quad
+from likewise.kb.table import Attribute, Column, Table
+from likewise.kb.terms import Quad, link
 from likewise.ontologies.vocabulary import DATA, LABEL, LW, TYPE
 
 
@@ -82,10 +82,10 @@ class TableReading:
 
     def __init__(self, source: Loaded, rows: Rows, holdings: Holdings, library: Library, replacing: bool) -> None:
         self._source, self._holdings, self._replacing = source, holdings, replacing
-        same = (each for each in holdings.series[::-1] if each.content == source.content)
-        self._same_file = next((s for s in same if s.options.sheet == source.options.sheet and s.rows), None)
+        self._same_file = next((each for each in holdings.series[::-1] if each.ends_with(source) and each.rows), None)
         self._retyped = {column.attribute.iri for column in library.table if self._is_retyped(column.attribute)}
-        quads = source.statements(lambda: _without(library, self._retyped))
+        untyped = {column.attribute.iri for column in library.table if _is_untyped(column, library)}
+        quads = source.statements(lambda: _without(library, self._retyped | untyped))
         self._flat = quads if isinstance(quads, Columnar) else None
         self._described = by_subject(quads.rest if isinstance(quads, Columnar) else quads)
         # Until they are recognised, rows without ids have the numbers of new cases.
@@ -98,6 +98,9 @@ class TableReading:
             iri for iri in chain(used, self._flat.columns if self._flat else ()) if not iri.startswith(SCHEMA)
         }
         self._columns = self._filled | self._declarations.keys() - {LW.Case}
+        self._retyped |= {
+            iri for iri in untyped & self._filled if link(iri, TYPE, LW.Quantity) not in self._declarations[iri]
+        }
         self._ignored = holdings.ignored(source.options, source)
         self._rows_in = cache(rows_in)
 
@@ -228,6 +231,13 @@ class TableReading:
 
 def _is_case(quads: Iterable[Any]) -> bool:
     return any(quad.predicate.value == TYPE and quad.object.value == LW.Case for quad in quads)
+
+
+def _is_untyped(column: Column, library: Library) -> bool:
+    """Whether a column passes for a quantity only because it has been empty so far."""
+    attribute = column.attribute
+    is_plain = attribute.kind == "quantity" and attribute.unit is None and attribute.iri == data_iri(attribute.name)
+    return is_plain and not column.stated.any() and key(attribute.iri) not in library.authored.names
 
 
 def _are_one(unit: str, other: str) -> bool:

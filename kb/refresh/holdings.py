@@ -125,8 +125,8 @@ class Holdings:
         found = [
             each
             for each in self.series
-            if each.content == source.content
-            or (each.is_from(source.place) and (each in alike or not each.columns))
+            if each.ends_with(source)
+            or (each.is_from(source) and (each in alike or not each.columns))
             or (each in alike and overlaps(each))
         ]
         return found or (alike if replacing and len(alike) == 1 else [])

@@ -90,7 +90,7 @@ def refresh(
         export = graph_export(source, holdings, replacing)
     holdings, continued = export.holdings, export.continued
     flags = set(source.options.flags())
-    reread = any(each.content == source.content and set(each.options.flags()) != flags for each in continued)
+    reread = any(each.ends_with(source) and set(each.options.flags()) != flags for each in continued)
     lacking = {iri for each in continued for iri in each.columns} - export.predicates
     dropped = lacking if replacing else lacking & holdings.ignored(source.options, source)
     overwriting = replacing or updating or reread
@@ -142,6 +142,8 @@ def _series_after(export: Export, source: Loaded, replacing: bool, dropped: Set[
         things |= each.things
         predicates |= (each.columns if source.profile.tabular else set(each.predicates)) - dropped
     things = things.difference(*(each.things | each.columns for each in tables))
+    if things.isdisjoint(export.cases):
+        predicates = predicates.difference(*(each.columns for each in tables))
     latest = _series_of(source, predicates, export.rows, things, len(History(holdings.dataset.store)) + 1)
     others = (each for each in holdings.series if each not in joined and each.source != UNRECORDED)
     return [*others, latest]

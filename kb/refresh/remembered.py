@@ -62,11 +62,11 @@ def _fits(
         options = _applying(options, headers, dataset)
         unused = {folded(name) for name in (options.id or "", *options.ignore)}
         theirs, ours = ({folded(local_name(iri)) for iri in each} - unused for each in (headers, series.columns))
-        same = series.content == loaded.content
+        same = series.ends_with(loaded)
         alike = 2 * len(theirs & ours) > len(ours) and (theirs == ours or _belongs(loaded, unused, dataset))
         if same or alike:
             share = len(theirs & ours) / max(len(theirs | ours), 1)
-            named = series.is_from(loaded.place), folded(dataset.name) == folded(loaded.title)
+            named = series.is_from(loaded), folded(dataset.name) == folded(loaded.title)
             yield (same, share, *named, series.change), options, loaded
 
 

@@ -11,6 +11,7 @@ from likewise.kb.dataset import ESTIMATES_GRAPH, RECORD_GRAPH, Dataset, library_
 from likewise.kb.history import packed, unpacked
 from likewise.kb.names import SCHEMA, digest
 from likewise.kb.read.options import ReadOptions
+from likewise.kb.read.sources import Loaded
 from likewise.kb.terms import NamedNode, Quad
 from likewise.ontologies.vocabulary import LW, OVERRIDES, TYPE
 
@@ -65,8 +66,13 @@ class Series:
     def claims(self, thing: str, predicate: str) -> bool:
         return predicate in self.predicates and thing in self.things
 
-    def is_from(self, place: str) -> bool:
-        return bool(place) and self.place == digest(place)
+    def is_from(self, source: Loaded) -> bool:
+        """Whether its latest export was at the same path. Each sheet of a workbook is a source of its own."""
+        return bool(source.place) and self.place == digest(source.place) and self.options.sheet == source.options.sheet
+
+    def ends_with(self, source: Loaded) -> bool:
+        """Whether its latest export had the same content, however that was read."""
+        return self.content == source.content and self.options.sheet == source.options.sheet
 
     def is_mostly_among(self, columns: Iterable[str]) -> bool:
         return 2 * len(self.columns.intersection(columns)) > len(self.columns)

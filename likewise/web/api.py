@@ -85,6 +85,14 @@ class Outcome(_Body):
     value: float | str
     id: str | None = Field(None, description="The id for the case, if it is new.")
     library: str | None = Field(None, description=_WHICH)
+    correct: bool = Field(False, description="Put the value in place of an outcome that was recorded by mistake.")
+
+
+class Withdrawal(_Body):
+    """A saved estimate whose outcome was recorded by mistake."""
+
+    estimate: str = Field(description="The name under which it was saved.")
+    library: str | None = Field(None, description=_WHICH)
 
 
 @router.get("/describe")
@@ -124,10 +132,21 @@ def save(bench: Served, question: EstimateRequest) -> dict[str, str]:
 
 
 @router.post("/outcomes", status_code=201)
-def record_outcome(bench: Served, outcome: Outcome) -> dict[str, str]:
+def record_outcome(bench: Served, outcome: Outcome) -> dict[str, Any]:
     """Record how a saved estimate turned out; the value becomes a known one. Needs --write."""
     with bench.writing() as kb:
-        return {"case": kb.record_outcome(outcome.estimate, outcome.value, outcome.id or None, library=outcome.library)}
+        name, value, library = outcome.estimate, outcome.value, outcome.library
+        warnings = kb.outcome_warnings(name, value, library=library)
+        case = kb.record_outcome(name, value, outcome.id or None, library=library, correct=outcome.correct)
+    return {"case": case} | ({"warnings": warnings} if warnings else {})
+
+
+@router.post("/outcomes/withdraw")
+def withdraw_outcome(bench: Served, withdrawal: Withdrawal) -> dict[str, str]:
+    """Take an outcome out of the track record, with the value or the case that only it brought. Needs --write."""
+    with bench.writing() as kb:
+        kb.withdraw_outcome(withdrawal.estimate, library=withdrawal.library)
+    return {"withdrawn": withdrawal.estimate}
 
 
 @router.post("/evaluations", status_code=202)

@@ -104,6 +104,12 @@ def test_recording_an_outcome(page, serve, sales, tmp_path):
         kb.load(sales)
     page.goto(serve(tmp_path / "kb", "--write") + "/estimate?given.area=100&given.town=Ames")
     page.get_by_role("button", name="Save").click()
+    warned = []
+    page.on("dialog", lambda dialog: (warned.append(dialog.message), dialog.accept()))
+    page.get_by_label("True value").fill("-130,000")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Withdraw").click()
+    assert "is negative" in warned[0]
     page.get_by_label("True value").fill("130,000")
     page.keyboard.press("Enter")
     expect(page.get_by_text("The range held in 1 of 1.")).to_be_visible()

@@ -197,6 +197,22 @@ def test_replace_spares_what_other_sources_brought(saved):
     assert kb.query("ASK { <http://example.org/price> lw:qprop [] }")
 
 
+def test_a_second_number_in_another_graph_is_a_conflict_and_a_second_link_is_none(saved):
+    kb = KnowledgeBase().load(saved(HEAD + ":a :price 100 ; :near :b . :b :price 5 ; :rooms 2 ; :age 3 .", "a.ttl"))
+    assert counts(kb.load(saved(HEAD + ":a :near :c .", "links.ttl"))) == (0, 1, 0, 0)
+    with pytest.raises(ConflictError, match="already has price 100, not 300"):
+        kb.load(saved(HEAD + ":a :price 300 .", "b.ttl"))
+
+
+def test_overrides_and_a_librarys_own_export_outlast_replace(tmp_path):
+    kb = KnowledgeBase().load(houses(), id="ref").load(pd.DataFrame({"ref": ["h1", "h2"], "tax": [1, 2]}))
+    kb.update("DELETE DATA { data:price lw:qprop data:floor }")
+    kb.export(tmp_path / "all.ttl")
+    assert counts(kb.load(tmp_path / "all.ttl")) == (0, 0, 0, 20)
+    assert counts(kb.load(houses(19), replace=True)) == (0, 0, 1, 19)
+    assert (len(kb.overrides()), cells(kb)["h1"]["tax"]) == (1, 1)
+
+
 def test_an_edited_ontology_replaces_its_earlier_self(saved):
     kb = KnowledgeBase().load(houses(), id="ref").load(saved(HEAD + ":price lw:qprop :floor .", "other.ttl"))
     kb.load(saved(HEAD + ":price lw:neverUses :rooms .", "mine.ttl"))
@@ -216,6 +232,19 @@ def test_changed_options_on_the_same_file_are_applied(saved, id):
     assert kb.describe()["attributes"]["tax"]["known"] == kb.describe()["attributes"]["lot"]["known"] == 20
     with pytest.raises(LikewiseError, match="has floor in m2, not in sq ft"):
         kb.load(houses(21), id="ref", units={"floor": "sq ft"})
+
+
+def test_a_column_that_was_empty_takes_the_kind_of_its_first_values():
+    kb = KnowledgeBase().load(houses().assign(agent=None), id="ref").load(houses(21).assign(agent="Ada"))
+    assert kb.describe() == KnowledgeBase().load(houses(21).assign(agent="Ada"), id="ref").describe()
+
+
+def test_each_sheet_of_a_workbook_is_a_source_of_its_own(tmp_path):
+    with pd.ExcelWriter(file := tmp_path / "all.xlsx") as book:
+        houses(10).to_excel(book, sheet_name="north", index=False)
+        houses(20)[10:].to_excel(book, sheet_name="south", index=False)
+    kb = KnowledgeBase().load(file, "ref", sheet="north").load(file, sheet="south")
+    assert counts(kb.load(file, sheet="north", replace=True)) == (0, 0, 0, 10)
 
 
 def test_a_new_kind_holds_for_the_cases_that_the_export_lacks():

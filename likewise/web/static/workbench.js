@@ -119,6 +119,11 @@ on("click", "[data-save]", async (button) => {
   location.assign(`/outcomes?${new URLSearchParams(within())}`.replace(/\?$/, ""));
 });
 on("submit", "form.outcome", async (form) => {
-  await call("POST", "/api/outcomes", filledIn(form));
+  const { warnings } = await call("POST", "/api/outcomes", filledIn(form));
+  if (warnings) alert(warnings.join("\n"));
+  location.reload();
+});
+on("submit", "form.withdrawal", async (form) => {
+  await call("POST", "/api/outcomes/withdraw", filledIn(form));
   location.reload();
 });
