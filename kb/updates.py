@@ -5,17 +5,17 @@ becomes an override, and one that can be none is refused if the update does noth
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import pyoxigraph as ox
 
 from likewise.kb.dataset import ENTAILED_GRAPH, ESTIMATES_GRAPH, GRAPHS, LEARNED_GRAPH, Dataset
-from likewise.kb.edits import OPPOSITES, WHAT_CAN_BE_EDITED, Edits, editables, edits_made, values_in
+from likewise.kb.edits import WHAT_CAN_BE_EDITED, Edits, editables, edits_made, values_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
 from likewise.kb.learned import is_learned_form
 from likewise.kb.overrides import Override, plain_value
+from likewise.kb.overruling import overruling
 from likewise.kb.sparql import Functions
 from likewise.kb.terms import NamedNode, Quad, node
 from likewise.kb.updating.levels import stated_levels, withdrawn_levels
@@ -48,8 +48,8 @@ def changes(
     added.update(stated_levels(untaken - carried - added, pending))
     deleted = {quad.subject for quad in unstated}
     unstated.update(withdrawn_levels([quad for quad in lost if quad.subject not in deleted], pending))
-    superseded, overrides = _superseding(dataset, _still_about_something(edits.overrides, unstated, pending), added)
-    added.update(quad for each in overrides for quad in each.statements())
+    superseded, overrides = overruling(dataset, _still_about_something(edits.overrides, unstated, pending), added)
+    added |= overrides
     if not (unstated or unshared or added) and (lost or untaken):
         raise LikewiseError(_refusal(dataset, edits, min(lost or untaken, key=str)))
     return {dataset: (unstated | superseded, added), shared: (unshared, set())}
@@ -88,20 +88,6 @@ def _still_about_something(overrides: list[Override], unstated: set[Any], pendin
     emptied = {each for each in {quad.predicate for quad in unstated} if not any(pending.matching((None, each, None)))}
     gone = {each.value for each in emptied}
     return [each for each in overrides if not gone & {each.quantity, each.influence}]
-
-
-def _superseding(dataset: Dataset, made: list[Override], added: set[Any]) -> tuple[set[Quad], list[Override]]:
-    """Return the statements of the overrides that new ones, or a qprop that is stated again, take the place of.
-
-    Also returns the new ones, each with the value that was first learned.
-    """
-    restated = (each for each in added if each.predicate.value in OPPOSITES and isinstance(each.object, NamedNode))
-    topics = {each.topic for each in made}
-    topics.update(Override(each.subject.value, LW.denies, LW.qprop, each.object.value).topic for each in restated)
-    earlier = [each for each in dataset.library.authored.all_overrides if each.topic in topics] if topics else []
-    first = {each.topic: each.learned for each in reversed(earlier)}
-    statements = {quad for each in earlier for quad in dataset.matching(each.iri)}
-    return statements, [replace(each, learned=first.get(each.topic, each.learned)) for each in made]
 
 
 def _refusal(dataset: Dataset, edits: Edits, quad: Any) -> str:

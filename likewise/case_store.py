@@ -26,10 +26,11 @@ from likewise.kb.importing import Importer
 from likewise.kb.library import Library
 from likewise.kb.names import public_name
 from likewise.kb.outputs import Inputs
+from likewise.kb.overruling import overruling
 from likewise.kb.read.learned import with_manifest
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.rdf import FORMATS
-from likewise.kb.read.sources import naming, read_ontology
+from likewise.kb.read.sources import Loaded, naming, read_ontology
 from likewise.kb.refresh.remembered import read_as_before
 from likewise.kb.refresh.report import ConflictError, Imported
 from likewise.kb.store import Store, in_bulk
@@ -212,6 +213,8 @@ class CaseStore(SharedStore):
             importer = Importer(self.catalogue, ontologies, replace, update)
             with naming(source):
                 loaded, flags = read_as_before(source, options, () if forget_options else self._remembering(library))
+                if not (replace or update or ontologies) and self._take_edits(loaded, library, dry_run):
+                    return self
                 importer.plan(loaded, library)
                 if dry_run or importer.is_refused:
                     imported = importer.preview()
@@ -228,6 +231,21 @@ class CaseStore(SharedStore):
                 # Cases in memory are there to be asked about, so the first question need not wait for the index.
                 self.open_library(name).case_base  # noqa: B018
         return self
+
+    def _take_edits(self, source: Loaded, library: str | None, dry_run: bool) -> bool:
+        """An export of what was learned brings only its edits home, since its cases may be out of date by then."""
+        edited = source.edited
+        homes = [each for each in self._remembering(library) if edited and edited.origin.intersection(each.sources)]
+        if edited is None or len(homes) != 1:
+            return False
+        (home,), note = homes, "Only its edits of what was learned are taken. For its cases too, give --update."
+        made = [each for each in edited.overrides if each not in home.library.authored.overrides]
+        qprops = [quad for quad in edited.qprops if quad not in home]
+        if (made or qprops) and not dry_run:
+            removed, added = overruling(home, made, qprops)
+            self.change({home: (removed, [*added, *qprops])}, Cause("import", source.place or "a graph"))
+        self.imported = Imported((home.name,), notes=(note,), applied=not dry_run)
+        return True
 
     def _remembering(self, library: str | None) -> list[Dataset]:
         """Return the libraries that a source may go to, and whose ways of reading may so apply to it."""

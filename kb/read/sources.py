@@ -25,7 +25,7 @@ from likewise.kb.read.cells import spelt
 from likewise.kb.read.endpoint import is_endpoint, read_endpoint
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.files import File
-from likewise.kb.read.learned import may_hold_learned, without_learned
+from likewise.kb.read.learned import Edited, may_hold_learned, without_learned
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.profiles import SourceProfile, sampled
 from likewise.kb.read.sheets import Sheet
@@ -68,6 +68,8 @@ class Loaded:
         What to call a library that it starts; and its full path or address, if it has one.
     libraries : tuple of Loaded
         If it is an export of several libraries, each of them. `statements` then gives what belongs to none.
+    edited : Edited, optional
+        If it is an export of learned assertions, what was done to those.
     """
 
     content: str
@@ -77,6 +79,7 @@ class Loaded:
     prefixes: dict[str, str] = field(default_factory=dict)
     title: str = ""
     libraries: tuple["Loaded", ...] = ()
+    edited: Edited | None = None
     place: str = ""
     rows: Rows | None = None
 
@@ -114,7 +117,7 @@ def read_source(source: Any, options: ReadOptions) -> Loaded:
     if is_endpoint(source):
         fetched = list(read_endpoint(source))
         content = digest(sorted(map(str, fetched)))
-        graph = _graph(content, list(without_learned(rdf.for_store(fetched, content))), {}, options)
+        graph = _stated_graph(content, rdf.for_store(fetched, content), {}, options)
         address = urlsplit(source)  # Its password and parameters may be secret, and are not kept.
         place = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
         return replace(graph, title=address.hostname or "", place=place)
@@ -130,7 +133,7 @@ def read_source(source: Any, options: ReadOptions) -> Loaded:
         raise LikewiseError(f"A {type(source).__name__} cannot be loaded. Give a path, DataFrame or rdflib Graph.")
     content = digest(sorted(" ".join(map(repr, triple)) for triple in source.triples((None, None, None))))
     quads, prefixes = rdf.read_graph(source, content)
-    return _graph(content, without_learned(quads), prefixes, options)
+    return _stated_graph(content, quads, prefixes, options)
 
 
 def read_ontology(source: Any) -> Loaded:
@@ -147,10 +150,10 @@ def _read_file(file: File, options: ReadOptions) -> Loaded:
     content = sha256(file.data).hexdigest()
     if file.suffix in rdf.FORMATS:
         quads, prefixes = rdf.read_rdf(text := file.text(options.encoding), file.suffix, content)
-        return _graph(content, without_learned(quads) if may_hold_learned(text) else quads, prefixes, options)
+        return (_stated_graph if may_hold_learned(text) else _graph)(content, quads, prefixes, options)
     if file.suffix in cycl.SUFFIXES:
         stated = cycl.statements(cycl.parse(text := file.text(options.encoding)))
-        return _graph(content, list(without_learned(rdf.for_store(stated, content, text))), {}, options)
+        return _stated_graph(content, rdf.for_store(stated, content, text), {}, options)
     if file.suffix in _RECORDS:
         document = _document(file, options)
         if isinstance(document, dict) and "@context" in document:
@@ -187,6 +190,12 @@ def read_sheet(source: str | os.PathLike[str] | pd.DataFrame, options: ReadOptio
         return None
     file = File.at(Path(source))
     return None if file.suffix in (*rdf.FORMATS, *cycl.SUFFIXES) else _sheet(file, options)[0].of_objects()
+
+
+def _stated_graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], options: ReadOptions) -> Loaded:
+    """Read a graph that may hold learned assertions."""
+    stated, edited = without_learned(quads)
+    return replace(_graph(content, stated, prefixes, options), edited=edited)
 
 
 def _graph(content: str, quads: Iterable[Quad], prefixes: dict[str, str], options: ReadOptions) -> Loaded:

@@ -286,7 +286,7 @@ def test_a_folder_keeps_rules_for_every_question(likewise, saved, towns, tmp_pat
     )
     assert crowded() == (density > 100).sum()
     (folder / "rules" / "mine.pl").write_text("spoilt(")
-    assert "mine.pl, line 1: syntax error" in likewise("query", folder, count).err
+    assert "is damaged: rules/mine.pl" in likewise("query", folder, count).err
     assert likewise("rules", folder, "--remove", "mine").status == 0
     assert crowded() == 0
 

@@ -255,3 +255,22 @@ def test_deleting_an_attribute_overrules_nothing(kb):
     kb.update("DELETE { ?s ?p ?o } WHERE { ?s ?p ?o FILTER (data:age IN (?s, ?p, ?o)) }")
     assert kb.overrides().empty
     assert "age" not in kb.describe()["attributes"]
+
+
+def test_an_edited_export_brings_home_its_edits_alone_each_time(kb, tmp_path):
+    def edited(name, relevance):
+        kb.export(file := tmp_path / name, learned=True, quantity="price")
+        (on,) = kb.query("SELECT ?on { [] lw:quantity data:price ; lw:dependence ?on . ?on lw:influence data:age }").on
+        file.write_text(f"{file.read_text()}\n<{on}> lw:relevance {relevance} .")
+        return file
+
+    first = edited("first.ttl", 7)
+    kb.correct("S1", {"price": 1234})
+    kb.remove("S2")
+    cases, (states,) = stated(kb), kb.load(first).overrides().states
+    second = edited("second.ttl", 9)
+    assert kb.load(second).overrides().states.tolist() == [states.replace("is 7", "is 9")]
+    assert len(KnowledgeBase().load(second).query("SELECT ?override { ?override a lw:Override }")) == 1
+    assert kb.load(first).overrides().states.tolist() == [states]
+    kb.withdraw("all")
+    assert stated(kb) == cases
