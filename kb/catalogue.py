@@ -39,6 +39,8 @@ UNNAMED = "cases"
 _LONGEST_NAME = 100
 # A larger source goes to the store as it is parsed, so what it entails is known only afterwards.
 _MOST_FORESEEN = 100_000
+# One update takes some 2 kB a statement, so a folder gets a larger change in steps, within its one transaction.
+_MOST_AT_ONCE = 50_000
 
 # For each dataset, the statements to remove and those to add.
 Changes = Mapping[Dataset, tuple[Collection[Quad], Collection[Quad]]]
@@ -191,9 +193,11 @@ class Catalogue:
         entry = self.history.next_entry(cause, dict.fromkeys(names), removed, added, started, unlogged)
         handover = Handover(self.datasets, chain(removed, added), tables, started)
         with self.store.transaction():
-            if removed:
+            if removed and (self.store.folder is None or len(removed) + len(added) <= _MOST_AT_ONCE):
                 self.store.change(removed, chain(bulk, added, entry))
             else:
+                for start in range(0, len(removed), _MOST_AT_ONCE):
+                    self.store.change(removed[start : start + _MOST_AT_ONCE], ())
                 self.store.add(chain(bulk, added, entry))
             for dataset, table in tables.items():
                 self.store.add_table(TableInGraph(table, dataset.stored_name(DEFAULT_GRAPH)))

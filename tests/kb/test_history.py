@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from likewise import KnowledgeBase, LikewiseError
+from likewise.kb import catalogue
 
 TARGET = {"area": 140, "town": "Ames", "age": 20}
 HEAD = "@prefix : <http://example.org/> . @prefix lw: <https://w3id.org/likewise#> .\n"
@@ -97,6 +98,20 @@ def test_the_log_tells_each_change_and_undo_goes_back(likewise, saved, sales, tm
     likewise("add", folder, "area=1")
     assert "no change to redo" in likewise("redo", folder).err
     assert "not a knowledge base" in likewise("log", file).err
+
+
+def test_a_change_that_a_folder_takes_in_steps_is_whole_or_not_at_all(tmp_path, monkeypatch):
+    monkeypatch.setattr(catalogue, "_MOST_AT_ONCE", 3)
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        before, doubled = contents(kb.load(FLATS, id="ref")), FLATS.assign(rent=2 * FLATS.rent)
+        with monkeypatch.context() as failing:
+            failing.setattr(kb.store, "add", lambda quads: 1 / 0)
+            with pytest.raises(ZeroDivisionError):
+                kb.load(doubled, replace=True)
+        assert (len(kb.log()), contents(kb)) == (1, before)
+        assert kb.load(doubled, replace=True).library.cells(0) == {"rent": 1001, "rooms": 1}
+        kb.undo()
+        assert contents(kb) == before
 
 
 def test_queries_and_exports_do_not_see_the_history(tmp_path):
