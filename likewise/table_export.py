@@ -67,7 +67,7 @@ def _losses(dataset: Dataset, library: Library, frame: pd.DataFrame) -> str | No
         lost.append(f"the kinds of columns ({listed(kinds)} would be read otherwise)")
     if next(dataset.graph(ESTIMATES_GRAPH), None):
         lost.append("the saved estimates and their track record")
-    said = f"a table cannot hold {'; '.join(lost)}. An export as .trig keeps everything in the graph." if lost else ""
+    said = f"a table cannot hold {'; '.join(lost)}. An export as .trig holds all that." if lost else ""
     if kept_in(dataset.store.folder):
         said += " No export holds the kept rules." if said else "no export holds the kept rules."
     return said or None
