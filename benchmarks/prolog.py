@@ -60,7 +60,7 @@ def main() -> None:
             costs = f"{short:.1f} s, {light:.0f} MB", f"{long:.1f} s, {heavy:.0f} MB"
             row(title, *costs, f"{long / short:.1f}", f"{heavy / light:.1f}")
         with KnowledgeBase(large) as kb:
-            kb.prolog("value(c1, area, _)"), kb.query("ASK {}")
+            kb.prolog("value(c1, area, _)"), kb.query("ASK { ?s ?p ?o }")
             header("Goals", "goal", "answers", "Prolog", "SPARQL", "ratio")
             for title, (goal, query) in PAIRS.items():
                 count = len(kb.prolog(goal))

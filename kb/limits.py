@@ -7,6 +7,8 @@ from likewise.kb.errors import LikewiseError
 BYTES = 512 * 2**20
 CELLS = 30_000_000
 COLUMNS = 2_000
+ROWS = 2_000_000
+MEMBERSHIPS = 10_000_000
 RESULT_BYTES = 64 * 2**20
 NESTING = 64
 QUERY_NESTING = 200

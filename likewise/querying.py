@@ -18,6 +18,8 @@ from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
 from likewise.kb.names import meanings, public_name, resolve
+from likewise.kb.sparql_text.tokens import Text
+from likewise.kb.updating.reach import may_be_learned, shapes_in
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.proof.findings import Filled
@@ -47,14 +49,23 @@ def query(
         quantities = [found[2] for found in _QUANTITY_NAMED.finditer(text)]
         having = [each for each in kb.catalogue.datasets if any(_has(kb, each, name) for name in quantities)]
         extent = Extent.of_query(kb.catalogue, text, having or kb.catalogue.choices)
+    # A parameter may name something that is learned.
+    needs_carving = bool(bindings) or _may_read_learned(text, extent.prefixes)
     for dataset in extent.datasets:
         dataset.require_entailment()
-        kb.opened(dataset).bring_up_to_date()
+        kb.opened(dataset).derivation.write_if_stale()
+        if needs_carving:
+            kb.opened(dataset).bring_up_to_date()
     iris = {name: _iri_for(kb.opened(extent.datasets[0]), name, value) for name, value in bindings.items()}
     for dataset in extent.datasets:
         learn_models_for(kb.opened(dataset), text, iris.get("quantity"))
     with _functions(kb, extent.datasets) as functions:
         return sparql.query(extent, text, iris, functions, consume)
+
+
+def _may_read_learned(query: str, prefixes: Mapping[str, str]) -> bool:
+    text = Text(sparql.in_stored_terms(query, prefixes), prefixes)
+    return any(map(text.has, ("DESCRIBE", "FROM", "GRAPH"))) or any(map(may_be_learned, shapes_in(text)))
 
 
 def by_library(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

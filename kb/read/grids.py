@@ -100,6 +100,7 @@ def read_parquet(data: bytes) -> Sheet:
         file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
         shape = file.metadata
         limits.require_within(shape.num_rows * shape.num_columns, limits.CELLS, "cells")
+        limits.require_within(shape.num_rows, limits.ROWS, "rows")
         unpacked = sum(shape.row_group(at).total_byte_size for at in range(shape.num_row_groups))
         limits.require_within(unpacked, limits.BYTES, "bytes when unpacked")
         return Sheet.of_frame(file.read().to_pandas())

@@ -24,6 +24,7 @@ class Rows:
             count += (width := len(row))
             limits.require_within(width, limits.COLUMNS, "columns")
             limits.require_within(count, limits.CELLS, "cells")
+            limits.require_within(len(lines), limits.ROWS, "rows")
             lines.append(line)
             widths.append(width)
             cells += row

@@ -5,6 +5,8 @@ from itertools import chain
 
 import numpy as np
 
+from likewise.kb import limits
+from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import digest
 from likewise.kb.structure import spelt
@@ -23,6 +25,11 @@ from likewise.reasoner.similarity.partition import Partition
 
 
 def assertions(carving: Carving, library: Library, run: str, namespace: str) -> Iterator[Quad]:
+    if sum(len(members) for each in carving.partitions for members in each.members) > limits.MEMBERSHIPS:
+        raise LikewiseError(
+            f"Carving the whole library would state more than {limits.MEMBERSHIPS:,} levels of cases, which is the "
+            "limit. Use a smaller part of it. Estimates, and queries that name only your own properties, need none."
+        )
     cases, isa = [NamedNode(iri) for iri in library.iris], node(TYPE)
 
     def collection(iri: str, label: str, rows: Sequence[int]) -> Iterator[Quad]:

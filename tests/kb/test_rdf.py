@@ -91,7 +91,7 @@ def test_any_graph_comes_back_as_it_was_written(suffix, quads):
 @pytest.mark.parametrize("suffix", ["ttl", "nt", "rdf", "jsonld"])
 def test_a_folder_gives_back_its_source_and_ontology(saved, tmp_path, suffix):
     with KnowledgeBase(tmp_path / "kb") as kb:
-        kb.load(saved(HEAD + CASES, "cases.ttl"), ontology=saved(HEAD + ONTOLOGY, "o.ttl")).query("ASK {}")
+        kb.load(saved(HEAD + CASES, "cases.ttl"), ontology=saved(HEAD + ONTOLOGY, "o.ttl")).query("ASK { ?s ?p ?o }")
     whole = saved(HEAD + ONTOLOGY + CASES, "whole.ttl")
     with KnowledgeBase(tmp_path / "kb") as kb:
         file = exported(kb, tmp_path / f"out.{suffix}")

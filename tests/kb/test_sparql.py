@@ -25,7 +25,7 @@ def overlapping(tmp_path_factory):
     """A knowledge base whose graphs repeat each other, and a store with the union of all that a query sees there."""
     (file := tmp_path_factory.mktemp("graphs") / "in.trig").write_text(HEAD + OVERLAPPING)
     kb, union = KnowledgeBase().load(file), ox.Store()
-    kb.query("ASK {}")
+    kb.query("ASK { ?s ?p ?o }")
     seen = [quad for quad in kb.store.quads if quad.graph_name not in (RECORD_GRAPH, HISTORY_GRAPH)]
     union.extend([*seen, *(ox.Quad(*quad.triple) for quad in seen)])
     return kb, union
