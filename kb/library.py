@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from likewise.kb.authored import Authored
+from likewise.kb.entailment.axioms import classes_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
 from likewise.kb.names import Synonyms, folded, local_name, meanings, public_name, resolve
@@ -69,6 +70,11 @@ class Library:
     @cached_property
     def is_part(self) -> Mask:
         return np.isin(np.arange(self.table.size), list(self.structure.holders))
+
+    @cached_property
+    def all_classes(self) -> frozenset[str]:
+        """The classes that have members, and those that only the axioms speak of."""
+        return frozenset([*self.classes, *classes_in(self.schema)])
 
     @property
     def next_number(self) -> int:

@@ -82,15 +82,18 @@ def new_id(library: Library, name: object) -> str:
     return case
 
 
-def addition(dataset: Dataset, name: str, values: Table) -> list[Quad]:
-    """State a new case. It joins the narrowest classes that all the others belong to."""
+def addition(dataset: Dataset, name: str, values: Table, named: Iterable[str] = ()) -> list[Quad]:
+    """State a new case. It joins the `named` classes, and the narrowest classes that all the others belong to."""
     case, library = _iri(name), dataset.library
     wholes = library.described - len(library.structure.holders)
     wider = defaultdict(list)
     for narrow, wide in dataset.axioms.subclasses:
         wider[narrow].append(wide)
     classes = [LW.Case, *narrowest((iri for iri, members in library.sorts.items() if len(members) == wholes), wider)]
-    return [*(link(case, TYPE, each) for each in classes), *corrections(dataset, case, values)[1]]
+    return [
+        *(link(case, TYPE, each) for each in dict.fromkeys([*classes, *named])),
+        *corrections(dataset, case, values)[1],
+    ]
 
 
 def _iri(name: str) -> str:

@@ -113,10 +113,10 @@ class KnowledgeBase(RecordedStore):
         keep: Names = (),
     ) -> Question:
         """Return a question about a target of which nothing is known yet."""
-        opened = asking.opened
-        attribute, library = opened.case_base.quantity(str(quantity), self.rules), opened.library
+        opened, rules = asking.opened, self.rules_for(asking.whole)
+        attribute, library = opened.case_base.quantity(str(quantity), rules), opened.library
 
-        cautions = check_names(self.rules, asking.whole.library, attribute) if self.rules else []
+        cautions = check_names(rules, asking.whole.library, attribute) if rules else []
 
         def iris(cases: Names) -> tuple[str, ...]:
             return tuple(library.iris[opened.row(case, quantity)] for case in several(cases))
@@ -127,7 +127,7 @@ class KnowledgeBase(RecordedStore):
             level,
             analogs,
             strategy,
-            self.rules,
+            rules,
             pin=iris(pin),
             drop=iris(drop),
             keep=tuple(each if each in (ALL, COPIES) else iris(each)[0] for each in several(keep)),

@@ -10,10 +10,14 @@ import pandas as pd
 from likewise.kb.errors import AmbiguousNameError, LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import folded, with_suffix
+from likewise.named_classes import names_type
+from likewise.ontologies.vocabulary import TYPE
 
 
 def property_named(name: str, library: Library) -> str:
     """Return the IRI of the attribute that a user names, or of a relation that no column stands for."""
+    if names_type(name, library):
+        return TYPE
     relations = library.graph.relations
     try:
         return library.column(name).attribute.iri

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -15,8 +15,10 @@ from likewise.kb.library import Library
 from likewise.logic import keeping
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.prolog.rule_names import require_names
-from likewise.reasoner.prolog.rules import RuleFile, Rules
+from likewise.reasoner.prolog.rules import RuleFile, Rules, atom
 from likewise.turns import changing, reading
+
+_RULES_KEPT = 8
 
 
 class RuledStore(CaseStore):
@@ -50,7 +52,11 @@ class RuledStore(CaseStore):
     @cached_property
     def rules(self) -> Rules | None:
         """All the rules in force."""
-        return _read(keeping.in_force(self._kept.items(), self._given))
+        return self._in_force(self._given)
+
+    def _in_force(self, given: tuple[RuleFile, ...]) -> Rules | None:
+        files = keeping.in_force(self._kept.items(), given)
+        return _read(files, frozenset(file.name for file in files if file not in given))
 
     @reading
     def use_rules(self, path: str | os.PathLike[str] | None) -> Self:
@@ -61,7 +67,7 @@ class RuledStore(CaseStore):
         else:
             self.inputs.add_rules(path)
             given = (RuleFile.at(Path(path)),)
-            self.rules, self._given = _read(keeping.in_force(self._kept.items(), given)), given
+            self.rules, self._given = self._in_force(given), given
         return self
 
     @changing
@@ -72,14 +78,16 @@ class RuledStore(CaseStore):
         """
         self.inputs.add_rules(path)
         file = RuleFile(keeping.kept_name(Path(path)), RuleFile.at(Path(path)).text)
-        trial = self._under(self._kept_but(file.name) | {file.name: file.text})
+        trial = self._under(others := self._kept_but(file.name))
+        trial._given = keeping.in_force([file], self._given)
         trial.check_rules()
         for opened in trial.open_libraries():
             opened.library  # noqa: B018
         if self.store.folder:
             keeping.keep(self.store.folder, file)
             self.store.record_file(f"rules/{file.name}")
-        vars(self).update(vars(trial))
+        vars(self).update(vars(self._under(others | {file.name: file.text})))
+        vars(self).pop("rules", None)
         return self
 
     @changing
@@ -109,11 +117,32 @@ class RuledStore(CaseStore):
 
     @reading
     def check_rules(self, opened: OpenLibrary | None = None) -> None:
-        """Refuse rules that name an attribute or class which no library has, since they would do nothing."""
-        if self.rules and self.libraries:
-            facts = [each.derivation.facts for each in self.open_libraries()]
+        """Refuse rules that name an attribute or class which no library has, since they would do nothing.
+
+        Kept rules fitted once, and the cases may have changed since. They stop only a question about the library that
+        is `opened`, and only if no other fits them better.
+        """
+        if (rules := self.rules) is None or not self.libraries:
+            return
+        files, libraries = {file.name for file in rules.files} - rules.kept, self.open_libraries()
+        for file in rules.kept if opened else ():
+            fits = {each.name: _fit(rules, file, each) for each in libraries} if libraries[1:] else {}
+            if not fits or (opened and fits[opened.name] == max(fits.values()) > 0):
+                files.add(file)
+        if files:
+            facts = [each.derivation.facts for each in libraries]
             library = (opened.derivation.facts if opened else facts[0]).outline
-            require_names(self.rules, library, lambda kind, name: any(each.has_name(kind, name) for each in facts))
+            require_names(rules, library, lambda kind, name: any(each.has_name(kind, name) for each in facts), files)
+
+    def rules_for(self, opened: OpenLibrary) -> Rules | None:
+        """Return the rules that judge a library's estimates: all but the kept files that speak only of others."""
+        if (rules := self.rules) is None or not rules.kept or not self.libraries[1:]:
+            return rules
+        formulas = {rules.place(each.line)[0] for each in rules.mentioned("derived")}
+        foreign = {file for file in rules.kept - formulas if rules.names_in(file) and not _fit(rules, file, opened)}
+        # A file may call another's predicates, and then both are needed.
+        foreign -= rules.joined_files()
+        return _read(tuple(each for each in rules.files if each.name not in foreign), rules.kept) if foreign else rules
 
     @reading
     def copy(self) -> Self:
@@ -141,8 +170,23 @@ class RuledStore(CaseStore):
     @property
     def derived_library(self) -> Callable[[Dataset], Library] | None:
         """A function that gives a library with what the rules derive; None if they derive nothing."""
-        return (lambda dataset: self.opened(dataset).library) if self.rules and self.rules.derivers else None
+        return self._with_derived if self.rules and self.rules.derivers else None
+
+    def _with_derived(self, dataset: Dataset) -> Library:
+        """Rules that go wrong on one library say so when that is asked, and do not stop the choice of another."""
+        try:
+            return self.opened(dataset).library
+        except LikewiseError:
+            return dataset.library
 
 
-def _read(files: tuple[RuleFile, ...]) -> Rules | None:
-    return Rules.of(files) if files else None
+def _fit(rules: Rules, file: str, opened: OpenLibrary) -> int:
+    """Count the names in a file that a library has, of its own or by the rules."""
+    derivation = opened.derivation
+    derived = {atom(each.name) for each in derivation.dependence.clauses if each.name}
+    return sum(atom(name) in derived or derivation.facts.has_name(kind, name) for kind, name in rules.names_in(file))
+
+
+@lru_cache(_RULES_KEPT)
+def _read(files: tuple[RuleFile, ...], kept: frozenset[str]) -> Rules | None:
+    return Rules.of(files, kept) if files else None

@@ -18,6 +18,7 @@ from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.read.tables import Origin, read_ids, read_targets
 from likewise.kb.table import Attribute, Column, Table, level_array
+from likewise.named_classes import stand_ins, with_classes
 from likewise.named_links import property_named, with_links
 from likewise.reasoner.question import Target
 
@@ -31,7 +32,8 @@ def _targets(
     warnings: Sequence[str] = (),
 ) -> list[Target]:
     """Return a target for each row. One that was typed in has only its values, and one of a table every column."""
-    frame, links = with_links(sheet.frame, library)
+    frame, classes = with_classes(sheet.frame, library)
+    frame, links = with_links(frame, library)
     known = {name: library.column(name) for name in frame.columns}
     table = read_targets(replace(sheet, frame=frame), known, options, origin)
     notes = (*warnings, *(f"{column.attribute.name}: {note}." for column in table for note in column.attribute.notes))
@@ -39,11 +41,19 @@ def _targets(
         listed = Table(table.size, tuple(column for column in table if column.stated.any()))
     else:
         listed = _with_flags(table, {property_named(name, library) for name in sheet.frame.columns}, library)
-    cases = with_entailed(library, [NewCase(listed.take(np.array([row])), tuple(own)) for row, own in enumerate(links)])
-    return [
-        Target(case.values, None, name, name, case.links, notes=notes, grounds=case.grounds)
-        for case, name in zip(cases, names, strict=True)
-    ]
+    stated = [NewCase(listed.take(np.array([row])), tuple(own), tuple(classes[row])) for row, own in enumerate(links)]
+    cases = with_entailed(library, stated)
+    return [_target(case, name, notes, library) for case, name in zip(cases, names, strict=True)]
+
+
+def _target(case: NewCase, name: str | None, notes: Sequence[str], library: Library) -> Target:
+    columns, notes = {column.attribute.iri: column for column in case.values}, list(notes)
+    for column, note in stand_ins(case.classes, library) if case.classes else ():
+        if (own := columns.get(column.attribute.iri)) is None or not own.stated.any():
+            columns[column.attribute.iri] = column
+            notes.append(note)
+    target = Target(Table(1, tuple(columns.values())), None, name, name, case.links, notes=tuple(notes))
+    return replace(target, grounds=case.grounds, classes=(*case.classes, *case.entailed_classes))
 
 
 def _with_flags(table: Table, properties: Set[str], library: Library) -> Table:

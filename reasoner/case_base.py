@@ -115,9 +115,10 @@ class CaseBase(Admission):
         return CaseName(library.names[row], library.label(library.iris[row]), within)
 
     def ruling(self, question: Question) -> Ruling | None:
-        rules = question.rules
-        target = question.target
-        return None if rules is None else Ruling(rules, question.quantity, self.library, target.cells, self.row(target))
+        rules, target = question.rules, question.target
+        if rules is None:
+            return None
+        return Ruling(rules, question.quantity, self.library, target.cells, self.row(target), target.classes)
 
     def screen(self, question: Question) -> Screen:
         ruling, deleted = self.ruling(question), self._deletions(question.rules, question.quantity)[0]
@@ -192,7 +193,7 @@ class CaseBase(Admission):
     ) -> Probe:
         """Return a probe in which a known case plays the target. Rules see only its `readable` attributes."""
         cells = {name: cell for name, cell in self.library.cells(row).items() if name in readable and cell is not None}
-        ruling = probe.ruling and replace(probe.ruling, target=cells, row=None if probe.row is None else row)
+        ruling = probe.ruling and replace(probe.ruling, target=cells, row=None if probe.row is None else row, kinds=())
         quantity, scope = self._asked(question)
         return replace(
             probe,

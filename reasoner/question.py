@@ -38,6 +38,8 @@ class Target:
         One row of the quantity that is asked for, where only its level is stated.
     derived : tuple of str
         For a new case, the names of the attributes that rules derived from what was given.
+    classes : tuple of str
+        For a new case, the IRIs of the classes that it names or is entailed to have.
     """
 
     values: Table
@@ -50,6 +52,7 @@ class Target:
     grounds: frozenset[tuple[str, str]] = frozenset()
     stated_level: Column | None = None
     derived: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
@@ -100,6 +103,8 @@ class Question:
         In a cross-validation, the rows whose values are hidden. The target is among them.
     deriving : tuple of str
         The quantities whose formulas led to this question.
+    withheld : frozenset of str
+        The IRIs of the attributes that are hidden with the first of those, if that was asked of a known case.
     library, state : str, optional
         The name of the library that it is put to, where a knowledge base holds that, and the state of its cases.
     cautions : tuple of Term
@@ -119,6 +124,7 @@ class Question:
     keep: tuple[str, ...] = ()
     held_out: frozenset[int] = frozenset()
     deriving: tuple[str, ...] = ()
+    withheld: frozenset[str] = frozenset()
     library: str | None = None
     state: str | None = None
     cautions: tuple[Term, ...] = ()

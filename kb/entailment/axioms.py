@@ -19,6 +19,7 @@ from likewise.kb.entailment.rules import (
     Transitive,
 )
 from likewise.kb.entailment.stated import Stated
+from likewise.kb.names import SCHEMA
 from likewise.kb.terms import Literal, NamedNode, Quad, link, node
 from likewise.ontologies.vocabulary import OWL, PREFIXES, RDF, SUBCLASS_OF, TYPE, XSD
 
@@ -164,6 +165,20 @@ class Axioms:
         """Yield the rules by which some properties' statements hold under their other names."""
         for each in (axiom for axiom in self._by_predicate[SAME_AS] if axiom[0] in properties):
             yield from (Subproperty("same thing", (each,), *ends) for ends in _both_ways(each))
+
+
+def classes_in(axioms: Iterable[Quad]) -> list[str]:
+    """Return the named classes that some axioms define or conclude, be they empty or not."""
+    found = set[Value]()
+    for quad in axioms:
+        subject, predicate, value = value_of(quad.subject), quad.predicate.value, value_of(quad.object)
+        if predicate in ABOUT_CLASSES:
+            found.add(subject)
+        if predicate in (SUBCLASS_OF, EQUIVALENT_CLASS, DOMAIN, RANGE):
+            found.add(value)
+    return sorted(
+        each for each in found if type(each) is str and not is_anonymous(each) and not each.startswith(SCHEMA)
+    )
 
 
 def _both_ways(axiom: Triple) -> tuple[tuple[str, str], tuple[str, str]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from likewise.kb.entailment.axioms import is_about_schema, reached
 from likewise.kb.entailment.closure import Closure
-from likewise.kb.entailment.facts import Grouped, Pattern, term_of
+from likewise.kb.entailment.facts import Grouped, Pattern, is_anonymous, term_of
 from likewise.kb.entailment.rules import SAME_AS, Implication, Inverse, PropertyRule, Transitive
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import SCHEMA
@@ -209,13 +209,33 @@ class Consequences:
         if following == {quantity}:
             return frozenset()
         having = {subject for each in narrower for subject, _ in self._said.get(each, ())}
+        holding = {each for each in following if narrower & reached(each, self._narrower)}
+        decided = self._decided_by(holding, having)
         return frozenset(
             each
             for each in following - {quantity}
-            if narrower & reached(each, self._narrower)
+            if each in holding
+            or each in decided
             or each in self.on_values
             or not having.isdisjoint(self.members_by_value.get(each, ()))
         )
+
+    def _decided_by(self, properties: Set[str], having: Set[str]) -> set[str]:
+        """Return what one value of some properties would entail of the things `having` them, whether or not any has it.
+
+        If it were hidden only where some case has that value, the hiding itself would tell.
+        """
+        rules = (rule for rule in self._closure.rules if isinstance(rule, Implication))
+        found = [self._name(rule.writes[1]) for rule in rules if self._name(rule.reads[0][0]) in properties]
+        for each in found:
+            onward = set(self._leads_to.get(each, ())) - properties - set(found)
+            found += (kind for kind in onward if not having <= self._members_regardless(kind))
+        return {each for each in found if not is_anonymous(each)}
+
+    def _members_regardless(self, kind: str) -> set[str]:
+        """Return the things that belong to a class whatever their values are."""
+        stated = {subject for subject, each in self._said.get(TYPE, ()) if each == NamedNode(kind)}
+        return stated | (self.members.get(kind, set()) - self.members_by_value.get(kind, set()))
 
 
 def unrepeated(links: Mapping[str, Pairs], entailed: Set[str]) -> dict[str, Pairs]:

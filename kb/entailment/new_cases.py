@@ -28,11 +28,14 @@ _NEW = "urn:likewise:new:"
 class NewCase(NamedTuple):
     """One row of values, and the IRIs of each relation that it names and of the thing at its end.
 
-    `grounds` pairs the IRI of each entailed column or relation with that of each given one that it rests on.
+    `classes` are those that it names. `grounds` pairs the IRI of each entailed column or relation with that of each
+    given one that it rests on.
     """
 
     values: Table
     links: tuple[tuple[str, str], ...]
+    classes: tuple[str, ...] = ()
+    entailed_classes: tuple[str, ...] = ()
     grounds: frozenset[tuple[str, str]] = frozenset()
 
 
@@ -62,6 +65,7 @@ class _Reader:
 
     def stated(self, case: NewCase) -> Iterator[tuple[NamedNode, Any]]:
         yield from ((node(relation), node(end)) for relation, end in case.links)
+        yield from ((node(TYPE), node(kind)) for kind in case.classes)
         for column in case.values:
             attribute, cell = column.attribute, column.cell(0)
             if words := column.in_words(0):
@@ -83,7 +87,7 @@ class _Reader:
     def completed(self, case: NewCase, entailed: Sequence[tuple[str, Any, set[str]]]) -> NewCase:
         columns, links = {column.attribute.iri: column for column in case.values}, list(case.links)
         grounds = set[tuple[str, str]]()
-        for predicate, value, given in entailed:
+        for predicate, value, given in (*((TYPE, kind, set[str]()) for kind in case.classes), *entailed):
             for column in self._columns_for(predicate, value, case.values):
                 if (own := columns.get(column.attribute.iri)) is None or not own.stated.any():
                     columns[column.attribute.iri] = column
@@ -92,7 +96,9 @@ class _Reader:
                 links.append((predicate, value))
                 grounds.update((predicate, each) for each in given)
         links += [link for relation, end in links for link in self._chains(relation + CHAINED, end)]
-        return NewCase(Table(1, tuple(columns.values())), tuple(dict.fromkeys(links)), frozenset(grounds))
+        kinds = tuple(dict.fromkeys(value for predicate, value, _ in entailed if predicate == TYPE))
+        values = Table(1, tuple(columns.values()))
+        return NewCase(values, tuple(dict.fromkeys(links)), case.classes, kinds, frozenset(grounds))
 
     def _chains(self, relation: str, end: str) -> list[tuple[str, str]]:
         graph = self.library.graph

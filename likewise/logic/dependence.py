@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache, partial
 from typing import NamedTuple
 
+from likewise.kb.classes import flag_of
 from likewise.logic.facts import Facts
 from likewise.ontologies.vocabulary import LABEL, SUBCLASS_OF, TYPE
 from likewise.reasoner.prolog.rules import Deriver, Premise
@@ -114,14 +115,16 @@ class Dependence:
         names = {*map(facts.names.of, iris), *map(facts.attribute_of, columns)}
         # A flag that repeats the quantity stands for a value of some property, or for a class.
         names |= {facts.names.of(each.attribute.predicate) for each in columns}
-        classed = iris & facts.library.classes.keys() or any(each.attribute.iri.startswith(TYPE) for each in columns)
+        kinds = iris & facts.library.all_classes
+        # Where a column of classes repeats the quantity, any class may, unless the column only marks one of these.
+        marks = {flag_of(kind, facts.library.labels) for kind in kinds}
+        any_class = any(each.attribute.iri.startswith(TYPE) and each.attribute.iri not in marks for each in columns)
+        classed = any_class or bool(kinds)
         names |= {"type"} if classed else set()
-        # Where a column of classes repeats the quantity, any class may.
-        any_class = any(each.attribute.iri.startswith(TYPE) for each in columns)
 
         def affects(read: Reading) -> bool:
             if read.topic.name is None:
-                return read.topic.predicate == "value" or bool(classed)
+                return read.topic.predicate == "value" or classed
             return read.topic.name in names or (any_class and read.topic.predicate == "isa")
 
         return self.spreading(affects)

@@ -200,11 +200,18 @@ class Derivation:
 
     @cached_property
     def consequences(self) -> dict[str, dict[Pair, Any]]:
-        """Those statements by their predicates, and then by the atoms of their ends."""
+        """Those statements by their predicates, and then by the atoms of their ends.
+
+        One that only repeats a derived fact, under another name of the same thing, is left out.
+        """
         found, name = defaultdict[str, dict[Pair, Any]](dict), self.facts.names.of_term
-        for quad in sorted(self._entailed, key=str):
-            found[quad.predicate.value][str(name(quad.subject)), name(quad.object)] = quad
-        return dict(found)
+        aliases = self.dataset.library.synonyms.aliases if self._entailed else {}
+        # Of statements about one thing, the one under its own name is kept.
+        for quad in sorted(self._entailed, key=lambda quad: (quad.subject.value in aliases, str(quad))):
+            found[quad.predicate.value].setdefault((str(name(quad.subject)), name(quad.object)), quad)
+        for quad in self.statements(self.derived) if found else ():
+            found[quad.predicate.value].pop((str(name(quad.subject)), name(quad.object)), None)
+        return {predicate: pairs for predicate, pairs in found.items() if pairs}
 
     def write_if_stale(self) -> None:
         """Make the derived graph hold what these rules derive, and the rules themselves. It is never read back."""

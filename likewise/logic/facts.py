@@ -134,6 +134,8 @@ class Facts:
 
     def is_class(self, name: str) -> bool:
         iri, has = self.names.iri(name), self.statements.has
+        if iri in self.outline.all_classes:
+            return True
         return iri is not None and (has(None, TYPE, iri) or has(iri, SUBCLASS_OF) or has(None, SUBCLASS_OF, iri))
 
     def is_mentioned(self, name: str) -> bool:
@@ -201,6 +203,8 @@ class Facts:
                 found = (pair for pair in found if pair[0] in self.rows)
             case "isa":
                 found = self._memberships(subject, target)
+            case "typed":
+                found = self._stated(TYPE, subject, target)
             case "genls":
                 found = dict.fromkeys(self._subclasses(subject))
             case ["value", attribute] if attribute in self.columns:
@@ -269,7 +273,7 @@ class Facts:
         kinds = [None] if end is None or start else [end, *self._narrower(end)]
         direct = {pair for kind in kinds for pair in self.statements.links(start, TYPE, kind)}
         found = {(case, wide) for case, kind in direct if kind not in self._levels for wide in self.wider(kind)}
-        pairs = {(self.names.of(case), self.names.of(kind)) for case, kind in found if is_named(kind)}
+        pairs = {(self.names.of(case), self.names.of(kind)) for case, kind in found if is_named(kind) or kind == end}
         return sorted(pairs, key=lambda pair: (self.rows.get(pair[0], -1), pair))
 
     def _narrower(self, kind: str) -> set[str]:

@@ -37,7 +37,8 @@ class Knowledge:
         self.warnings: list[tuple[str, tuple[str, ...]]] = []
         own = self.cases, self.estimate, self.grounds, self.meanings, self.pairs, self.partitions, self.qprops
         self._questions: dict[str, Callable[..., Any]] = {
-            each.__name__: each for each in (*own, self.has_consequences, self.properties, self.require_attribute)
+            each.__name__: each
+            for each in (*own, self.has_consequences, self.properties, self.require_attribute, self.require_quantity)
         }
 
     def __call__(self, question: str, *arguments: Any) -> Any:
@@ -51,6 +52,13 @@ class Knowledge:
     def require_attribute(self, written: str) -> bool:
         self._facts.require_attribute(written)
         return True
+
+    def require_quantity(self, written: str) -> bool:
+        """A stated level or qprop may be of a quantity that no case has."""
+        assertions = self._assertions
+        named = {name for own in assertions.qprops.values() for each in own for name in each[:2]}
+        named.update(quantity for quantity, _ in assertions.partitions)
+        return self._facts.attribute(written) in named or self.require_attribute(written)
 
     def has_consequences(self) -> bool:
         return bool(self._opened.derivation.consequences)

@@ -40,7 +40,7 @@ class Names:
         ends = {end for axiom in _TYING for pair in statements.links(None, axiom) for end in pair}
         self.tied = sorted(iri for iri in ends if not iri.startswith(SCHEMA))
         predicates = (*predicates, *self.tied)
-        known = {*library.iris, *library.classes, *predicates, *taxonomy, *library.labels}
+        known = {*library.iris, *library.all_classes, *predicates, *taxonomy, *library.labels}
         own = {
             iri: local_name(iri) for iri in sorted({*known, *library.synonyms.aliases}) if not iri.startswith(SCHEMA)
         }
@@ -55,7 +55,7 @@ class Names:
         for iri, name in own.items():
             self._alike[atom(name)].append(self.of(iri))
         self._texts: dict[str, str] = {}
-        terms = {atom(own[iri]) for iri in (*predicates, *library.classes) if iri in own}
+        terms = {atom(own[iri]) for iri in (*predicates, *library.all_classes) if iri in own}
         for name in derived:
             if atom(name) not in terms and name not in self._iris:
                 terms.add(atom(name))

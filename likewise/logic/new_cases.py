@@ -9,19 +9,23 @@ from typing import Any
 
 import numpy as np
 
+from likewise.kb.entailment.axioms import TRANSITIVE
+from likewise.kb.entailment.closure import Closure
+from likewise.kb.entailment.facts import triples
+from likewise.kb.graph import CHAINED
 from likewise.kb.library import Library
 from likewise.kb.names import local_name, with_suffix
 from likewise.kb.table import Attribute, Column, Table
-from likewise.kb.terms import NamedNode
+from likewise.kb.terms import NamedNode, link
 from likewise.logic.dependence import Topic
 from likewise.logic.derivation import Derivation, Derived, Outcome
-from likewise.logic.facts import Pair, Relation
+from likewise.logic.facts import Pair, Relation, is_named
 from likewise.logic.names import Value
-from likewise.ontologies.vocabulary import TYPE
+from likewise.ontologies.vocabulary import LW, TYPE
 from likewise.reasoner.prolog.ruling import class_column
 from likewise.reasoner.question import Target
 
-_NEW = "the new case"
+_NEW, _NEW_IRI = "the new case", "urn:likewise:new"
 
 
 class NewCase:
@@ -31,10 +35,42 @@ class NewCase:
         self._derivation, self._facts, self._target = derivation, derivation.facts, target
 
     @cached_property
+    def _links(self) -> list[tuple[str, str, str]]:
+        """The links from it and to it, and its classes: those that are given, and those that they entail."""
+        target, schema, statements = self._target, self._facts.library.schema, self._facts.statements
+        own = [*(each for each in target.links if not each[0].endswith(CHAINED)), *((TYPE, k) for k in target.classes)]
+        found = [(_NEW_IRI, relation, end) for relation, end in own]
+        transitive, known = (
+            {start for start, _ in statements.links(None, TYPE, TRANSITIVE)},
+            set[tuple[str, str, str]](),
+        )
+        while schema and found:
+            closure = Closure.of([*schema, *(link(*each) for each in (*found, *known))])
+            entailed = (each for each in triples(closure.entailed) if type(each[2]) is str)
+            found += sorted(each for each in entailed if _NEW_IRI in (each[0], each[2]))
+            # A chain goes on through the library's own links.
+            onward = {
+                (first, relation, last)
+                for start, relation, end in found
+                if relation in transitive
+                for first, last in statements.links(
+                    *((end, relation) if start == _NEW_IRI else (None, relation, start))
+                )
+            }
+            if onward <= known:
+                break
+            known |= onward
+        return list(dict.fromkeys(found))
+
+    def _name(self, iri: str) -> str:
+        return _NEW if iri == _NEW_IRI else self._facts.names.of(iri)
+
+    @cached_property
     def _given(self) -> dict[Topic, list[Value]]:
         """Its values of each attribute, and for each class whether it belongs."""
         facts, names, found = self._facts, self._facts.names, defaultdict(list)
         classes = {class_column(self._derivation.iri(each.name)): each.name for each in self._derivation.classes}
+        links = [(relation, end) for start, relation, end in self._links if start == _NEW_IRI]
         for column in self._target.values:
             attribute, cell = column.attribute, column.cell(0)
             if cell is None:
@@ -42,18 +78,20 @@ class NewCase:
             value = names.of_text(cell) if isinstance(cell, str) else cell
             if attribute.iri in classes:
                 found[Topic("isa", classes[attribute.iri])].append(value)
-            elif attribute.predicate not in {relation for relation, _ in self._target.links}:
+            elif attribute.predicate not in {relation for relation, _ in links}:
                 found[Topic("value", facts.attribute_of(column))].append(value)
                 if attribute.flag and value == "yes":
                     listed = local_name(attribute.iri)
                     found[Topic("value", names.of(attribute.predicate))].append(names.of_text(listed))
-        for relation, end in self._target.links:
-            found[Topic("value", "type" if relation == TYPE else names.of(relation))].append(names.of(end))
-        if kinds := {wide for relation, end in self._target.links if relation == TYPE for wide in facts.wider(end)}:
-            for kind in {*facts.library.classes, *kinds}:
-                if kind in kinds or not self._derivation.dependence.sources(Topic("isa", names.of(kind))):
-                    found[Topic("isa", names.of(kind))].append("yes" if kind in kinds else "no")
-        return found
+        for relation, end in links:
+            found[Topic("value", "type" if relation == TYPE else names.of(relation))].append(self._name(end))
+        kinds = {wide for relation, end in links if relation == TYPE for wide in facts.wider(end) if is_named(wide)}
+        # To name a class as the known cases do is to rule the others out. An entailed class rules out none.
+        is_complete = any(relation == TYPE for relation, _ in self._target.links)
+        for kind in {*kinds, *(facts.library.classes if is_complete else ())}:
+            if kind in kinds or not self._derivation.dependence.sources(Topic("isa", names.of(kind))):
+                found[Topic("isa", names.of(kind))].append("yes" if kind in kinds else "no")
+        return {topic: list(dict.fromkeys(values)) for topic, values in found.items()}
 
     def __call__(self, question: str, *arguments: Any) -> Any:
         if question == "meanings" and arguments[1] == _NEW:
@@ -61,12 +99,16 @@ class NewCase:
         return self._pairs(*arguments) if question == "pairs" else self._facts(question, *arguments)
 
     def _pairs(self, relation: Relation, subject: str | None, target: Value | None) -> list[Pair]:
-        own: list[Any] = []
+        own, inward = list[Any](), list[str]()
         if relation == "isa" or relation == ["rdf", self._facts.names.of(TYPE)]:
             own = [name for (kind, name), values in self._given.items() if kind == "isa" and "yes" in values]
+        elif relation == "typed":
+            own = [self._name(LW.Case)]
         elif relation[0] in ("value", "rdf"):
             own = self._given.get(Topic("value", relation[1]), [])
-        fitting = [(_NEW, each) for each in own if subject in (None, _NEW) and target in (None, each)]
+            inward = [start for start, iri, _ in self._links if start != _NEW_IRI and self._name(iri) == relation[1]]
+        pairs = [*((_NEW, each) for each in own), *((self._name(each), _NEW) for each in inward)]
+        fitting: list[Pair] = [pair for pair in pairs if subject in (None, pair[0]) and target in (None, pair[1])]
         return fitting + ([] if subject == _NEW else self._facts.pairs(relation, subject, target))
 
     @cached_property

@@ -1,13 +1,16 @@
 """The grounds of facts and of estimates, as the terms that wording.pl words."""
 
 from collections.abc import Iterator, Sequence
+from math import isclose
+from statistics import median
 from typing import Any
 
 from likewise.kb.blanks import is_blank
 from likewise.kb.display import number
 from likewise.kb.entailment.derivation import Derivation as Entailment
+from likewise.kb.names import local_name
 from likewise.kb.overrides import Override
-from likewise.kb.terms import NamedNode
+from likewise.kb.terms import Literal, NamedNode
 from likewise.logic.assertions import Assertions
 from likewise.logic.derivation import Derivation
 from likewise.logic.facts import Facts
@@ -26,33 +29,57 @@ def grounds(derivation: Derivation, predicate: str, arguments: Sequence[Any]) ->
     facts, fact, subject, target = derivation.facts, Term(predicate, *arguments), arguments[0], arguments[-1]
     relation = [predicate, arguments[1]] if arguments[2:] else predicate
     if facts.pairs(relation, subject, target):
-        quads = facts.statements.matching(facts.names.iri(subject), facts.predicate_of(relation))
+        quads = list(facts.statements.matching(facts.names.iri(subject), facts.predicate_of(relation)))
+        if predicate == "value" and arguments[1] in facts.columns and (values := _averaged(facts, quads, target)):
+            each_value = (Term(predicate, *arguments[:2], facts.names.of_term(why.statement.object)) for why in values)
+            return Term(
+                "median", fact, [_entailment(derivation, *pair) for pair in zip(values, each_value, strict=True)]
+            )
         fitting = (quad for quad in quads if facts.names.of_term(quad.object) == target)
         reasons = [why for quad in fitting if (why := facts.dataset.why(quad.subject, quad.predicate, quad.object))]
     elif quad := derivation.consequences.get(facts.predicate_of(relation) or "", {}).get((subject, target)):
         reasons = list(filter(None, [derivation.closure.why(quad.subject, quad.predicate, quad.object)]))
     else:
         return NONE
-    # A value that was read off a measurement, or is the median of several, stands in no one statement.
+    # A value that was read off a measurement stands in no one statement.
     if not reasons or any(each.rule is None for each in reasons):
         return Term("stated", fact)
     return _entailment(derivation, reasons[0], fact)
 
 
+def _averaged(facts: Facts, quads: Sequence[Any], value: Value) -> list[Entailment]:
+    """Return the grounds of each of a case's several values, if its one number is their median."""
+    if not isinstance(value, float):
+        return []
+    literals = (quad.triple for quad in quads if type(quad.object) is Literal)
+    found = [why for each in sorted(set(literals), key=str) if (why := facts.dataset.why(*each))]
+    # A case's own values outrank a subproperty's.
+    for reasons in ([why for why in found if why.rule is None], found):
+        values = [facts.names.of_term(why.statement.object) for why in reasons]
+        numbers = [each for each in values if isinstance(each, float)]
+        is_with_units = len(numbers) < len(values) and value not in numbers
+        if len(set(values)) > 1 and (is_with_units or isclose(median(numbers), value)):
+            return reasons
+    return []
+
+
 def _entailment(derivation: Derivation, reason: Entailment, fact: Term | None = None) -> Term:
     statement: Any = reason.statement
     names, (subject, predicate, value) = derivation.facts.names, statement
-    ends = [_described(derivation.facts, each) for each in (subject, value)]
+    is_derived = reason.rule is None and derivation.dependence.clauses and not derivation.dataset.why(*statement)
+    ends = [names.of_term(each) if is_derived else _described(derivation.facts, each) for each in (subject, value)]
     functor = {TYPE: "isa", SUBCLASS_OF: "genls"}.get(predicate.value)
     fact = fact or (Term(functor, *ends) if functor else Term("rdf", ends[0], names.of(predicate.value), ends[1]))
     if reason.rule is not None:
         return Term("entailed", fact, reason.rule, [_entailment(derivation, each) for each in reason.premises])
-    is_derived = derivation.dependence.clauses and not derivation.dataset.why(subject, predicate, value)
     return Term("fact" if is_derived else "stated", fact)
 
 
 def _described(facts: Facts, term: Any) -> Value:
-    """Return a term's atom; or words, for a class that has no name."""
+    """Return a term's atom; or words, for a class that has no name. A thing's other name stays as it was stated."""
+    if isinstance(term, NamedNode) and term.value in facts.outline.synonyms.aliases and not is_blank(term.value):
+        own = local_name(term.value)
+        return term.value if own == local_name(facts.outline.synonyms.aliases[term.value]) else own
     if isinstance(term, NamedNode) and is_blank(term.value):
         said, name = facts.statements.said_of(term.value), facts.names.of_term
         if {OWL + "onProperty", OWL + "hasValue"} <= said.keys():

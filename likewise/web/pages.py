@@ -210,7 +210,7 @@ def learned(bench: Served, request: Request, quantity: str = "") -> HTMLResponse
         name, carving = _chosen(opened.library, quantity).attribute.name, opened.carving
         cases = Asking(opened, name).opened.case_base
         column = cases.library.quantity(name)
-        question = Question(column.attribute, Target(Table(1)), rules=kb.rules)
+        question = Question(column.attribute, Target(Table(1)), rules=kb.rules_for(opened))
         training = max(cases.training_sets(question), key=lambda pair: len(pair[1]))[0]
         found = cases.general_models(question)[0]
         model = found.by_attributes if isinstance(found, LinkModel | ZeroModel) else cast(AttributeModel, found)

@@ -46,21 +46,36 @@ def decompose(cases: CaseBase, question: Question) -> Plan | None:
 
 def _part(cases: CaseBase, question: Question, name: str) -> float | Question:
     deriving, target = (*question.deriving, question.quantity.name), question.target
-    if folded(name) in map(folded, deriving):
-        raise LikewiseError(f"The rules derive {name} from itself, by way of {', '.join(deriving)}.")
-    if folded(name) in map(folded, question.derived.hidden):
+    quantity, withheld = cases.quantity(name, question.rules), question.withheld | _withheld(cases, question)
+    names = {folded(name), folded(quantity.name)}
+    if names & {*map(folded, deriving)}:
+        same = f" ({name} is another name for {quantity.name})" * (len(names) > 1)
+        raise LikewiseError(f"The rules derive {name} from itself, by way of {', '.join(deriving)}{same}.")
+    if names & {*map(folded, question.derived.hidden)}:
         raise LikewiseError(f"The formula for {deriving[-1]} needs {name}, which the rules derive from {deriving[0]}.")
-    known = next((cell for attribute, cell in target.cells.items() if folded(attribute) == folded(name)), None)
+    if quantity.iri in withheld:
+        raise LikewiseError(
+            f"The formula for {deriving[-1]} needs {name}, which would give away a known case's {deriving[0]}, "
+            "and is hidden with it. Use other attributes in the formula, or ask about a new case."
+        )
+    known = next((cell for attribute, cell in target.cells.items() if folded(attribute) in names), None)
     if isinstance(known, float):
         return known
     if target.iri:
         # Asked as a new case that lacks the value being derived, so that no part is read off that.
         target = Target(Table(1, tuple(column for column in target.values if column.known[0])))
-    quantity = cases.quantity(name, question.rules)
     derived = replace(question.derived, hidden=(), answer=None)
-    return replace(
-        question, quantity=quantity, target=target, pin=(), held_out=frozenset(), deriving=deriving, derived=derived
-    )
+    part = replace(question, quantity=quantity, target=target, deriving=deriving, withheld=withheld, derived=derived)
+    return replace(part, pin=(), held_out=frozenset())
+
+
+def _withheld(cases: CaseBase, question: Question) -> frozenset[str]:
+    """Return what is hidden of a known case. To estimate one of those, the case would be its own best analog."""
+    if (row := cases.row(question.target)) is None:
+        return frozenset()
+    library, shown = cases.library, {column.attribute.iri for column in question.target.values}
+    held = {column.attribute.iri for column in library.table if column.known[row]}
+    return library.repeats.get(question.quantity.iri, frozenset()) | (held - shown)
 
 
 def combine(plan: Plan, answers: Sequence[Conclusion]) -> Formula:

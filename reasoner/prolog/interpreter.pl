@@ -1,5 +1,6 @@
 :- encoding(utf8).
 :- module(interpreter, [proved//2, resolved//4, settled/1, complaint/2]).
+:- use_module(numbers, [alike/2, called/1]).
 :- use_module(rule_files, [allowed/1, goal_in/2]).
 
 /** <module> The interpreter of users' rules and goals
@@ -40,15 +41,16 @@ solve(\+ A, Leaf, _) --> !, { \+ complete(Leaf, A, _, []) }, [absent(A)].
 solve(once(A), Leaf, _) --> !, complete(Leaf, A), !.
 solve(forall(A, B), Leaf, _) --> !, { forall(complete(Leaf, A, _, []), complete(Leaf, B, _, [])) }, [every(A, B)].
 solve(findall(Template, A, All), Leaf, _) --> !,
-    { findall(Template-Premises, complete(Leaf, A, Premises, []), Pairs), pairs_keys_values(Pairs, All, Each) },
+    { findall(Template-Premises, complete(Leaf, A, Premises, []), Pairs), pairs_keys_values(Pairs, Found, Each) },
+    { alike(All, Found) },
     joined(Each).
 solve(!, _, Choice) --> !, { prolog_cut_to(Choice) }.
 solve(true, _, _) --> !.
-solve(A = B, _, _) --> !, { A = B }.
+solve(A = B, _, _) --> !, { alike(A, B) }.
 solve(sub_atom(Atom, Before, Length, After, Part), _, _) -->
     { atom(Atom), atom(Part) },
     !,  % An id keeps its capitals, though the text in a rule has lost them.
-    { maplist(downcase_atom, [Atom, Part], [Whole, Wanted]), sub_atom(Whole, Before, Length, After, Wanted) },
+    { maplist(downcase_atom, [Atom, Part], [Whole, Wanted]), called(sub_atom(Whole, Before, Length, After, Wanted)) },
     [test(sub_atom(Atom, Before, Length, After, Part))].
 solve(atom_concat(Front, Back, _), _, _) -->
     { atomic(Front), atomic(Back), atom_length(Front, M), atom_length(Back, N), longest_text(Most), M + N > Most },
@@ -56,7 +58,7 @@ solve(atom_concat(Front, Back, _), _, _) -->
 solve(Goal, Leaf, _) -->
     { functor(Goal, Name, Arity), allowed(Name/Arity) },
     !,
-    { catch(Goal, error(evaluation_error(Why), _), call(Leaf, '$undefined'(Goal, Why), _, [])) },
+    { catch(called(Goal), error(evaluation_error(Why), _), call(Leaf, '$undefined'(Goal, Why), _, [])) },
     [test(Goal)].
 solve(Goal, Leaf, _) --> call(Leaf, Goal).
 

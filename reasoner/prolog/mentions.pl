@@ -13,7 +13,7 @@ A mention is [Kind, Subject, Detail]:
   - [about, Quantity, null], where each rule on the line names the quantity that it is for
   - [attribute, Name, Value], where Value is null unless the rule compares the attribute with it
   - [class, Name, null], where a rule asks who belongs to it; Name is null if it may be any
-  - [helper, Name, Arity], for a clause that is there to be called
+  - [helper, Name, Arity], for a clause that is there to be called, and [calls, Name, Arity] for a call of one
   - [judges_by, Name, null], where a rule that derives no facts may read that attribute or class
   - [any_attribute, null, null] and [case_name, Name, null], where a rule may read those
   - [needs, Attribute, RuleName], where a rule reads that attribute of the target
@@ -40,6 +40,12 @@ mentioned(Rules, Rule, rule, Kind, Name) :-
 mentioned(_, rule(Head, _, _), helper, Name, Arity) :-
     helper(Head),
     functor(Head, Name, Arity).
+mentioned(Rules, rule(_, Body, _), calls, Name, Arity) :-
+    goal_in(Body, Goal),
+    helper(Goal),
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    memberchk(rule(Head, _, _), Rules).
 mentioned(_, rule(Head, _, _), Kind, Subject, Detail) :-
     in_head(Head, Kind, Subject, Detail),
     atomic(Subject).

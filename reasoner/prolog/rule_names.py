@@ -1,6 +1,6 @@
 """Checking that the names in a user's rules name something, since a rule with a misspelt one would never fire."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from difflib import get_close_matches
 
 from likewise.kb.library import Library
@@ -13,8 +13,8 @@ from likewise.reasoner.prolog.terms import Term
 _SLIP = 0.8
 
 
-def require_names(rules: Rules, library: Library, exists: Callable[[str, str], bool]) -> None:
-    """Refuse rules that name what is not there.
+def require_names(rules: Rules, library: Library, exists: Callable[[str, str], bool], files: Container[str]) -> None:
+    """Refuse rules in some `files` that name what is not there.
 
     `exists` says whether any library has a class or attribute of a name as it was written, since the same file may
     speak of several.
@@ -28,7 +28,7 @@ def require_names(rules: Rules, library: Library, exists: Callable[[str, str], b
     if all(each.name for each in rules.derivers):
         names["class"] = [*(atom(local_name(each)) for each in library.classes), *sorted(rules.derived("isa"))]
     for kind, known in names.items():
-        for line, _, name, _ in rules.mentioned(kind):
+        for line, _, name, _ in (each for each in rules.mentioned(kind) if rules.place(each.line)[0] in files):
             spellings = (written for written, folded in rules.spellings if folded == name)
             if name is not None and name not in known and not any(exists(kind, each) for each in spellings):
                 nearest = get_close_matches(str(name), known, 1)

@@ -1,6 +1,7 @@
 :- encoding(utf8).
 :- module(rules, [fired/4, formula_parts/2, formula_value/3]).
 :- use_module(interpreter).
+:- use_module(numbers, [alike/2, evaluated/2, loosened/2, same_value/2]).
 :- use_module(rule_files).
 
 /** <module> The rules that judge one estimate
@@ -60,9 +61,13 @@ answer(Goal, World) :-
     resolved(leaf(World), Goal, clause_in(World), _, _, []).
 
 clause_in(world(Rules, _, _), Goal, Line-Body) :-
+    loosened(Goal, Pattern),
+    % Most rows of a long table are told apart by one number, without being copied.
+    ignore(( compound(Goal), arg(At, Goal, Number), number(Number), arg(At, Pattern, Written) )),
     member(Rule, Rules),
-    \+ Rule \= rule(Goal, _, _),
-    copy_term(Rule, rule(Goal, Body, Line)).
+    \+ \+ ( Rule = rule(Pattern, _, _), ( number(Written) -> Written =:= Number ; true ) ),
+    copy_term(Rule, rule(Head, Body, Line)),
+    alike(Goal, Head).
 
 is_case(Case, Name, Values) :-
     (   nonvar(Case), Case = case(Name, Values)
@@ -78,23 +83,6 @@ known_attribute(world(_, _, Attributes), Attribute) :-
         throw(unknown(Message))
     ).
 
-%   Digits may be a code or an amount, and yes or no may be 1 or 0.
-same_value(Written, Known) :-
-    (   \+ atomic(Written)
-    ->  Written = Known
-    ;   Written == Known
-    ->  true
-    ;   ( number(Written) ; number(Known) )
-    ->  as_number(Written, One), as_number(Known, Other), One =:= Other
-    ).
-
-as_number(Value, Number) :-
-    (   number(Value) -> Number = Value
-    ;   Value == yes -> Number = 1
-    ;   Value == no -> Number = 0
-    ;   atom_number(Value, Number)
-    ).
-
 %!  formula_parts(+Formula, -Names:list) is det.
 %   The quantities that a formula names.
 formula_parts(Formula, Names) :-
@@ -105,7 +93,7 @@ formula_parts(Formula, Names) :-
 %   Values holds Name-Number for each of its parts.
 formula_value(Formula, Values, Value) :-
     mapsubterms(part_value(Values), Formula, Arithmetic),
-    Value is float(Arithmetic).
+    evaluated(float(Arithmetic), Value).
 
 part_value(Values, Name, Value) :-
     atom(Name),

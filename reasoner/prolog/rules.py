@@ -73,16 +73,18 @@ class Rules:
     """Some files of rules. They are sent with each request, so no knowledge base can see another's.
 
     Lines are counted through all the files. `spellings` pairs each atom with the folded one that stands for it.
+    `kept` names the files that a knowledge base keeps.
     """
 
     files: tuple[RuleFile, ...]
     spellings: tuple[tuple[str, str], ...] = ()
     mentions: tuple[Mention, ...] = ()
     derivers: tuple[Deriver, ...] = ()
+    kept: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, files: Iterable[RuleFile]) -> Self:
-        rules = cls(tuple(files))
+    def of(cls, files: Iterable[RuleFile], kept: Iterable[str] = ()) -> Self:
+        rules = cls(tuple(files), kept=frozenset(kept))
         rules = replace(rules, spellings=tuple((each, _spaced_atom(each)) for each in rules.ask(Term("atoms"))))
         found = cls(rules.files).ask(Term("derivers", rules.text))
         rules = replace(
@@ -122,6 +124,18 @@ class Rules:
     def mentioned(self, kind: str) -> list[Mention]:
         return [each for each in self.mentions if each.kind == kind]
 
+    def names_in(self, file: str) -> set[tuple[str, str]]:
+        """Return each quantity, attribute and class that one file reads: its kind, and its name as it is written."""
+        read = (each for each in self.mentions if each.kind in ("quantity", "attribute", "class"))
+        own = {(each.kind, each.subject) for each in read if self.place(each.line)[0] == file}
+        return {(kind, written) for kind, name in own for written, spelling in self.spellings if spelling == name}
+
+    def joined_files(self) -> set[str]:
+        """Return the files that call another's predicates, and those that define them."""
+        homes = {each[2:]: self.place(each.line)[0] for each in self.mentioned("helper")}
+        calls = ((self.place(each.line)[0], homes[each[2:]]) for each in self.mentioned("calls") if each[2:] in homes)
+        return {file for pair in calls if pair[0] != pair[1] for file in pair}
+
     def lines_for_others(self, quantity: str, kind: str = "quantity") -> set[int]:
         """Return the lines that name only other quantities: anywhere, or with the kind `about`, in their heads."""
         named = self.mentioned(kind)
@@ -136,7 +150,10 @@ class Rules:
         return any(each.subject == atom(name) for each in self.mentioned("judges_by"))
 
     def error(self, line: int, message: str) -> LikewiseError:
-        return LikewiseError(f"{self.cited(line)}: {message}")
+        named = [self.place(line)[0]] if line else [file.name for file in self.files]
+        kept = [name for name in named if name in self.kept]
+        remedy = f" To stop keeping these rules, run `likewise rules FOLDER --remove {kept[0]}`." if kept else ""
+        return LikewiseError(f"{self.cited(line)}: {message}{remedy}")
 
     def ask(self, request: Term, quantity: str = "", attributes: Sequence[str] = ()) -> Any:
         spellings = [Term("-", *pair) for pair in self.spellings]

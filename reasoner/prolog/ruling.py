@@ -35,13 +35,17 @@ class Stated(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ruling:
-    """The rules, as they bear on one quantity of one target. That has a `row`, if it is one of the library's."""
+    """The rules, as they bear on one quantity of one target.
+
+    That has a `row`, if it is one of the library's. A new one may be known to belong to some classes, its `kinds`.
+    """
 
     rules: Rules
     quantity: Attribute
     library: Library
     target: Values = field(default_factory=dict)
     row: int | None = None
+    kinds: tuple[str, ...] = ()
 
     @cached_property
     def _read(self) -> list[Column]:
@@ -96,7 +100,8 @@ class Ruling:
 
     @cached_property
     def _target(self) -> Term:
-        return self._case("target", self.target, self._target_classes() if self._classes else ())
+        classes = (*self.kinds, *(self._target_classes() if self._classes else ()))
+        return self._case("target", self.target, dict.fromkeys(classes))
 
     def _excluding(self, rows: Sequence[int], kind: str, *target: Term) -> dict[int, str]:
         """Cases that the rules cannot tell apart are judged once."""

@@ -1,6 +1,7 @@
 :- encoding(utf8).
 :- module(rulings, [ruling/6]).
 :- use_module(mentions).
+:- use_module(numbers, [evaluated/2]).
 :- use_module(premises).
 :- use_module(rule_files).
 :- use_module(rules).
@@ -88,7 +89,7 @@ worth(World, Attribute, case(_, Values), Worth) :-
 
 amount(Name-Expression, [Amount, Text]) :-
     text(Name, Text),
-    computed(Name, Amount is float(Expression)),
+    computed(Name, evaluated(float(Expression), Amount)),
     computed(Name, must_be(between(-1.0e300, 1.0e300), Amount)).
 
 computed(Name, Goal) :-

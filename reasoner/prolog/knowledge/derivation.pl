@@ -4,6 +4,7 @@
            derived_facts/2
           ]).
 :- use_module('../interpreter').
+:- use_module('../numbers', [alike/2, keyed/2]).
 :- use_module('../rule_files').
 :- use_module(channel).
 :- use_module(facts).
@@ -16,7 +17,7 @@ Each derived fact keeps the first reason found for it, by(Clause, Premises), whi
 */
 
 %   A Key is value(Attribute), isa(Class), or `isa` where the body finds the class.
-:- dynamic deriver/5, key/1, named_case/1, helper_clause/2, recursive/1, undefined/1.
+:- dynamic deriver/5, key/1, named_case/1, helper_clause/3, recursive/1, undefined/1.
 
 %!  use_rules(+Text, +Active:list) is det.
 %   Active holds [Number, Name] for each deriving clause that applies to these cases.
@@ -50,7 +51,8 @@ add(rule(Head0, Body, Line), Number, _, Active) :-
 add(rule(Head, Body, _), _, Rules, _) :-
     helper(Head),
     !,
-    assertz(helper_clause(Head, Body)),
+    keyed(Head, Key),
+    assertz(helper_clause(Key, Head, Body)),
     functor(Head, Name, Arity),
     ( reached(Rules, Body, Head) -> assertz(recursive(Name/Arity)) ; true ).
 add(_, _, _, _).
@@ -58,12 +60,12 @@ add(_, _, _, _).
 %!  forget_rules is det.
 forget_rules :-
     abolish_all_tables,
-    maplist(retractall, [deriver(_, _, _, _, _), key(_), named_case(_), helper_clause(_, _), recursive(_), undefined(_)]).
+    maplist(retractall, [deriver(_, _, _, _, _), key(_), named_case(_), helper_clause(_, _, _), recursive(_), undefined(_)]).
 
 %!  own_predicate(?Indicator) is nondet.
 %   The rules define this predicate for their own use.
 own_predicate(Name/Arity) :-
-    distinct(Name/Arity, ( helper_clause(Head, _), functor(Head, Name, Arity) )).
+    distinct(Name/Arity, ( helper_clause(Head, _, _), functor(Head, Name, Arity) )).
 
 %!  helped(+Goal)// is nondet.
 %   The leaf for interpreter.pl, of all that a deriving rule may call. A premise is fact(Fact) or helper(Goal, Premises).
@@ -71,7 +73,7 @@ helped('$undefined'(Goal, _)) -->
     !,  % One case's area of 0 must not stop every question.
     { undefined(_) -> fail ; assertz(undefined(Goal)), fail }.
 helped(Goal) -->
-    { \+ deriving(Goal), functor(Goal, Name, Arity), functor(Head, Name, Arity), \+ \+ helper_clause(Head, _) },
+    { \+ deriving(Goal), functor(Goal, Name, Arity), functor(Head, Name, Arity), \+ \+ helper_clause(Head, _, _) },
     !,
     { recursive(Name/Arity) -> tabled_helper(Goal, Premises) ; by_helper(Goal, Premises) },
     [helper(Goal, Premises)].
@@ -89,8 +91,10 @@ tabled_helper(Goal, Premises) :-
 by_helper(Goal, Premises) :-
     resolved(helped, Goal, helper_for, _, Premises, []).
 
-helper_for(Head, helper-Body) :-
-    helper_clause(Head, Body).
+helper_for(Goal, helper-Body) :-
+    keyed(Goal, Key),
+    helper_clause(Key, Head, Body),
+    alike(Goal, Head).
 
 %!  fact(+Goal, -Fact) is nondet.
 %   Goal is value/3, isa/2, genls/2 or rdf/3, and Fact is an answer to it with each name as the facts have it.
@@ -122,9 +126,15 @@ pattern(rdf(Subject0, Property0, Object0), rdf(Subject, Property, Object)) :-
 
 %!  relation(+Fact, -Relation, -Subject, -Object) is det.
 relation(value(Case, Attribute, Value), value(Attribute), Case, Value).
-relation(isa(Case, Class), isa, Case, Class).
+relation(isa(Case, Class), Relation, Case, Class) :-
+    ( is_standard(Class) -> Relation = typed ; Relation = isa ).
 relation(genls(Narrow, Wide), genls, Narrow, Wide).
 relation(rdf(Subject, Property, Object), rdf(Property), Subject, Object).
+
+%   A class such as lw:Case is listed among no thing's classes, but may be asked about.
+is_standard(Class) :-
+    atom(Class),
+    once(( member(Prefix, ['lw:', 'owl:', 'rdf:', 'rdfs:']), sub_atom(Class, 0, _, _, Prefix) )).
 
 derived_pair(value(Attribute), Case, Value) :- derived_value(Case, Attribute, Value).
 derived_pair(isa, Case, Class) :- derived_class(Case, Class).

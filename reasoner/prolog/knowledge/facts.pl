@@ -5,7 +5,8 @@
 /** <module> The facts that Python holds, fetched as they are needed
 
 A relation is a set of Subject-Object pairs: value(Attribute), rdf(Property), level(Quantity, Context), `isa`,
-`genls` or `things`. Each thing has one atom, and named/3 finds it from what a person wrote.
+`typed`, which has the standard classes too, `genls` or `things`.
+Each thing has one atom, and named/3 finds it from what a person wrote.
 */
 
 :- dynamic fetched/2, lookups/2, subject/1.

@@ -62,6 +62,7 @@ answered(_, level(Case0, Quantity0, Context0, Level0)) -->
       named(context, Context0, Context),
       named(level, Level0, Level),
       told(partitions, Partitions),
+      require_quantity(Quantity0),
       member([Quantity, Context], Partitions),
       pair(level(Quantity, Context), Case, Level)
     },
@@ -107,10 +108,14 @@ consequence(Goal) -->
 proportional(Predicate, Quantity0, Influence0, Context0) -->
     { maplist(named, [attribute, attribute, context], [Quantity0, Influence0, Context0], Arguments),
       told(qprops(Predicate), Qprops),
+      maplist(require_quantity, [Quantity0, Influence0]),
       member(Arguments, Qprops),
       Fact =.. [Predicate|Arguments]
     },
     [learned(Fact)].
+
+require_quantity(Name) :-
+    ( atom(Name) -> told(require_quantity(Name), _) ; true ).
 
 %!  proofs(+Trust, +Goal, -Proofs:list) is nondet.
 %   Proofs holds a proof of each part of one answer to Goal. A derived fact is proved once, however often it is used.
@@ -148,6 +153,7 @@ fact_proof(Fact, Proof, Shown0, Shown) :-
 %   Python leaves as fact(Fact) each premise of an entailment that a rule derives.
 completed(fact(Fact), Proof) --> !, fact_proof(Fact, Proof).
 completed(entailed(Fact, Axiom, Grounds), entailed(Fact, Axiom, Proofs)) --> !, foldl(completed, Grounds, Proofs).
+completed(median(Fact, Grounds), median(Fact, Proofs)) --> !, foldl(completed, Grounds, Proofs).
 completed(Proof, Proof) --> [].
 
 reason(rdf(Case, 'rdf:type', Class), Fact, Reason) :- reason(isa(Case, Class), Fact, Reason).

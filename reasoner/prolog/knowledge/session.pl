@@ -1,6 +1,7 @@
 :- encoding(utf8).
 :- module(session, [serve/0]).
 :- use_module('../interpreter').
+:- use_module('../numbers', [by_value/1]).
 :- use_module('../rule_files').
 :- use_module(channel).
 :- use_module(derivation).
@@ -83,7 +84,13 @@ prepare_toplevel :-
            ),
            ( functor(Goal, Name, Arity), define(Goal, session:listed(Goal)) )),
     forall(member(Goal, [estimate(_, _, _, _), why(_)]), define(Goal, goals:answered(any, Goal, _, []))),
+    assertz(user:(goal_expansion(Typed, numbers:called(Typed)) :- session:is_typed(Typed))),
     ( stream_property(user_input, tty(true)) -> true ; answer_in_full ).
+
+%   What is typed compares numbers as a rule does. A consulted file keeps Prolog's meaning.
+is_typed(Goal) :-
+    \+ prolog_load_context(stream, _),
+    by_value(Goal).
 
 define(Goal, Body) :-
     (   clause(user:Goal, _)

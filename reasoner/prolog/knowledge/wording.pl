@@ -8,6 +8,7 @@ A proof is one of these, where Proofs are those of its premises:
 
   - stated(Fact), or above(Fact) if it was proved earlier in the tree
   - entailed(Fact, Axiom, Proofs) and derived(Fact, Rule, Proofs)
+  - median(Fact, Proofs), where a case has several values of a quantity
   - placed(Level, Origin, From, Below, Proofs), where Origin is `stated` or `learned`, and a cut point may be `none`
   - learned(Qprop, Strength), and overruled(Qprop, Proofs), which rests on override(Name, Text)
   - estimated(estimate(Case, Quantity, Value, proof(Range, Analogs, Notes))), as docs/prolog.md describes
@@ -39,6 +40,7 @@ indent(Depth) -->
 step(stated(Fact), []) --> claim(Fact), ", as stated".
 step(above(Fact), []) --> claim(Fact), ", as shown above".
 step(entailed(Fact, Axiom, Proofs), Proofs) --> claim(Fact), ", by entailment (", word(Axiom), ")".
+step(median(Fact, Proofs), Proofs) --> claim(Fact), ", the median of its values".
 step(derived(Fact, Rule, Proofs), Proofs) --> claim(Fact), ", by the rule for ", word(Rule).
 step(placed(Level, Origin, From, Below, Proofs), Proofs) --> claim(Level), ", ", origin(Origin), cuts(From, Below).
 step(learned(Qprop, Strength), []) --> claim(Qprop), ", ", origin(learned), strength(Strength).
