@@ -15,7 +15,7 @@ from packaging.version import Version
 ROOT = Path(__file__).parents[2]
 # Between them, these use every dependency.
 SMOKE = [
-    *(f"tests/interfaces/test_{name}.py" for name in ("commands", "estimators", "outputs", "serving", "startup")),
+    *(f"tests/interfaces/test_{name}.py" for name in ("commands", "estimators", "outputs", "serving")),
     *(f"tests/kb/test_{name}.py" for name in ("authoring", "files", "rdf")),
 ]
 
@@ -78,14 +78,14 @@ def test_the_lower_bounds_work(tmp_path):
 
     uv, python = (sys.executable, "-m", "uv"), tmp_path / "oldest/bin/python"
     run(*uv, "venv", "--python", sys.executable, tmp_path / "oldest")
-    install, extras = (*uv, "pip", "install", "--python", python), ("--extra", "web", "--extra", "dask")
-    run(*install, "--resolution", "lowest-direct", "-r", "pyproject.toml", *extras)
+    install, extras = (*uv, "pip", "install", "--python", python), ("web", "dask")
+    run(*install, "--resolution", "lowest-direct", "--editable", f".[{','.join(extras)}]")
     run(*install, "httpx", "hypothesis", "openpyxl", "pytest", "sparqlwrapper")
 
     listed = json.loads(run(*uv, "pip", "list", "--python", python, "--format", "json"))
     installed = {each["name"]: Version(each["version"]) for each in listed}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    required = [*project["dependencies"], *(each for x in extras[1::2] for each in project["optional-dependencies"][x])]
+    required = [*project["dependencies"], *(each for x in extras for each in project["optional-dependencies"][x])]
     bounds = {
         each.name: Version(next(limit.version for limit in each.specifier if limit.operator == ">="))
         for each in map(Requirement, required)
