@@ -6,6 +6,7 @@ import resource
 import subprocess
 import sys
 import time
+import warnings
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import catboost, header, row, seconds
-from likewise import AnalogicalRegressor, KnowledgeBase
+from likewise import AnalogicalRegressor, EstimateWarning, KnowledgeBase
 
 ATTRIBUTES = 20
 QUERIES = 5_000
@@ -64,6 +65,16 @@ def explained(attributes: int) -> None:
     compared(f"one explained estimate, 10,000 cases, {attributes} attributes", ours, "PyACTUp blend", theirs)
 
 
+def every_case() -> None:
+    def taken(pattern: str) -> float:
+        kb = KnowledgeBase().load("example:houses")
+        with warnings.catch_warnings(action="ignore", category=EstimateWarning):
+            return seconds(lambda: kb.query(f"SELECT (lw:estimate(?house, data:price) AS ?value) {{ {pattern} }}"))
+
+    one = min(taken("VALUES ?house { data:17 }") for _ in range(2))
+    compared("`lw:estimate` of all 2,930 houses, each value hidden", taken("?house a lw:Case"), "of one", one)
+
+
 def scaling() -> None:
     def measured(cases: int) -> list[float]:
         return list(json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.speed", str(cases)])))
@@ -103,3 +114,4 @@ if __name__ == "__main__":
         batch()
         explained(20)
         explained(5)
+        every_case()

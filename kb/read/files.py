@@ -34,6 +34,10 @@ class File:
             raise LikewiseError(f"There is no such file.{suggestion(path.name, beside)}") from None
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise LikewiseError("It is not a whole gzip file. Pack or download it again.") from None
+        except IsADirectoryError:
+            raise LikewiseError(
+                "It is a folder. Name a file; to load a knowledge base's cases, export them first."
+            ) from None
         except OSError as error:
             raise LikewiseError(f"It cannot be read: {error.strerror}.") from None
         if not data.strip():
