@@ -16,6 +16,7 @@ from likewise.kb.names import digest
 
 SEAL = "checksums.json"
 _CHUNK = 2**20
+_SMALL = 2**18
 
 
 class Fingerprint(NamedTuple):
@@ -44,13 +45,18 @@ class Seal:
 
     `revision` is new after each change that a user makes, and stays when only inferred statements are written.
     `beside` are the files that the folder keeps outside the store, which are those of rules.
-    `fewest_files` is how many the store had when they were last merged.
+    `fewest_files` is how many small ones the store had when they were last merged.
     """
 
     revision: str
     files: Mapping[str, Fingerprint]
     beside: Mapping[str, Fingerprint] = field(default_factory=dict)
     fewest_files: int = 0
+
+    @property
+    def small_files(self) -> int:
+        """How many are of the size that a small change adds. An import's own files are not worth merging."""
+        return sum(each.size < _SMALL for each in self.files.values())
 
     @property
     def has_checksums(self) -> bool:
@@ -82,7 +88,8 @@ class Seal:
         kept = {name: each for name, each in self.files.items() if is_immutable(name) and each.checksum is not None}
         paths = sorted(store.iterdir())
         files = {path.name: kept.get(path.name) or Fingerprint.of(path) for path in paths}
-        seal = replace(self, files=files, fewest_files=len(files) if is_merged else self.fewest_files)
+        seal = replace(self, files=files)
+        seal = replace(seal, fewest_files=seal.small_files) if is_merged else seal
         said = {each.name: getattr(seal, each.name) for each in fields(seal)} | {"checksum": seal._checksum}
         write_durably(store / SEAL, json.dumps(said).encode() + b"\n")
         sync(store)

@@ -26,8 +26,9 @@ from likewise.kb.folder.seal import Fingerprint, Seal, altered, held_sound
 from likewise.kb.folder.workspace import Workspace, remove_abandoned
 
 # RocksDB merges its files in the background, but a short command ends before a large merge does. So they are merged
-# outright whenever there are this many more than after the last time.
-_MOST_FURTHER_FILES = 48
+# outright whenever there are this many more small ones than after the last time. That is about twelve for each of its
+# indexes; at twenty it would slow down every write.
+_MOST_FURTHER_FILES = 120
 
 
 class WorkingCopy:
@@ -196,7 +197,7 @@ class WorkingCopy:
         """Put the copy in the place of the folder's store."""
         with self._writing():
             self._require_latest()
-            if merges := self._is_changed and len(self._seal.files) > self._seal.fewest_files + _MOST_FURTHER_FILES:
+            if merges := self._is_changed and self._seal.small_files > self._seal.fewest_files + _MOST_FURTHER_FILES:
                 self._writable_quads().optimize()
             self._writable_quads().backup(staged := self._workspace.new_path())
             try:
