@@ -10,6 +10,7 @@ import numpy as np
 from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.curves.bases import Knots, Slots, Words
 from likewise.reasoner.curves.laws import Law
+from likewise.reasoner.parallel.workers import in_threads
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.symbols import Symbols
 
@@ -210,6 +211,7 @@ class Curves:
         return profile._replace(fitted=self.typical + effects * anything, slopes=slopes)
 
     def fitted(self, table: Table) -> Floats:
-        starts = range(0, max(1, table.size), _CHUNK)
-        chunks = (table.take(np.arange(start, min(start + _CHUNK, table.size))) for start in starts)
-        return np.concatenate([self.plain.profile(chunk).fitted for chunk in chunks], dtype=float)
+        def of_chunk(start: int) -> Floats:
+            return self.plain.profile(table.take(np.arange(start, min(start + _CHUNK, table.size)))).fitted
+
+        return np.concatenate(in_threads(of_chunk, range(0, max(1, table.size), _CHUNK), 4), dtype=float)

@@ -18,7 +18,7 @@ from likewise.reasoner.learn.training import STATED_EMPHASIS, TrainingSet
 from likewise.reasoner.learn.tuning import first_relevance
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.parallel.workers import one_blas_thread
-from likewise.reasoner.retrieve.index import Index
+from likewise.reasoner.retrieve.index import Index, loading_the_scan
 from likewise.reasoner.retrieve.known_cases import KnownCases
 from likewise.reasoner.retrieve.likeness import Likeness
 from likewise.reasoner.reuse.adjustment import MOST_LINES, Adjuster, lines_of
@@ -43,8 +43,9 @@ _CASES_A_RIVAL, _MOST_RIVALS = 8, 6
 @one_blas_thread()
 def learn_attributes(training: TrainingSet, analogs: int) -> AttributeModel:
     """Learn to estimate a quantity from the attributes of a training set."""
-    sample = Sample.of(training).with_telling_facets().without_noise().narrowed(_WIDEST)
-    held_out = _fitted(sample, analogs)
+    with loading_the_scan(TRIALS * len(training.known_values) * len(training.table.columns)):
+        sample = Sample.of(training).with_telling_facets().without_noise().narrowed(_WIDEST)
+        held_out = _fitted(sample, analogs)
     model, loss_to_brevity = held_out.tuned()
     blended = held_out.blended(model)
     if loss_to_brevity > _RUINOUS:

@@ -1,5 +1,8 @@
 """Finding analogs among flat cases: a cheap scan (MAC), and then exact mismatches."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -27,6 +30,22 @@ _WORTH_COMPILING = 6e8
 def survivors_for(analogs: int) -> int:
     """How many cases the scan passes on."""
     return max(analogs + analogs // 2, SURVIVORS)
+
+
+@contextmanager
+def loading_the_scan(comparisons: int) -> Iterator[None]:
+    """Load the compiled scan in the background, if so many comparisons will need it."""
+
+    def load() -> None:
+        from likewise.reasoner.retrieve.compiled_scan import scan
+
+        codes, groups = np.zeros((2, 2), np.int16), np.arange(2)
+        scan(codes, codes, codes[0], np.ones(2, bool), _FAR, groups, groups, 1)
+
+    with ThreadPoolExecutor(1) as pool:
+        if comparisons > _WORTH_COMPILING:
+            pool.submit(load)
+        yield
 
 
 class Ranking(NamedTuple):
