@@ -9,6 +9,7 @@ from typing import Self
 
 import pyoxigraph as ox
 
+from likewise.kb.case_ids import retirement
 from likewise.kb.columnar import Columnar
 from likewise.kb.dataset import (
     DEFAULT_GRAPH,
@@ -154,7 +155,7 @@ class Catalogue:
             elif _bases_changed((*old, *new)):
                 record = dataset.source_record(change_digest(old, new), {})
                 edited = library_record(LW.editedIn, str(len(self.history) + 1))
-                new += self._effect({dataset: ((), [*record, edited])})[1]
+                new += self._effect({dataset: ((), [*record, edited, *retirement(dataset, old)])})[1]
             removed += old
             added += new
             changed += [dataset] if old or new else []

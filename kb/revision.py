@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
+from likewise.kb.case_ids import is_provisional
 from likewise.kb.classes import narrowest
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
 from likewise.kb.entailment.facts import term_of
 from likewise.kb.errors import LikewiseError
-from likewise.kb.library import Library
 from likewise.kb.names import SCHEMA, data_iri, folded, local_name, public_name
 from likewise.kb.read.tables import literal_of
 from likewise.kb.table import Attribute, Table
-from likewise.kb.terms import Literal, NamedNode, Quad, link
-from likewise.ontologies.vocabulary import LW, RDF, TYPE
+from likewise.kb.terms import Literal, NamedNode, Quad, link, state
+from likewise.ontologies.vocabulary import LABEL, LW, RDF, TYPE
 
 
 def corrections(dataset: Dataset, case: str, values: Table) -> tuple[list[Quad], list[Quad]]:
@@ -74,16 +74,11 @@ def _require_unentailed(dataset: Dataset, case: str, attribute: Attribute) -> No
             )
 
 
-def new_id(library: Library, name: object) -> str:
-    """Return the id for a new case: the one that a user gave, if it is free, or else the next number."""
-    case = str(library.next_number if name is None else name).strip()
-    if not case or case in library.rows:
-        raise LikewiseError(f'There is already a case "{case}". Choose another id, or correct that case.')
-    return case
+def addition(dataset: Dataset, name: str, values: Table, named: Iterable[str] = (), chosen: bool = False) -> list[Quad]:
+    """State a new case. It joins the `named` classes, and the narrowest classes that all the others belong to.
 
-
-def addition(dataset: Dataset, name: str, values: Table, named: Iterable[str] = ()) -> list[Quad]:
-    """State a new case. It joins the `named` classes, and the narrowest classes that all the others belong to."""
+    An id that the user has `chosen` is labelled, as a source's is, if it could pass for one that the library gave.
+    """
     case, library = _iri(name), dataset.library
     wholes = library.described - len(library.structure.holders)
     wider = defaultdict(list)
@@ -92,6 +87,7 @@ def addition(dataset: Dataset, name: str, values: Table, named: Iterable[str] = 
     classes = [LW.Case, *narrowest((iri for iri, members in library.sorts.items() if len(members) == wholes), wider)]
     return [
         *(link(case, TYPE, each) for each in dict.fromkeys([*classes, *named])),
+        *([state(case, LABEL, name)] if chosen and is_provisional(case) else ()),
         *corrections(dataset, case, values)[1],
     ]
 

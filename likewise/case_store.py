@@ -17,6 +17,7 @@ from likewise.describing import description, joint_description
 from likewise.general_models import learn_models
 from likewise.kb import revision
 from likewise.kb.answers import as_rdflib
+from likewise.kb.case_ids import new_id
 from likewise.kb.catalogue import Catalogue, Changes, bundled, checked_name
 from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError, unknown_name
@@ -315,9 +316,9 @@ class CaseStore(SharedStore):
     def add(self, values: Mapping[str, Any], id: object = None, *, library: str | None = None) -> str:
         """Add one case with values of known attributes, and return its id."""
         opened = self.open_library(library, attributes=names_in(values))
-        case = revision.new_id(opened.dataset.library, id)
+        case = new_id(opened.dataset, id)
         others, classes = without_classes(values, opened.dataset.library)
-        added = revision.addition(opened.dataset, case, opened.read(others), classes)
+        added = revision.addition(opened.dataset, case, opened.read(others), classes, chosen=id is not None)
         self.change({opened.dataset: ((), added)}, Cause("add", case, revision.in_words((), added)))
         return case
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from likewise.kb import revision
+from likewise.kb.case_ids import FORMER, new_id
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
 from likewise.kb.display import number
 from likewise.kb.errors import LikewiseError
@@ -43,13 +44,20 @@ def recorded(opened: OpenLibrary, estimate: str, value: object, id: object, corr
         raise LikewiseError("The outcome is empty. Give the value that turned out to be true.")
     removed, own = dataset.matching(iri, LW.outcome), [state(iri, LW.outcome, true)]
     if LW.case not in said:
-        case, proof = revision.new_id(library, id), json.loads(said[LW.proof])
+        case, proof = new_id(dataset, id), json.loads(said[LW.proof])
         derived = proof.get("derived", {}).get("target", ())
         given = {attribute: cell for attribute, cell in proof["target"].items() if attribute not in derived}
-        added = revision.addition(dataset, case, opened.read(given | {name: true}))
+        added = revision.addition(dataset, case, opened.read(given | {name: true}), chosen=id is not None)
         own.append(link(iri, LW.case, added[0].subject.value))  # type: ignore[union-attr]
     elif removed and public_name(said[LW.case]) not in library.rows:  # The case has been removed since.
         case, added = public_name(said[LW.case]), []
+    elif not any(dataset.matching(each) for each in library.spellings(said[LW.case])) and (
+        public_name(said[LW.case]) not in library.rows
+    ):
+        raise LikewiseError(
+            f'{estimate} is about the case "{public_name(said[LW.case])}", which has been removed, so it can have no '
+            "outcome. Undo the removal, or estimate the case again from its values."
+        )
     else:
         row = library.row(said[LW.case])
         case = library.names[row]
@@ -94,10 +102,11 @@ def withdrawal(dataset: Dataset, estimate: str) -> list[Quad]:
     def are_others(outcomes: Iterable[Quad]) -> bool:
         return any(each not in removed for each in outcomes)
 
-    was_new = LW.proof in said and public_name(case) != proof.get("case")
+    was_new = LW.proof in said and proof.get("case") not in (public_name(case), public_name(case).replace(FORMER, ""))
     if was_new and not any(case in each.things for each in series) and not are_others(_outcomes_of(dataset, case)):
         return [*removed, *dataset.matching(iri, LW.case), *revision.removal(dataset, [case])]
-    values, own = dataset.matching(case, quantity), OwnChanges.of(dataset).added.get(case, ())
+    values, changes = dataset.matching(case, quantity), OwnChanges.of(dataset)
+    own = changes.added.get(case, set()) - changes.shared
     if are_others(_outcomes_of(dataset, case, quantity)) or proof.get("recorded") is not None:
         return removed
     imported = any(each.claims(case, quantity) for each in series)

@@ -121,6 +121,7 @@ class LW:
     series = NAMESPACE + "series"
     ownChanges = NAMESPACE + "ownChanges"
     editedIn = NAMESPACE + "editedIn"
+    retiredId = NAMESPACE + "retiredId"
     asWritten = NAMESPACE + "asWritten"
     NeverUsed = NAMESPACE + "NeverUsed"
     Trusted = NAMESPACE + "Trusted"

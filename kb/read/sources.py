@@ -38,7 +38,7 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _RECORDS = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
 ID = "id"
 # Such as an inner diameter, which is no name.
-_FRACTION = re.compile(r"\d*[.,]\d+")
+FRACTION = re.compile(r"\d*[.,]\d+")
 
 
 class Rows(NamedTuple):
@@ -285,7 +285,7 @@ def _with_ids(sheet: Sheet, options: ReadOptions) -> tuple[ReadOptions, list[str
     if ID not in map(folded, (*options.ignore, *options.kinds, *options.units)):
         with suppress(LocatedError):
             ids = read_ids(sheet, header)
-            if not any(map(_FRACTION.fullmatch, ids)):
+            if not any(map(FRACTION.fullmatch, ids)):
                 return replace(options, id=header), ids
     return replace(options, id=""), None
 

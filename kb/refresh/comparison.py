@@ -39,9 +39,14 @@ class Comparison:
         Whether the cases that it lacks are removed.
     dropped : set of str
         The columns that are removed.
+    cleared : set of str
+        Those that are removed only from the export's own cases.
     """
 
-    def __init__(self, export: Export, tabular: bool, overwriting: bool, replacing: bool, dropped: Set[str]) -> None:
+    def __init__(
+        self, export: Export, tabular: bool, overwriting: bool, replacing: bool, dropped: Set[str], cleared: Set[str]
+    ) -> None:
+        self._cleared = cleared
         self._export, self._holdings, self._own = export, export.holdings, export.holdings.own
         self._tabular, self._overwriting, self._replacing, self._dropped = tabular, overwriting, replacing, dropped
         self._others = [each for each in export.holdings.series if each not in export.continued]
@@ -98,13 +103,17 @@ class Comparison:
                 self._own.forget(thing, [old])
                 self._apply(thing, *(([old], [quad]) if old.object != quad.object else ([], [])))
         if not new and not lacking:
-            # An empty cell agrees with a deletion, but the user may still want it to stay deleted.
-            return self._own.forget(thing, (*ours.values(), *deleted.values()) if theirs else ())
+            return self._agree(thing, predicate, ours, deleted) if theirs else None
         if predicate.startswith(SCHEMA) and self._tabular:
             old_id = [quad for quad in lacking if predicate == LABEL and thing in self._renamed]
             self.removed += (quad for quad in old_id if quad.object.value == public_name(self._renamed[thing]))
             return self.added.extend(quad for quad in new if cell_key(quad.object) not in deleted)
         mine = [quad for quad in ours.values() if self._is_own(thing, quad)]
+        # A source that shared a change may move on from it. The value that the user put right never comes back.
+        is_shared = bool(mine) and self._own.shared.issuperset(mine) and deleted.keys().isdisjoint(theirs)
+        if new and is_shared and predicate not in self._holdings.outcomes.get(thing, ()):
+            self._own.forget(thing, (*mine, *deleted.values()))
+            mine, deleted = [], {}
         if (mine or deleted) and (self._tabular or self._is_single(predicate, theirs, ours)):
             if theirs or predicate in self._dropped:
                 self._differ(thing, predicate, ours.values(), theirs.values(), "yours")
@@ -119,13 +128,21 @@ class Comparison:
             self._weigh_lacking(thing, predicate, [quad for quad in lacking if quad not in mine], [*theirs.values()])
         return None
 
+    def _agree(self, thing: str, predicate: str, ours: Cell, deleted: Cell) -> None:
+        """Note that the export has the library's values. Only the source that a change put right can take it over."""
+        if not deleted and not self._own.added.get(thing):
+            return
+        sources = (each for each in self._holdings.series if each.claims(thing, predicate))
+        if not self._export.is_own and all(s in self._export.continued and s.tabular == self._tabular for s in sources):
+            self._own.share(thing, ours.values())
+
     def _differ(self, thing: str, predicate: str, ours: Iterable[Any], theirs: Iterable[Any], stands: Outcome) -> None:
         self._conflicts.append((thing, predicate, _spelt(ours), _spelt(theirs), stands))
 
     def _weigh_lacking(self, thing: str, predicate: str, lacking: list[Any], theirs: list[Any]) -> None:
         if not lacking or not self._is_the_sources(thing, predicate):
             return
-        if predicate in self._dropped:
+        if predicate in self._dropped or predicate in self._cleared:
             self._apply(thing, lacking, [])
         elif predicate in self._export.predicates or self._replacing:
             if not predicate.startswith(SCHEMA):

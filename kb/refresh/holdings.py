@@ -81,6 +81,17 @@ class Holdings:
         return [self.new_names.get(iri, iri) for iri in wholes]
 
     @cached_property
+    def columns(self) -> set[str]:
+        """The predicates of all that it holds."""
+        if (held := self.dataset.columnar) is None:
+            return set(self.dataset.values("SELECT DISTINCT ?p { ?s ?p ?o }"))
+        return {*held.columns, *(quad.predicate.value for quad in held.rest)}
+
+    def latest_export(self, source: Loaded) -> Series | None:
+        """Return the series whose latest table was this very one."""
+        return next((each for each in self.series[::-1] if each.ends_with(source) and each.rows), None)
+
+    @cached_property
     def outcomes(self) -> dict[str, set[str]]:
         """For each case, the quantities whose values were recorded as outcomes."""
         found: dict[str, set[str]] = {}

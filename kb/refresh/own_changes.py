@@ -17,27 +17,32 @@ class OwnChanges:
     """The statements that a user has added and removed, on balance, by the IRIs of their subjects.
 
     A change only notes its number in the library's record. A refresh reads those from the log, and sums them up there.
+    `shared` are the added statements that their source has come to make too.
     """
 
     def __init__(self) -> None:
         self.added: dict[str, set[Quad]] = defaultdict(set)
         self.removed: dict[str, set[Quad]] = defaultdict(set)
+        self.shared: set[Quad] = set()
         self.has_settled = False
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         own, history = cls(), History(dataset.store)
-        for removed, added in (text.split() for text in dataset.recorded(LW.ownChanges)):
-            own._note(unpacked_statements(removed), unpacked_statements(added))
+        for text in dataset.recorded(LW.ownChanges):
+            removed, added, *shared = map(unpacked_statements, text.split())
+            own.note(removed, added)
+            own.shared.update(*shared)
         for number in sorted(map(int, dataset.recorded(LW.editedIn))):
-            own._note(*(_within(dataset, side) for side in history.statements(number)))
+            own.note(*(_within(dataset, side) for side in history.statements(number)))
         return own
 
-    def _note(self, removed: Iterable[Any], added: Iterable[Any]) -> None:
+    def note(self, removed: Iterable[Any], added: Iterable[Any]) -> None:
         for quads, side, opposite in ((removed, self.removed, self.added), (added, self.added, self.removed)):
             for quad in quads:
                 if quad in opposite.get(subject := quad.subject.value, ()):
                     opposite[subject].remove(quad)
+                    self.shared.discard(quad)
                 else:
                     side[subject].add(quad)
 
@@ -49,16 +54,24 @@ class OwnChanges:
         """Return what the sources said of a thing, given what the library holds of it."""
         return [*(quad for quad in held if quad not in self.added.get(thing, ())), *self.removed.get(thing, ())]
 
+    def share(self, thing: str, quads: Iterable[Quad]) -> None:
+        """Note that the source has come to agree with changes."""
+        agreed = self.added.get(thing, set()).intersection(quads) - self.shared
+        self.shared |= agreed
+        self.has_settled |= bool(agreed)
+
     def forget(self, thing: str, quads: Iterable[Quad]) -> None:
-        """Let changes count as the export's, which has come to agree with them."""
+        """Let changes count as the export's."""
         for side, quad in product((self.added, self.removed), quads):
             if quad in side.get(thing, ()):
                 side[thing].remove(quad)
+                self.shared.discard(quad)
                 self.has_settled = True
 
     def mapped(self, rename: Callable[[Quad], Quad]) -> Self:
         other = type(self)()
-        other._note(*(map(rename, side) for side in self._sides()))
+        other.note(*(map(rename, side) for side in self._sides()))
+        other.shared = set(map(rename, self.shared))
         return other
 
     def _sides(self) -> list[list[Quad]]:
@@ -67,7 +80,8 @@ class OwnChanges:
     def in_place_of_record(self, dataset: Dataset) -> tuple[list[Quad], list[Quad]]:
         """Return what to remove from a library's record, and add, for it to say just this."""
         old = [library_record(term, text) for term in (LW.ownChanges, LW.editedIn) for text in dataset.recorded(term)]
-        summed = library_record(LW.ownChanges, " ".join(map(packed_statements, self._sides())))
+        sides = *self._sides(), sorted(self.shared, key=str)
+        summed = library_record(LW.ownChanges, " ".join(map(packed_statements, sides)))
         return old, [summed] if self.things else []
 
 

@@ -13,7 +13,8 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded, local_name, meanings
 from likewise.kb.read.files import File
 from likewise.kb.read.options import ReadOptions
-from likewise.kb.read.sources import ID, Loaded, read_source
+from likewise.kb.read.sources import FRACTION, ID, Loaded, read_source
+from likewise.kb.refresh.own_exports import column_of_names, is_own_export
 from likewise.kb.refresh.series import Series
 
 Read = Callable[[ReadOptions], Loaded]
@@ -29,15 +30,62 @@ def read_as_before(source: Any, given: ReadOptions, datasets: Sequence[Dataset])
         return readings[repr(options)]
 
     known = [(series, dataset) for dataset in datasets for series in Series.all_in(dataset) if series.columns]
-    if not any(series.options != ReadOptions() for series, _ in known):
+    if column := _own_exports_column(given, datasets if known else (), read):
+        return read(replace(given, id=column)), []
+    if all(series.options == series.dormant == ReadOptions() and not series.dormant_ids for series, _ in known):
         return read(given), []
     fits = list(_fits(source, given, known, read))
-    _, remembered, loaded = max(fits, key=lambda fit: fit[0], default=(None, ReadOptions(), None))
-    if loaded is None:
+    _, remembered, loaded, series = max(fits, key=lambda fit: fit[0], default=(None, ReadOptions(), None, None))
+    if loaded is None or series is None:
         remembered, loaded = _id_alone(given, [series for series, _ in known], read), read(given)
+    elif given.over(remembered).id is None:
+        remembered = replace(remembered, id=_renamed_id(loaded, given.over(remembered), series, read))
     options = given.over(remembered)
     # An id that it found by itself need not be sought again.
     return loaded if options == loaded.options else read(options), _beyond(options, given)
+
+
+def _own_exports_column(given: ReadOptions, datasets: Sequence[Dataset], read: Read) -> str | None:
+    """Return the column of names, if the source is a library's own export. That is not written as its sources are."""
+    for dataset in datasets:
+        with suppress(LikewiseError):
+            column = column_of_names(read(given), dataset)
+            if column and given.id in (None, column) and is_own_export(read(replace(given, id=column)), dataset):
+                return column
+    return None
+
+
+def _renamed_id(loaded: Loaded, options: ReadOptions, series: Series, read: Read) -> str | None:
+    """Return the column that has the ids, in an export that lacks the one which had them. Refuse if that is unclear."""
+    if not series.id_columns or not loaded.rows:
+        return None
+    known = {folded(name) for name in (*map(local_name, series.columns), *options.ignore, *options.kinds)}
+    shared = {}
+    for name in (name for name in map(local_name, loaded.rows.headers) if folded(name) not in known):
+        with suppress(LikewiseError):
+            cases = read(replace(options, id=name)).profile.cases
+            if not any(FRACTION.fullmatch(local_name(iri)) for iri in cases):
+                shared[name] = len(cases & series.things)
+    if not shared or loaded.rows.ids is not None:
+        return None
+    # A count of rows shares its numbers with any ids that are numbers, so those prove nothing.
+    best, are_numbers = max(shared, key=shared.__getitem__), all(local_name(i).isdecimal() for i in series.rows)
+    if 2 * shared[best] > min(loaded.rows.size, len(series.things)) and not are_numbers:
+        return best
+    raise LikewiseError(
+        f'Earlier exports had their ids in the column "{series.id_columns[0]}", which this one lacks. If they are now '
+        f'in "{best}", give --id "{best}". If it has none, give --id "". Nothing was changed.'
+    )
+
+
+def with_dormant_options(latest: Series, earlier: Sequence[Series], headers: Sequence[str], dataset: Dataset) -> Series:
+    """Keep the options of earlier exports for the columns that the latest lacks, since those may come back."""
+    found = ReadOptions()
+    for options in (options for each in earlier for options in (each.dormant, each.options)):
+        lacking = _applying(options, headers, dataset, present=False)
+        found = ReadOptions(None, lacking.ignore, lacking.kinds, lacking.units).over(found)
+    ids = (name for each in earlier[::-1] for name in each.id_columns if not meanings(name, headers, {}, {}))
+    return replace(latest, dormant=found, dormant_ids=tuple(dict.fromkeys(ids)))
 
 
 def _beyond(options: ReadOptions, given: ReadOptions) -> list[str]:
@@ -46,20 +94,21 @@ def _beyond(options: ReadOptions, given: ReadOptions) -> list[str]:
 
 def _fits(
     source: Any, given: ReadOptions, known: Sequence[tuple[Series, Dataset]], read: Read
-) -> Iterator[tuple[Any, ReadOptions, Loaded]]:
+) -> Iterator[tuple[Any, ReadOptions, Loaded, Series]]:
     """Yield how well the source fits each series that has its columns, and that one's options as far as they apply."""
     for series, dataset in known:
         options = series.options
         if options.encoding and _is_unicode(source):
             options = replace(options, encoding=None)
-        try:
-            loaded = read(given.over(ReadOptions(sheet=options.sheet, encoding=options.encoding)))
-        except LikewiseError:
+        if (found := _opened(given, options, read)) is None:
             continue
+        loaded, options = found
         headers = loaded.rows.headers if loaded.rows else sorted(loaded.profile.columns)
         if loaded.profile.tabular != series.tabular:
             continue
-        options = _applying(options, headers, dataset)
+        returned = next((name for name in series.dormant_ids if meanings(name, headers, {}, {})), None)
+        dormant = _applying(replace(series.dormant, id=returned), headers, dataset)
+        options = _applying(options, headers, dataset).over(dormant)
         unused = {folded(name) for name in (options.id or "", *options.ignore)}
         theirs, ours = ({folded(local_name(iri)) for iri in each} - unused for each in (headers, series.columns))
         same = series.ends_with(loaded)
@@ -67,7 +116,15 @@ def _fits(
         if same or alike:
             share = len(theirs & ours) / max(len(theirs | ours), 1)
             named = series.is_from(loaded), folded(dataset.name) == folded(loaded.title)
-            yield (same, share, *named, series.change), options, loaded
+            yield (same, share, *named, series.change), options, loaded, series
+
+
+def _opened(given: ReadOptions, options: ReadOptions, read: Read) -> tuple[Loaded, ReadOptions] | None:
+    """Read a source with a series' sheet and encoding. A workbook's only sheet may have a new name each time."""
+    for each in (options, replace(options, sheet=None)):
+        with suppress(LikewiseError):
+            return read(given.over(ReadOptions(sheet=each.sheet, encoding=each.encoding))), each
+    return None
 
 
 def _belongs(loaded: Loaded, unused: set[str], dataset: Dataset) -> bool:
@@ -75,11 +132,11 @@ def _belongs(loaded: Loaded, unused: set[str], dataset: Dataset) -> bool:
     return Belonging(replace(loaded.profile, columns=columns), dataset).column_share > 0
 
 
-def _applying(options: ReadOptions, headers: Sequence[str], dataset: Dataset) -> ReadOptions:
-    """Return the options without those for columns that a source lacks."""
+def _applying(options: ReadOptions, headers: Sequence[str], dataset: Dataset, present: bool = True) -> ReadOptions:
+    """Return the options for the columns that a source has, or else for those that it lacks."""
 
     def has(name: str) -> bool:
-        return bool(meanings(name, headers, {}, dataset.prefixes))
+        return bool(meanings(name, headers, {}, dataset.prefixes)) == present
 
     return replace(
         options,

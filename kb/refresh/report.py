@@ -56,6 +56,10 @@ class Imported:
         Numbers of cases.
     missing : tuple of str
         The cases that earlier exports of this source had, and this one lacks. Only `replace` removes them.
+    new_columns, missing_columns : tuple of str
+        A table's columns that the library did not have, and those of earlier exports that it lacks.
+    doubles : tuple of tuple
+        Each case that the user added, with a case of the export that has all its values and so is likely the same.
     disputed : int
         How many of the `conflicts` would overwrite a value, and so need `replace` or `update`.
     applied : bool
@@ -71,6 +75,9 @@ class Imported:
     unchanged: int = 0
     missing: tuple[str, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
+    new_columns: tuple[str, ...] = ()
+    missing_columns: tuple[str, ...] = ()
+    doubles: tuple[tuple[str, str], ...] = ()
     disputed: int = 0
     notes: tuple[str, ...] = ()
     applied: bool = True
@@ -108,6 +115,8 @@ class ConflictError(LikewiseError):
         return [
             f'{self.source}: Case "{first.case}" already has {held}, not {first.export}{more}.',
             *(f"  {each}" for each in found.conflicts),
+            *(f"It has the new column {name}." for name in found.new_columns),
+            *(f"It lacks the column {name}." for name in found.missing_columns),
             f"Its cases are {counts}{lacking}. Nothing was changed.",
             "Give --replace to make the library match it, or --update to take its values and remove no case.",
             'If they are other cases, give them new ids, or none with --id "", or name another --library.',

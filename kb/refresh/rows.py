@@ -16,6 +16,9 @@ Row: TypeAlias = tuple[Hashable, ...]
 # Columns identify a row if they tell so many of an export's rows apart.
 _DISTINCT = 0.95
 _FEWEST_IDENTIFYING = 2
+# Rows that agree in all but some columns are no coincidence if they are so many, and such a share of the smaller side,
+# and so many times those that agree within either side.
+_FEWEST_RUNNING, _RUNNING_SHARE, _BEYOND_CHANCE = 5, 0.1, 3
 
 
 def rows_in(table: Columnar, columns: Sequence[str]) -> dict[str, Row]:
@@ -73,3 +76,44 @@ def amended_rows(export: Mapping[str, Row], names: Collection[str], held: Sequen
 
 def _without(row: Row, at: int) -> Row:
     return row[:at] + row[at + 1 :]
+
+
+def without(row: Row, columns: Collection[int]) -> Row:
+    return tuple(cell for at, cell in enumerate(row) if at not in columns)
+
+
+def differing(row: Row, other: Row) -> list[int]:
+    """Return the columns in which two rows both have a value, and not the same."""
+    return [at for at, cells in enumerate(zip(row, other, strict=True)) if None not in cells and cells[0] != cells[1]]
+
+
+def are_unlike(row: Row, other: Row) -> bool:
+    """Whether two rows are plainly two cases: they differ in several values, and in half of those that both have."""
+    shared = sum(None not in cells for cells in zip(row, other, strict=True))
+    return len(differing(row, other)) >= max(2, shared / 2)
+
+
+def running_columns(export: Collection[Row], held: Collection[Row]) -> tuple[int, ...]:
+    """Return the columns, such as days on the market, without which many rows are those of cases after all."""
+    if min(len(export), len(held)) < _FEWEST_RUNNING or (width := len(next(iter(held)))) <= _FEWEST_IDENTIFYING:
+        return ()
+    sides = [np.array([[*map(hash, enumerate(row))] for row in dict.fromkeys(rows)]) for rows in (export, held)]
+    # A row's hash is the sum of its cells', so leaving columns out is a subtraction.
+    sides = [cells * (cells >> 32 | 1) for cells in sides]
+    totals, fewest = [cells.sum(axis=1) for cells in sides], _RUNNING_SHARE * min(map(len, sides))
+
+    def paired(columns: tuple[int, ...]) -> int:
+        theirs, ours = (np.unique(t - cells[:, columns].sum(axis=1)) for t, cells in zip(totals, sides, strict=True))
+        shared, alike = len(np.intersect1d(theirs, ours, True)), sum(map(len, sides)) - len(theirs) - len(ours)
+        return shared if shared >= max(_FEWEST_RUNNING, fewest, _BEYOND_CHANCE * alike) else 0
+
+    candidates: list[tuple[int, ...]] = [(at,) for at in range(width)]
+    # Several such columns show among the rows that share a value of the most telling one.
+    _, theirs, ours = max(
+        (np.intersect1d(sides[0][:, at], sides[1][:, at], return_indices=True) for at in range(width)),
+        key=lambda found: len(found[0]),
+    )
+    changed = np.flatnonzero(2 * (sides[0][theirs] != sides[1][ours]).sum(axis=0) > len(theirs))
+    candidates += [tuple(changed.tolist())] if 1 < len(changed) <= width / 4 else []
+    best = max(candidates, key=paired)
+    return best if paired(best) else ()

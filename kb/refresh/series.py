@@ -28,6 +28,8 @@ class Series:
         The name of the latest export's file, and digests of its full path and of its bytes.
     change : int
         The number that its latest import has in the log.
+    dormant, dormant_ids : ReadOptions, tuple of str
+        The options of earlier exports for columns that the latest lacked, and those of them that held ids.
     coverage : str
         `rows` and `things`, packed, since most commands need neither.
     """
@@ -40,6 +42,8 @@ class Series:
     predicates: tuple[str, ...]
     coverage: str = field(repr=False)
     change: int = field(default=0, compare=False)
+    dormant: ReadOptions = field(default_factory=ReadOptions)
+    dormant_ids: tuple[str, ...] = ()
 
     @staticmethod
     def covering(rows: Sequence[str], things: Iterable[str]) -> str:
@@ -63,6 +67,11 @@ class Series:
     def columns(self) -> frozenset[str]:
         return frozenset(iri for iri in self.predicates if not iri.startswith(SCHEMA))
 
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        """The columns that have held its ids, the latest first."""
+        return (*filter(None, [self.options.id]), *self.dormant_ids)
+
     def claims(self, thing: str, predicate: str) -> bool:
         return predicate in self.predicates and thing in self.things
 
@@ -85,11 +94,15 @@ class Series:
         """Return a library's series, the latest last."""
         found = []
         for said in map(json.loads, dataset.recorded(LW.series)):
-            options: Any = {
-                name: tuple(each) if isinstance(each, list) else each for name, each in said["options"].items()
-            }
-            found.append(cls(**said | {"options": ReadOptions(**options), "predicates": tuple(said["predicates"])}))
+            options = {name: _options(said.get(name, {})) for name in ("options", "dormant")}
+            lists = {name: tuple(said.get(name, ())) for name in ("predicates", "dormant_ids")}
+            found.append(cls(**said | options | lists))
         return sorted(found, key=lambda each: each.change)
+
+
+def _options(said: dict[str, Any]) -> ReadOptions:
+    options: Any = {name: tuple(each) if isinstance(each, list) else each for name, each in said.items()}
+    return ReadOptions(**options)
 
 
 def options_for_values(dataset: Dataset) -> ReadOptions:

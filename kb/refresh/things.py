@@ -9,6 +9,7 @@ import pyoxigraph as ox
 from likewise.kb.blanks import is_blank
 from likewise.kb.names import folded
 from likewise.kb.terms import INTEGER_TYPES, NUMBER_TYPES, Literal, NamedNode, Quad, number_in
+from likewise.ontologies.vocabulary import LW, TYPE
 
 # Gives the statements of the thing with an IRI.
 Describe: TypeAlias = Callable[[str], Iterable[Any]]
@@ -40,6 +41,10 @@ def value_key(term: Any) -> Hashable:
 def cell_key(term: Any) -> Hashable:
     """Return a table's value as it is compared: nor does letter case tell names apart."""
     return folded(key.value) if type(key := value_key(term)) is Literal else key
+
+
+def is_case(quads: Iterable[Any]) -> bool:
+    return any(quad.predicate.value == TYPE and quad.object.value == LW.Case for quad in quads)
 
 
 def is_part(quad: Any) -> bool:
