@@ -8,9 +8,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy
 
 from likewise.kb.names import folded
 from likewise.kb.table import Column, Floats, Ints
@@ -49,6 +50,12 @@ class Slots(NamedTuple):
         """Return each case's weighted sum of the rows of `table`."""
         total: Floats = np.einsum("nk,nk...->n...", self.weights, table.take(self.indices, axis=0))
         return total
+
+    def matrix(self, size: int) -> Any:
+        """Return the weights as a sparse case-by-slot matrix, which reads wide tables for many cases faster."""
+        cases, width = self.indices.shape
+        starts = width * np.arange(cases + 1)
+        return scipy.sparse.csr_array((self.weights.ravel(), self.indices.ravel(), starts), (cases, size))
 
     def occupancy(self, size: int) -> Floats:
         return np.bincount(self.indices.ravel(), self.weights.ravel(), size) / len(self.indices)

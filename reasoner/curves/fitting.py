@@ -90,9 +90,10 @@ class Design:
         ]
         blocks = [(at, shape, matrix) for at, each in enumerate(shapes) for shape, matrix in each.own]
         terms = Terms.of([matrix.shape[1] for _, _, matrix in blocks], [shape for _, shape, _ in blocks])
-        own = np.hstack([slots[at].read(matrix) for at, _, matrix in blocks])
+        filled = [each.matrix(len(shape.paired)) for each, shape in zip(slots, shapes, strict=True)]
+        own = np.hstack([filled[at] @ matrix for at, _, matrix in blocks])
         owners = np.array([at for at, _, _ in blocks])[terms.of_feature]
-        paired = [each.read(shape.paired) for each, shape in zip(slots, shapes, strict=True)]
+        paired = [each @ shape.paired for each, shape in zip(filled, shapes, strict=True)]
         occupancy = [each.occupancy(len(shape.paired)) for each, shape in zip(slots, shapes, strict=True)]
         shares = np.ones(table.size) if shares is None else shares
         return cls(table, layout, shapes, own, terms, owners, paired, place, occupancy, shares)
