@@ -117,6 +117,8 @@ def near_copies(records: Records) -> Ints:
 
 def _linked(pairs: Ints, count: int) -> Ints:
     """Return for each of so many rows the first that a chain of `pairs` links it to."""
+    if not pairs.size:
+        return np.arange(count)
     links = coo_array((np.ones(pairs.shape[1], bool), tuple(pairs)), shape=(count, count))
     labels = scipy.sparse.csgraph.connected_components(links)[1]
     return np.unique(labels, return_index=True)[1][labels]
@@ -138,6 +140,11 @@ def _neighbours(order: Ints, keys: Ints | Floats, same: bool) -> Ints:
     return np.hstack([[order[at], order[at + step]] for step, at in found])
 
 
+def _distinct(pairs: Ints, count: int) -> Ints:
+    """Return where each pair of so many rows first stands, in the order of their rows."""
+    return np.unique(pairs[0] * count + pairs[1], return_index=True)[1]
+
+
 def _sharing_a_value(records: Records) -> Ints:
     """Find pairs with one value that agree in more than pairs with neighbouring values do, as the rows of a sale do."""
     _, blocks, sizes = np.unique(records.values, return_inverse=True, return_counts=True)
@@ -145,7 +152,8 @@ def _sharing_a_value(records: Records) -> Ints:
         return np.zeros((2, 0), np.intp)
     # Two orders, lest the one attribute in which a copy differs be the one that would have brought it near.
     orders = [np.lexsort((records.keys(part), blocks)) for part in (slice(0, 1), slice(1, 3))]
-    pairs = np.unique(np.sort(np.hstack([_neighbours(order, blocks, True) for order in orders]), axis=0), axis=1)
+    pairs = np.sort(np.hstack([_neighbours(order, blocks, True) for order in orders]), axis=0)
+    pairs = pairs[:, _distinct(pairs, len(blocks))]
     unrelated = _neighbours(np.argsort(blocks, kind="stable"), blocks, False)
     by_chance = np.sort(records.agreement(*unrelated[:, :: 1 + unrelated.shape[1] // _CHANCE_PAIRS])[0])
     # How many of a row's fellows in value would agree as well by chance.
@@ -187,7 +195,7 @@ def _twins(records: Records) -> tuple[Ints, Floats, Ints]:
     pairs = np.hstack([np.zeros((2, 0), np.intp), *found])
     surprise, differing = records.agreement(*pairs)
     singling = surprise > log(len(records.values)) + _RELISTING_MARGIN
-    kept = np.flatnonzero(singling)[np.unique(pairs[:, singling], axis=1, return_index=True)[1]]
+    kept = np.flatnonzero(singling)[_distinct(pairs[:, singling], len(records.values))]
     kept = kept[np.argsort(-surprise[kept], kind="stable")]
     return pairs[:, kept], surprise[kept], differing[kept]
 
