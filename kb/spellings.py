@@ -21,10 +21,12 @@ from likewise.ontologies.vocabulary import LW, RDF, XSD
 
 _BATCH = 10_000
 _LANGUAGE = node(RDF + "language")
-# A language tag, after what announces one in Turtle, XML, JSON-LD and CycL.
-_TAG_IN_TEXT = re.compile(
-    r"""(?:["']@|lang\s*=\s*["']|@language"\s*:\s*"|" "(?=[\w-]+"\)))([A-Za-z]{2,3}(?:-[A-Za-z0-9]+)*)\b"""
-)
+# A language tag, after what announces one in Turtle, XML, JSON-LD and CycL. A pattern that starts with fixed text
+# is found many times faster than a choice of them.
+_TAGS_IN_TEXT = [
+    re.compile(start + r"([A-Za-z]{2,3}(?:-[A-Za-z0-9]+)*)\b")
+    for start in (r"""@(?<=["']@)""", r"""lang\s*=\s*["']""", r'@language"\s*:\s*"', r'" "(?=[\w-]+"\))')
+]
 # pyoxigraph lowers the case of every language tag, so one with capitals passes through it as a private tag of codes.
 _CODED = "x-lwcoded"
 _CODED_TAG = re.compile(rf"{_CODED}((?:-[0-9a-f]{{2}})+)".encode())
@@ -33,7 +35,7 @@ _STRING = node(XSD + "string")
 # Nor does pyoxigraph tell "a" from "a"^^xsd:string, as rdflib does. The second passes through it under this datatype.
 _CODED_NAME = "stringLwCoded"
 _EXPLICIT_STRING = node(XSD + _CODED_NAME)
-_STRING_IN_TEXT = re.compile(r"(?<=[#:;])string\b")
+_STRING_IN_TEXT = re.compile(r"string(?<=[#:;]string)\b")
 _SHORT_NUMBER = re.compile(r"0|(?=.{1,15}\Z)-?(?:[1-9][0-9]*|0(?=\.))(?:\.[0-9]*[1-9])?")
 # The usual forms that the store certainly keeps, which spares asking it.
 _KEPT = {
@@ -127,7 +129,7 @@ def _record(triples: Iterable[ox.Triple], base: str | None) -> Quad:
 
 def _tags_with_capitals(text: str) -> list[str]:
     """Return the language tags of a file that are mostly written with capitals."""
-    uses = Counter(_TAG_IN_TEXT.findall(text))
+    uses = Counter(tag for pattern in _TAGS_IN_TEXT for tag in pattern.findall(text))
     commonest = {tag.lower(): tag for tag, _ in reversed(uses.most_common())}
     return sorted(tag for lowered, tag in commonest.items() if tag != lowered)
 
