@@ -25,7 +25,8 @@ from likewise.ontologies.vocabulary import (
 # Raise this when a change to learning would misread what an earlier version left in a folder, or improve on it.
 _EDITION = 1
 
-_OF_LEARNING = frozenset([TYPE, LABEL, SUBCLASS_OF, USED, GENERATED_BY, GENERATED_AT])
+# The predicates from other vocabularies that learning uses, and only of its own nodes.
+BORROWED_PREDICATES = frozenset([TYPE, LABEL, SUBCLASS_OF, USED, GENERATED_BY, GENERATED_AT])
 
 # What is said of one node: the terms at the end of each property.
 Description = dict[str, list[Any]]
@@ -38,8 +39,10 @@ def is_learned_form(quad: Any) -> bool:
         if value.value.startswith(LEARNED) or value.value in (LW.AllCases, LW.Context):
             return True
     elif quad.subject.value == LW.AllCases:
-        return predicate in _OF_LEARNING
-    return quad.subject.value.startswith(LEARNED) and (predicate.startswith(NAMESPACE) or predicate in _OF_LEARNING)
+        return predicate in BORROWED_PREDICATES
+    return quad.subject.value.startswith(LEARNED) and (
+        predicate.startswith(NAMESPACE) or predicate in BORROWED_PREDICATES
+    )
 
 
 @dataclass(frozen=True, eq=False)

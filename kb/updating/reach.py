@@ -5,29 +5,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from likewise.kb.dataset import LEARNED_GRAPH
+from likewise.kb.learned import BORROWED_PREDICATES
 from likewise.kb.names import SCHEMA
 from likewise.kb.patterns import Statements
 from likewise.kb.sparql_text.patterns import Pattern, Triple
 from likewise.kb.sparql_text.rewriting import patterns_of
 from likewise.kb.sparql_text.tokens import Text, Token, flattened
 from likewise.kb.terms import NamedNode
-from likewise.ontologies.vocabulary import (
-    GENERATED_AT,
-    GENERATED_BY,
-    LABEL,
-    LEARNED,
-    LW,
-    NAMESPACE,
-    SUBCLASS_OF,
-    TYPE,
-    USED,
-)
+from likewise.ontologies.vocabulary import LEARNED, LW, NAMESPACE, TYPE
 
 # A subject, a predicate and an object, of which None is any.
 Shape = tuple[Any, Any, Any]
-
-# Learning says these only of its own nodes.
-_OF_LEARNED_NODES = (LABEL, SUBCLASS_OF, USED, GENERATED_BY, GENERATED_AT)
 
 
 def _is_of_learning(term: NamedNode | None) -> bool:
@@ -42,7 +30,7 @@ def may_be_learned(statement: Any) -> bool:
         return True
     if predicate.value == TYPE:
         return isinstance(value, NamedNode | None) and _is_of_learning(value)
-    if predicate.value in _OF_LEARNED_NODES:
+    if predicate.value in BORROWED_PREDICATES:
         return _is_of_learning(subject)
     return predicate.value in (LW.qprop, LW.qprop_minus) or (_is_of_learning(predicate) and _is_of_learning(subject))
 
