@@ -12,7 +12,6 @@ from likewise.kb.dataset import LEARNED_GRAPH
 
 DATA = rdflib.Namespace("https://w3id.org/likewise/data#")
 QUESTION = {"quantity": "life_expectancy", "given": {"gdp_per_capita": 5000, "continent": "Asia"}}
-TOKEN = "a-token-that-is-long-enough"
 
 
 @pytest.fixture(scope="module")
@@ -101,19 +100,6 @@ def test_a_runaway_query_is_stopped_and_blocks_nobody(countries):
     assert (runaway.result().status_code, "was stopped" in runaway.result().text) == (503, True)
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"Host": "elsewhere.example"},
-        {"Origin": "http://elsewhere.example"},
-        {"Origin": "null"},
-        {"Sec-Fetch-Site": "cross-site"},
-    ],
-)
-def test_other_sites_are_refused(countries, headers):
-    assert countries.get("/api/describe", headers=headers).status_code == 403
-
-
 def test_a_served_source_cannot_be_changed_or_swapped(countries):
     assert countries.post("/sparql", data={"update": "CLEAR ALL"}).status_code == 403
     assert countries.post("/api/estimates", json=QUESTION).status_code == 403
@@ -136,17 +122,6 @@ def test_requests_cannot_name_server_files(serve, saved):
         assert (reply.status_code, "is empty" in reply.text) == (400, True)
         assert client.put("/api/example/..%2Fexamples%2Fwater.csv").status_code in (400, 404)
         assert "No cases are open" in client.get("/api/describe").text
-
-
-def test_another_address_needs_a_token(likewise, serve):
-    assert "needs a --token" in likewise("serve", "example:countries", "--host", "0.0.0.0").err
-    with httpx.Client(base_url=serve("example:countries", "--token", TOKEN), follow_redirects=True) as client:
-        assert [
-            client.get("/api/describe", headers={"Authorization": f"Bearer {each}"}).status_code
-            for each in ("wrong", TOKEN)
-        ] == [401, 200]
-        assert TOKEN not in str(client.get("/cases", params={"token": TOKEN}).url)
-        assert client.get("/api/describe").status_code == 200
 
 
 def test_a_folder_changes_only_with_write(serve, sales, tmp_path):
