@@ -10,7 +10,6 @@ from likewise.cli.output import say
 from likewise.cli.sources import Source, with_source
 from likewise.kb.errors import LikewiseError
 
-_SHORTEST_TOKEN = 16
 # The seconds that requests have to finish, once the server is told to stop.
 _GRACE = 5
 
@@ -31,12 +30,15 @@ def serve(
 
         from likewise.web.app import application
         from likewise.web.bench import Bench
-        from likewise.web.guard import is_loopback
+        from likewise.web.guard import HEAD_BYTES, is_loopback
+        from likewise.web.signing_in import SHORTEST_TOKEN, Token
     except ImportError:
         raise LikewiseError('The workbench needs the web extra. In the checkout, run: pip install ".[web]"') from None
-    if (token is not None or not is_loopback(host)) and len(token or "") < _SHORTEST_TOKEN:
+    if token is not None:
+        Token(token)  # An unusable token is refused before the source is read.
+    elif not is_loopback(host):
         raise LikewiseError(
-            f"Serving on {host} needs a --token, or LIKEWISE_TOKEN, of {_SHORTEST_TOKEN} characters or more."
+            f"Serving on {host} needs a --token, or LIKEWISE_TOKEN, of {SHORTEST_TOKEN} characters or more."
         )
     kb = source.open(to_change=write) if source.source or rules or write else None
     if kb and not write and kb.store.folder:
@@ -54,6 +56,10 @@ def serve(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     say(f"Likewise is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
     config = uvicorn.Config(
-        application(bench, token), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=_GRACE
+        application(bench, token),
+        log_level="warning",
+        proxy_headers=False,
+        timeout_graceful_shutdown=_GRACE,
+        h11_max_incomplete_event_size=HEAD_BYTES,
     )
     uvicorn.Server(config).run([listener])
