@@ -10,6 +10,17 @@ from likewise.kb.table import Ints
 
 # After a transitive property's IRI, it names the relation that holds over chains of any length, as in SPARQL.
 CHAINED = "+"
+# Before a relation's IRI, it names the same links from their other end, as in SPARQL.
+BACKWARD = "^"
+
+
+def ends_of(thing: str, relation: str, other: str) -> tuple[str, str, str]:
+    """Return a thing's link to or from another as subject, predicate and object.
+
+    >>> ends_of("Bonn", "^hasCity", "Germany")
+    ('Germany', 'hasCity', 'Bonn')
+    """
+    return (other, relation[1:], thing) if relation.startswith(BACKWARD) else (thing, relation, other)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,6 +70,13 @@ class Graph:
             [barred(relation) or barred(relation.removesuffix(CHAINED)) for relation in self.relations], bool
         )[self.steps // 2]
         return replace(self, starts=self.starts[kept], steps=self.steps[kept], ends=self.ends[kept])
+
+    def step(self, relation: str) -> int:
+        """Return the step that follows a relation, which may be marked as `BACKWARD`."""
+        return 2 * self.relations.index(relation.removeprefix(BACKWARD)) + relation.startswith(BACKWARD)
+
+    def has(self, relation: str) -> bool:
+        return relation.removeprefix(BACKWARD) in self.relations
 
     @property
     def step_count(self) -> int:

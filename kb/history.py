@@ -197,10 +197,15 @@ class History:
             store.change(*self.reversal(self[number], store))
         yield 0
 
+    def saved(self) -> dict[str, int]:
+        """Return the name of each estimate that was ever saved, with the number of the latest entry that did so."""
+        found: Any = self._store.quads.quads_for_pattern(None, _SAVED, None, HISTORY_GRAPH)
+        return {name: number for number, name in sorted((_number(quad), quad.object.value) for quad in found)}
+
     def saving(self, estimate: str) -> tuple[Entry, dict[str, Any]] | None:
         """Return the latest entry that saved an estimate, and what was asked."""
         found: Any = self._store.quads.quads_for_pattern(None, _SAVED, Literal(estimate), HISTORY_GRAPH)
-        number = max((int(quad.subject.value.rpartition("/")[2]) for quad in found), default=0)
+        number = max(map(_number, found), default=0)
         return (self[number], json.loads(unpacked(self._texts(number, _QUESTION)[0]))) if number else None
 
     def next_entry(
@@ -223,6 +228,10 @@ class History:
             while packet := list(islice(rest, _STATEMENTS_A_PACKET)):
                 texts.append((side, packed_statements(packet)))
         return [Quad(_subject(number), predicate, Literal(text), HISTORY_GRAPH) for predicate, text in texts]
+
+
+def _number(quad: Any) -> int:
+    return int(quad.subject.value.rpartition("/")[2])
 
 
 def _subject(number: int) -> NamedNode:

@@ -11,7 +11,7 @@ from likewise.kb.authored import Authored
 from likewise.kb.entailment.axioms import classes_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
-from likewise.kb.names import Synonyms, folded, local_name, meanings, public_name, resolve
+from likewise.kb.names import Synonyms, data_iri, folded, local_name, meanings, public_name, resolve
 from likewise.kb.published.view import Origins
 from likewise.kb.structure import Structure
 from likewise.kb.table import Attribute, Cell, Column, Ints, Mask, Table
@@ -88,6 +88,15 @@ class Library:
 
     def label(self, iri: str) -> str:
         return self.labels.get(iri) or local_name(iri)
+
+    def label_of_case(self, case: str) -> str:
+        """Return what to call the case that has an id, though it may have been removed."""
+        return self.label(self.iris[self.rows[case]]) if case in self.rows else case
+
+    def attribute_named(self, name: str) -> Attribute:
+        """Return the attribute that has just this name, or a plain quantity if there is none."""
+        found = (column.attribute for column in self.table if column.attribute.name == name)
+        return next(found, Attribute(name, "quantity", data_iri(name)))
 
     def spellings(self, iri: str) -> list[str]:
         """Return an IRI, and the others that stand for the same."""

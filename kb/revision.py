@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
 from typing import Any
+from urllib.parse import unquote
 
 from likewise.kb.case_ids import is_provisional
 from likewise.kb.classes import narrowest
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
 from likewise.kb.entailment.axioms import reached
 from likewise.kb.entailment.facts import term_of
+from likewise.kb.entailment.new_cases import NewCase
 from likewise.kb.errors import LikewiseError
+from likewise.kb.graph import ends_of
 from likewise.kb.library import Library
 from likewise.kb.names import SCHEMA, data_iri, folded, local_name, public_name
 from likewise.kb.read.tables import literal_of
@@ -89,8 +92,8 @@ def _require_unentailed(dataset: Dataset, case: str, attribute: Attribute) -> No
             )
 
 
-def addition(dataset: Dataset, name: str, values: Table, named: Iterable[str] = (), chosen: bool = False) -> list[Quad]:
-    """State a new case. It joins the `named` classes, and the narrowest classes that all the others belong to.
+def addition(dataset: Dataset, name: str, new: NewCase, chosen: bool = False) -> list[Quad]:
+    """State a new case. It joins the classes that it names, and the narrowest classes that all the others belong to.
 
     An id that the user has `chosen` is labelled, as a source's is, if it could pass for one that the library gave.
     """
@@ -100,11 +103,23 @@ def addition(dataset: Dataset, name: str, values: Table, named: Iterable[str] = 
     for narrow, wide in dataset.axioms.subclasses:
         wider[narrow].append(wide)
     classes = [LW.Case, *narrowest((iri for iri, members in library.sorts.items() if len(members) == wholes), wider)]
+    plain = Table(1, tuple(column for column in new.values if not column.attribute.flag))
+    marked = (column.attribute for column in new.values if column.attribute.flag and column.cell(0) == "yes")
     return [
-        *(link(case, TYPE, each) for each in dict.fromkeys([*classes, *named])),
+        *(link(case, TYPE, each) for each in dict.fromkeys([*classes, *new.classes])),
         *([state(case, LABEL, name)] if chosen and is_provisional(case) else ()),
-        *corrections(dataset, case, values)[1],
+        *corrections(dataset, case, plain)[1],
+        *(link(*ends_of(case, relation, end)) for relation, end in new.links if relation != TYPE or not new.classes),
+        *(_flagged(case, flag, library) for flag in marked),
     ]
+
+
+def _flagged(case: str, flag: Attribute, library: Library) -> Quad:
+    """State the one of a property's several values that a flag marks."""
+    value = unquote(flag.iri.removeprefix(flag.predicate + "/"))
+    ends = library.classes if flag.predicate == TYPE else (end for _, end in library.graph.links(flag.predicate))
+    thing = next((end for end in ends if library.label(end) == value), None)
+    return link(case, flag.predicate, thing) if thing else state(case, flag.predicate, value)
 
 
 def _iri(name: str) -> str:

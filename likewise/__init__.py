@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from likewise.reasoner.strategies.blending import Memory
     from likewise.reasoner.structure.matching import Match, generalise, match
     from likewise.rolls import Roll
+    from likewise.saved import SavedEstimate
     from likewise.warning import EstimateWarning
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "RatioStudy",
     "ReadWarning",
     "Roll",
+    "SavedEstimate",
     "WhatIf",
     "backup",
     "best_bid",
@@ -59,6 +61,7 @@ _HOMES = {
     "Memory": "reasoner.strategies.blending",
     "RatioStudy": "reasoner.assess.ratios.study",
     "Roll": "rolls",
+    "SavedEstimate": "saved",
     "WhatIf": "reasoner.estimate",
     "backup": "kb.folder.upkeep",
     "best_bid": "reasoner.strategies.anchoring",

@@ -40,7 +40,6 @@ from likewise.kb.refresh.report import ConflictError, Imported
 from likewise.kb.store import Store, in_bulk
 from likewise.kb.terms import node
 from likewise.kb.write import as_written, loses_libraries, write_graph
-from likewise.named_classes import without_classes
 from likewise.ontologies import ontology_named
 from likewise.ontologies.vocabulary import LW, TYPE
 from likewise.open_library import OpenLibrary
@@ -333,8 +332,7 @@ class CaseStore(SharedStore):
         """Add one case with values of known attributes, and return its id."""
         opened = self.open_library(library, attributes=names_in(values))
         case = new_id(opened.dataset, id)
-        others, classes = without_classes(values, opened.dataset.library)
-        added = revision.addition(opened.dataset, case, opened.read(others), classes, chosen=id is not None)
+        added = revision.addition(opened.dataset, case, opened.read_case(values), chosen=id is not None)
         self.change({opened.dataset: ((), added)}, Cause("add", case, revision.in_words((), added)))
         return case
 

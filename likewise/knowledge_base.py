@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from likewise.brief.filtering import require_enough
 from likewise.case_store import Names, names_in, several
 from likewise.kb import sparql as engine
 from likewise.kb.catalogue import bundled
+from likewise.kb.dataset import Dataset
 from likewise.kb.errors import LikewiseError
 from likewise.kb.extent import Extent
 from likewise.kb.history import Cause
@@ -29,7 +30,7 @@ from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.structure import Expression
 from likewise.kb.write import write_graph
 from likewise.logic import goals
-from likewise.ontologies.vocabulary import LW
+from likewise.ontologies.vocabulary import LABEL, LW
 from likewise.open_library import OpenLibrary
 from likewise.queries import named_queries
 from likewise.reasoner import pipeline
@@ -51,6 +52,7 @@ from likewise.reasoner.strategies.anchoring.bidding import with_bid
 from likewise.reasoner.vet.limits import is_count
 from likewise.recorded_store import RecordedStore
 from likewise.rolls import Roll, roll
+from likewise.saved import SavedEstimate, deletion, read_saved
 from likewise.solving.lending import with_lenders
 from likewise.solving.solver import solve
 from likewise.turns import changing, reading
@@ -370,9 +372,12 @@ class KnowledgeBase(RecordedStore):
         self.change({dataset: ((), saving.statements(own)) for dataset, own in new.items()}, cause)
 
     @changing
-    def save(self, estimate: Estimate, *, library: str | None = None) -> str:
-        """Keep an estimate and its proof in the graph, and return its name."""
-        return self.save_each([estimate], library=library)[0]
+    def save(self, estimate: Estimate, title: str | None = None, *, library: str | None = None) -> str:
+        """Keep an estimate and its proof in the graph, and return its name.
+
+        Under another `title` it is another saved estimate, with a name and an outcome of its own.
+        """
+        return self.save_each([estimate.with_title(title)], library=library)[0]
 
     @changing
     def save_each(self, estimates: Iterable[Estimate], *, library: str | None = None) -> list[str]:
@@ -384,6 +389,27 @@ class KnowledgeBase(RecordedStore):
             records[opened.name].append(record)
         self._keep(records)
         return names
+
+    @reading
+    def saved(self, name: str, library: str | None = None) -> SavedEstimate:
+        """Return a saved estimate: what it was asked of, its figures, and its outcome if that is known."""
+        opened = self.opened(saving.holder(self._datasets(library), name))
+        if not (found := read_saved(opened, self.catalogue.history.saved(), name)):
+            raise LikewiseError(f"An update has removed a part of the saved estimate {name}. Undo that, or delete it.")
+        return found[0]
+
+    @reading
+    def saved_each(self, library: str | None = None) -> list[SavedEstimate]:
+        """Return every saved estimate, newest first. None is made again."""
+        logged = self.catalogue.history.saved()
+        found = (each for dataset in self._datasets(library) for each in read_saved(self.opened(dataset), logged))
+        return sorted(found, key=lambda each: (each.saved, logged.get(each.name, 0), each.name), reverse=True)
+
+    @changing
+    def delete_estimate(self, name: str, library: str | None = None) -> None:
+        """Delete a saved estimate that has no outcome. It is logged, so `undo` brings it back."""
+        dataset = saving.holder(self._datasets(library), name)
+        self.change({dataset: (deletion(dataset, name), ())}, Cause("delete estimate", name))
 
     @changing
     def record_outcome(
@@ -416,8 +442,8 @@ class KnowledgeBase(RecordedStore):
     def reproduce(self, estimate: str) -> reproducing.Reproduction:
         """Make a saved estimate again, from the cases, overrides and rules of its time, and compare the two."""
         name = local_name(estimate)
+        saving.holders(self.catalogue.choices, estimate)
         if (found := self.catalogue.history.saving(name)) is None:
-            saving.holder(self.catalogue.choices, estimate)
             raise LikewiseError(
                 f"{name} was saved by an earlier release or in another knowledge base, so the log has neither its "
                 "question nor the cases of its time."
@@ -433,7 +459,7 @@ class KnowledgeBase(RecordedStore):
             then = self._in_state(asked["library"], asked["state"], entry.number) or then
         then._use_only(asked["rules"])
         made = then._estimate_as(asked, target or {"iri": said[LW.case]})
-        made = made.with_origin(Origin.of(self.store, asked["library"], entry.number))
+        made = made.with_origin(Origin.of(self.store, asked["library"], entry.number)).with_title(said.get(LABEL))
         if target is None:
             saved = {"value": said[LW.value], "low": said[LW.lowerBound], "high": said[LW.upperBound]}
             figures = {key: float(each) for key, each in saved.items()}, then._fill_as(asked, said[LW.case])
@@ -463,10 +489,14 @@ class KnowledgeBase(RecordedStore):
         return {name: float(filled[name].item()) for name in ("value", "low", "high")}
 
     def _listed(self, query: str, library: str | None) -> pd.DataFrame:
-        text, extents = named_queries()[query], (Extent(self.catalogue, (each,)) for each in self._datasets(library))
-        frame = querying.by_library({each.datasets[0].name: engine.query(each, text, {}, {}) for each in extents})
-        spellings = {"estimate": local_name, "case": public_name, "quantity": local_name}
-        return frame.assign(**{name: frame[name].map(spell, na_action="ignore") for name, spell in spellings.items()})
+        def listed(dataset: Dataset) -> pd.DataFrame:
+            frame = engine.query(Extent(self.catalogue, (dataset,)), named_queries()[query], {}, {})
+            # Two properties may end alike, and then their columns go by their IRIs.
+            names = {each.iri: each.name for each in dataset.headings.columns} if len(frame) else {}
+            spell = {"estimate": local_name, "case": public_name, "quantity": lambda q: names.get(q) or local_name(q)}
+            return cast(pd.DataFrame, frame.assign(**{n: frame[n].map(spell[n], na_action="ignore") for n in spell}))
+
+        return querying.by_library({each.name: listed(each) for each in self._datasets(library)})
 
     @reading
     def saved_estimates(self, library: str | None = None) -> pd.DataFrame:

@@ -1,7 +1,9 @@
 """The classes that new cases name as their `type`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,13 +12,17 @@ from likewise.kb.classes import flag_of
 from likewise.kb.errors import AmbiguousNameError, LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import folded
+from likewise.kb.read.sheets import Sheet
 from likewise.kb.table import Column
 from likewise.ontologies.vocabulary import TYPE
+
+# The name under which a class can always be given. So can `type`, unless that is an attribute of its own.
+CLASS = "rdf:type"
 
 
 def names_type(name: object, library: Library) -> bool:
     """Whether a user's name for an attribute means a case's classes. A table's own column `type` comes first."""
-    if folded(str(name)) not in ("type", folded("rdf:type"), folded(TYPE)) or not library.all_classes:
+    if folded(str(name)) not in ("type", folded(CLASS), folded(TYPE)) or not library.all_classes:
         return False
     return all(column.attribute.iri == TYPE for column in library.columns_named(name))
 
@@ -49,11 +55,17 @@ def _has_column(library: Library) -> bool:
     return any(column.attribute.iri == TYPE for column in library.table)
 
 
-def without_classes(values: Mapping[str, Any], library: Library) -> tuple[Mapping[str, Any], list[str]]:
-    """Return the other values of a case that is to be stored, and the classes that it names."""
-    names = [name for name, _ in values.items() if names_type(name, library)] if hasattr(values, "items") else []
-    classes = [kind for name in names for kind in classes_named(values[name], library)]
-    return {name: each for name, each in values.items() if name not in names} if classes else values, classes
+def as_classes(sheet: Sheet, library: Library) -> Sheet:
+    """Rename a column `type` that names classes, where the library's own attribute `type` has none of its values."""
+    frame = sheet.frame
+    for name in (name for name in frame.columns if folded(name) == "type" and CLASS not in frame.columns):
+        own = (column for column in library.columns_named(name) if column.attribute.iri != TYPE)
+        held, values = {folded(label) for column in own for label in column.labels}, frame[name].dropna().tolist()
+        if library.all_classes and held and values and held.isdisjoint(folded(str(each)) for each in values):
+            with suppress(LikewiseError):
+                if all(classes_named(value, library) for value in values):
+                    return replace(sheet, frame=frame.rename(columns={name: CLASS}))
+    return sheet
 
 
 def with_classes(frame: pd.DataFrame, library: Library) -> tuple[pd.DataFrame, list[list[str]]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from likewise import targets
 from likewise.kb.dataset import Dataset
+from likewise.kb.entailment.new_cases import NewCase
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.origin import Origin
@@ -131,6 +132,10 @@ class OpenLibrary:
     def read(self, values: Mapping[str, Any]) -> Table:
         """Read one case's values of attributes that cases state."""
         return targets.read_given(values, self.dataset.library, self.read_options)
+
+    def read_case(self, values: Mapping[str, Any]) -> NewCase:
+        """Read a new case that is to be stored, with its classes and links."""
+        return targets.stated_case(values, self.dataset.library, self.read_options)
 
     def cell(self, attribute: str, value: object) -> Cell:
         return targets.read_given({attribute: value}, self.library, self.read_options).columns[0].cell(0)

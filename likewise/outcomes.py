@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from likewise.kb import revision
-from likewise.kb.case_ids import FORMER, new_id
+from likewise.kb.case_ids import new_id
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
 from likewise.kb.display import number
 from likewise.kb.errors import LikewiseError
@@ -18,7 +18,9 @@ from likewise.kb.store import in_graph
 from likewise.kb.terms import Literal, Quad, link, number_in, state
 from likewise.ontologies.vocabulary import LW
 from likewise.open_library import OpenLibrary
+from likewise.saved import given_in, is_of_a_new_case, said_of
 from likewise.saving import iri_of
+from likewise.typing_in import Typist
 
 # An outcome that misses a range by so many times its width is more likely a slip than a surprise.
 _WIDTHS = 3
@@ -26,14 +28,10 @@ _WIDTHS = 3
 Change = tuple[list[Quad], list[Quad]]
 
 
-def _said(dataset: Dataset, iri: str) -> dict[str, str]:
-    return {quad.predicate.value: quad.object.value for quad in dataset.matching(iri)}
-
-
 def recorded(opened: OpenLibrary, estimate: str, value: object, id: object, correcting: bool) -> tuple[str, Change]:
     """Return the case that an outcome belongs to, and the statements to remove and add."""
     dataset, library, iri = opened.dataset, opened.library, iri_of(estimate)
-    said = _said(dataset, iri)
+    said = said_of(dataset, iri)
     if LW.outcome in said and not correcting:
         raise LikewiseError(
             f"{estimate} already has the outcome {said[LW.outcome]}. If that is wrong, give --correct or --withdraw."
@@ -44,11 +42,10 @@ def recorded(opened: OpenLibrary, estimate: str, value: object, id: object, corr
         raise LikewiseError("The outcome is empty. Give the value that turned out to be true.")
     removed, own = dataset.matching(iri, LW.outcome), [state(iri, LW.outcome, true)]
     if LW.case not in said:
-        case, proof = new_id(dataset, id), json.loads(said[LW.proof])
-        # The date at which it was valued does not say when the outcome came about.
-        derived = [*proof.get("derived", {}).get("target", ()), *[proof.get("time")] * ("valuation_date" in proof)]
-        given = {attribute: cell for attribute, cell in proof["target"].items() if attribute not in derived}
-        added = revision.addition(dataset, case, opened.read(given | {name: true}), chosen=id is not None)
+        case = new_id(dataset, id)
+        typist = Typist(dataset.library, opened.read_options)
+        given = typist(given_in(said, dataset.library))
+        added = revision.addition(dataset, case, opened.read_case(given | {name: true}), chosen=id is not None)
         own.append(link(iri, LW.case, added[0].subject.value))  # type: ignore[union-attr]
     elif removed and public_name(said[LW.case]) not in library.rows:  # The case has been removed since.
         case, added = public_name(said[LW.case]), []
@@ -94,7 +91,7 @@ def _outcomes_of(dataset: Dataset, case: str, quantity: str | None = None) -> It
 
 def withdrawal(dataset: Dataset, estimate: str) -> list[Quad]:
     """Return the statements of an outcome, with the value or the case that only it brought."""
-    said = _said(dataset, iri := iri_of(estimate))
+    said = said_of(dataset, iri := iri_of(estimate))
     if LW.outcome not in said:
         raise LikewiseError(f"{estimate} has no outcome to withdraw.")
     case, quantity, removed = said[LW.case], said[LW.quantity], dataset.matching(iri, LW.outcome)
@@ -103,7 +100,7 @@ def withdrawal(dataset: Dataset, estimate: str) -> list[Quad]:
     def are_others(outcomes: Iterable[Quad]) -> bool:
         return any(each not in removed for each in outcomes)
 
-    was_new = LW.proof in said and proof.get("case") not in (public_name(case), public_name(case).replace(FORMER, ""))
+    was_new = is_of_a_new_case(said)
     if was_new and not any(case in each.things for each in series) and not are_others(_outcomes_of(dataset, case)):
         return [*removed, *dataset.matching(iri, LW.case), *revision.removal(dataset, [case])]
     values, changes = dataset.matching(case, quantity), OwnChanges.of(dataset)
@@ -116,7 +113,7 @@ def withdrawal(dataset: Dataset, estimate: str) -> list[Quad]:
 
 def doubts(opened: OpenLibrary, estimate: str, value: object) -> list[str]:
     """Return a warning if a value looks like a slip for the outcome of an estimate."""
-    said = _said(opened.dataset, iri_of(estimate))
+    said = said_of(opened.dataset, iri_of(estimate))
     column = opened.library.quantity(said[LW.quantity])
     true, low, high = opened.cell(column.attribute.name, value), float(said[LW.lowerBound]), float(said[LW.upperBound])
     if not isinstance(true, float):

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from likewise.kb.given import Given
 from likewise.kb.levels import StatedLevel
 from likewise.kb.table import Attribute, Column, Table, level_array
 from likewise.reasoner.estimate import Estimate
@@ -98,7 +99,8 @@ def target_as_kept(target: Target) -> dict[str, Any]:
         "values": [_column_as_kept(column) for column in target.values],
         "stated_level": target.stated_level and _column_as_kept(target.stated_level),
         "grounds": sorted(target.grounds),
-        **{name: getattr(target, name) for name in ("name", "label", "links", "notes", "derived", "own")},
+        "given": target.given.to_json(),
+        **{name: getattr(target, name) for name in ("name", "label", "links", "notes", "derived", "classes", "own")},
     }
 
 
@@ -125,7 +127,9 @@ def new_target(kept: Mapping[str, Any]) -> Target:
         grounds=frozenset(map(tuple, kept["grounds"])),
         stated_level=kept["stated_level"] and _column(kept["stated_level"]),
         derived=tuple(kept["derived"]),
+        classes=tuple(kept["classes"]),
         own=kept["own"],
+        given=Given.from_json(kept["given"]),
     )
 
 

@@ -35,7 +35,7 @@ class Record(NamedTuple):
 
 def estimate_record(opened: OpenLibrary, estimate: Estimate) -> Record:
     question = estimate.question
-    said = rdf.estimate_record(estimate, question.target.iri, opened.library, question.state or opened.dataset.state)
+    said = rdf.estimate_record(estimate, opened.library, question.state or opened.dataset.state)
     return Record(*said, settings_in(question) | {"library": opened.name}, target_as_kept(question.target))
 
 
@@ -58,13 +58,17 @@ def unsaved(dataset: Dataset, records: Iterable[Record]) -> list[Record]:
     return [record for record in records if not dataset.matching(ESTIMATES + record.name)]
 
 
-def holder(datasets: Sequence[Dataset], estimate: str) -> Dataset:
-    """Return the library in which an estimate was saved."""
+def holders(datasets: Sequence[Dataset], estimate: str) -> list[Dataset]:
+    """Return the libraries in which an estimate is saved. There must be one."""
     found = [dataset for dataset in datasets if dataset.matching(iri_of(estimate), LW.quantity)]
     if not found:
         saved = (quad for dataset in datasets for quad in dataset.matching(None, TYPE, LW.Estimate))
         raise unknown_name("saved estimate", estimate, (local_name(quad.subject.value) for quad in saved))
-    if found[1:]:
+    return found
+
+
+def holder(datasets: Sequence[Dataset], estimate: str) -> Dataset:
+    if (found := holders(datasets, estimate))[1:]:
         raise which_library(f"{estimate} was saved in several libraries", (each.name for each in found))
     return found[0]
 

@@ -14,6 +14,7 @@ import pandas as pd
 from likewise.brief.identity import is_named_as_an_id, own_rows, same_in_all
 from likewise.kb.entailment.new_cases import NewCase, with_entailed
 from likewise.kb.errors import LikewiseError
+from likewise.kb.given import Given
 from likewise.kb.levels import level_in
 from likewise.kb.library import Library
 from likewise.kb.names import folded
@@ -22,7 +23,7 @@ from likewise.kb.read.sheets import Sheet
 from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.read.tables import Origin, read_ids, read_targets
 from likewise.kb.table import Attribute, Column, Ints, Table, level_array
-from likewise.named_classes import names_type, stand_ins, with_classes
+from likewise.named_classes import as_classes, names_type, stand_ins, with_classes
 from likewise.named_links import property_named, with_links
 from likewise.reasoner.question import Target
 from likewise.reasoner.timing import Timing
@@ -37,18 +38,33 @@ def _targets(
     warnings: Sequence[str] = (),
 ) -> list[Target]:
     """Return a target for each row. One that was typed in has only its values, and one of a table every column."""
+    stated, notes = _as_stated(sheet, origin, library, options)
+    targets = (
+        replace(_target(case, name, (*warnings, *notes), library), given=Given.of(own.values, own.links, own.classes))
+        for case, own, name in zip(with_entailed(library, stated), stated, names, strict=True)
+    )
+    return list(targets)
+
+
+def _as_stated(sheet: Sheet, origin: Origin, library: Library, options: ReadOptions) -> tuple[list[NewCase], list[str]]:
+    """Return each row's values, links and classes, and what to know of how they were read."""
     frame, classes = with_classes(sheet.frame, library)
     frame, links = with_links(frame, library)
     known = {name: library.column(name) for name in frame.columns}
     table = read_targets(replace(sheet, frame=frame), known, options, origin)
-    notes = (*warnings, *_notes_on(table))
     if origin == "typed":
         listed = Table(table.size, tuple(column for column in table if column.stated.any()))
     else:
         listed = _with_flags(table, {property_named(name, library) for name in sheet.frame.columns}, library)
     stated = [NewCase(listed.take(np.array([row])), tuple(own), tuple(classes[row])) for row, own in enumerate(links)]
-    cases = with_entailed(library, stated)
-    return [_target(case, name, notes, library) for case, name in zip(cases, names, strict=True)]
+    return stated, list(_notes_on(table))
+
+
+def stated_case(given: Mapping[str, Any], library: Library, options: ReadOptions) -> NewCase:
+    """Read a case that is to be stored, without the columns that only repeat its links and classes."""
+    (case,), _ = _as_stated(as_classes(_one_row(given), library), "typed", library, options)
+    own = dict(Given.of(case.values, case.links, case.classes).values)
+    return case._replace(values=Table(1, tuple(column for column in case.values if column.attribute.iri in own)))
 
 
 def _target(case: NewCase, name: str | None, notes: Sequence[str], library: Library) -> Target:
@@ -84,7 +100,7 @@ def read_given(given: Mapping[str, Any], library: Library, options: ReadOptions)
 
 
 def given_target(given: Mapping[str, Any], library: Library, quantity: Attribute, options: ReadOptions) -> Target:
-    sheet = _one_row(given)
+    sheet = as_classes(_one_row(given), library)
     own = [name for name in sheet.frame.columns if property_named(name, library) == quantity.iri]
     (level,) = _levels_of(quantity, sheet, own)
     if own and level is None:
@@ -139,6 +155,7 @@ class Listed:
             sheet = read_sheet(source, replace(options, sheet=None, rows=None))
             if sheet is None:
                 raise LikewiseError("It is not a table. Give a row for each case to estimate.")
+            sheet = as_classes(sheet, library)
             used, own, strange = _sorted_out(sheet, library, quantity, options)
             id_names = [name for name in sheet.frame.columns if options.id and folded(name) == folded(options.id)]
             ids = read_ids(sheet, id_names[0]) if id_names else None
@@ -171,9 +188,7 @@ class Listed:
     def _attributes(self) -> list[str]:
         """The columns that hold plain values, and no classes or links."""
         library, names = self.library, self.sheet.frame.columns
-        return [
-            n for n in names if not names_type(n, library) and property_named(n, library) not in library.graph.relations
-        ]
+        return [n for n in names if not names_type(n, library) and not library.graph.has(property_named(n, library))]
 
     @property
     def is_plain(self) -> bool:
@@ -222,8 +237,8 @@ class Listed:
 
     def target(self, row: int) -> Target:
         """Return one row of a plain table."""
-        name = self._name(row)
-        return self._completed(row, Target(self.stated.take(np.array([row])), None, name, name, notes=self.notes))
+        name, values = self._name(row), self.stated.take(np.array([row]))
+        return self._completed(row, Target(values, None, name, name, notes=self.notes, given=Given.of(values)))
 
     def targets(self) -> list[Target]:
         names = list(map(self._name, range(len(self.sheet.frame))))

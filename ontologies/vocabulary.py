@@ -151,6 +151,7 @@ class LW:
     weight = NAMESPACE + "weight"
     reason = NAMESPACE + "reason"
     rule = NAMESPACE + "rule"
+    given = NAMESPACE + "given"
     proof = NAMESPACE + "proof"
     outcome = NAMESPACE + "outcome"
     estimate = NAMESPACE + "estimate"

@@ -101,7 +101,7 @@ class Admission:
         """Return the quantity, and what to learn it from for one row or for a new case."""
         quantity = self.library.quantity(question.quantity.name)
         if row is None:
-            plain = self.scopes.in_its_contexts(quantity, Scope(self.scopes.of_parts(quantity)), question.target.values)
+            plain = self.scopes.of_new(quantity, question.target.values, question.target.classes)
         else:
             plain = self.scopes.of(quantity, row, question.held_out)
         scope, untimely = self.ruled(question, plain), self._untimely(question.timing)

@@ -35,6 +35,11 @@ class Estimate(Answer):
         """Return it with another account of where its cases came from, for one that was made from a copy of them."""
         return replace(self, question=replace(self.question, origin=origin))
 
+    def with_title(self, title: str | None) -> Self:
+        """Return it under a title, which its reports show and with which it is saved. None leaves it as it is."""
+        words = " ".join(str(title).split())
+        return self if title is None else replace(self, question=replace(self.question, title=words or None))
+
     def what_if(self, terms: Mapping[str, Any]) -> "WhatIf":
         """Return what its formula comes to if some terms are numbers or ranges of your own, such as "15 to 25".
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
+from likewise.kb.given import Given
 from likewise.kb.origin import Origin
 from likewise.kb.outputs import Inputs
 from likewise.kb.table import Attribute, Cell, Column, Table
@@ -47,6 +48,8 @@ class Target:
         For a new case, the IRIs of the classes that it names or is entailed to have.
     own : str, optional
         For a new case, the IRI of a known one that records the same thing, such as a parcel's own sale.
+    given : Given
+        For a new case, just what the user said of it.
     """
 
     values: Table
@@ -61,6 +64,7 @@ class Target:
     derived: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     own: str | None = None
+    given: Given = field(default_factory=Given)
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
@@ -144,6 +148,8 @@ class Question:
         What the user said of time, filters and overrides, as the log keeps it.
     origin : Origin
         Where its cases came from, which its report says.
+    title : str, optional
+        What the user calls the estimate.
     """
 
     quantity: Attribute
@@ -173,6 +179,7 @@ class Question:
     lenders: Mapping[str, Lender] = field(default_factory=dict)
     brief: Mapping[str, Any] = field(default_factory=dict)
     origin: Origin = field(default_factory=Origin)
+    title: str | None = None
 
     def __post_init__(self) -> None:
         require_level(self.level)

@@ -13,13 +13,13 @@ from likewise.kb.classes import flag_of
 from likewise.kb.entailment.closure import Closure
 from likewise.kb.entailment.facts import term_of, triples
 from likewise.kb.errors import LikewiseError
-from likewise.kb.graph import CHAINED
+from likewise.kb.graph import BACKWARD, CHAINED, ends_of
 from likewise.kb.library import Library
 from likewise.kb.names import with_suffix
 from likewise.kb.read.tables import literal_of
 from likewise.kb.read.units import converted
 from likewise.kb.table import Column, Table
-from likewise.kb.terms import Literal, NamedNode, Quad, node, number_in
+from likewise.kb.terms import Literal, NamedNode, Quad, link, node, number_in
 from likewise.ontologies.vocabulary import TYPE
 
 _NEW = "urn:likewise:new:"
@@ -44,12 +44,16 @@ def with_entailed(library: Library, cases: Sequence[NewCase]) -> list[NewCase]:
     if not library.schema:
         return list(cases)
     reader, found = _Reader(library), defaultdict(list)
-    stated = (Quad(NamedNode(f"{_NEW}{at}"), *pair) for at, case in enumerate(cases) for pair in reader.stated(case))
+    stated = (quad for at, case in enumerate(cases) for quad in reader.stated(f"{_NEW}{at}", case))
     closure, aliases = Closure.of([*library.schema, *stated]), library.synonyms.aliases
     for subject, predicate, value in sorted(triples(closure.entailed), key=str):
-        if subject.startswith(_NEW) and (why := closure.why(NamedNode(subject), node(predicate), term_of(value))):
-            given = {each.predicate.value for each in why.stated if each.subject == why.statement.subject}
-            found[subject].append((aliases.get(predicate, predicate), aliases.get(value, value), given))
+        is_incoming = type(value) is str and value.startswith(_NEW) and not subject.startswith(_NEW)
+        new, other = (value, subject) if is_incoming else (subject, value)
+        if new.startswith(_NEW) and (why := closure.why(NamedNode(subject), node(predicate), term_of(value))):
+            given = {each.predicate.value for each in why.stated if each.subject == NamedNode(new)}
+            given |= {BACKWARD + each.predicate.value for each in why.stated if each.object == NamedNode(new)}
+            relation = BACKWARD * is_incoming + aliases.get(predicate, predicate)
+            found[new].append((relation, aliases.get(other, other), given))
     return [reader.completed(case, found[f"{_NEW}{at}"]) for at, case in enumerate(cases)]
 
 
@@ -63,8 +67,11 @@ class _Reader:
     def _nodes(self) -> dict[str, int]:
         return {iri: at for at, iri in enumerate(self.library.graph.nodes)}
 
-    def stated(self, case: NewCase) -> Iterator[tuple[NamedNode, Any]]:
-        yield from ((node(relation), node(end)) for relation, end in case.links)
+    def stated(self, iri: str, case: NewCase) -> Iterator[Quad]:
+        yield from (link(*ends_of(iri, relation, end)) for relation, end in case.links)
+        yield from (Quad(NamedNode(iri), *pair) for pair in self._values(case))
+
+    def _values(self, case: NewCase) -> Iterator[tuple[NamedNode, Any]]:
         yield from ((node(TYPE), node(kind)) for kind in case.classes)
         for column in case.values:
             attribute, cell = column.attribute, column.cell(0)
@@ -92,7 +99,7 @@ class _Reader:
                 if (own := columns.get(column.attribute.iri)) is None or not own.stated.any():
                     columns[column.attribute.iri] = column
                     grounds.update((column.attribute.iri, each) for each in given)
-            if predicate != TYPE and predicate in self.library.graph.relations and value in self._nodes:
+            if predicate != TYPE and self.library.graph.has(predicate) and value in self._nodes:
                 links.append((predicate, value))
                 grounds.update((predicate, each) for each in given)
         links += [link for relation, end in links for link in self._chains(relation + CHAINED, end)]
@@ -102,9 +109,9 @@ class _Reader:
 
     def _chains(self, relation: str, end: str) -> list[tuple[str, str]]:
         graph = self.library.graph
-        if relation not in graph.relations:
+        if not graph.has(relation):
             return []
-        onward = graph.ends[(graph.starts == self._nodes[end]) & (graph.steps == 2 * graph.relations.index(relation))]
+        onward = graph.ends[(graph.starts == self._nodes[end]) & (graph.steps == graph.step(relation))]
         return [(relation, each) for each in (end, *(graph.nodes[at] for at in onward))]
 
     def _columns_for(self, predicate: str, value: Any, given: Table) -> Iterator[Column]:

@@ -101,6 +101,9 @@ def estimate(
     why_not: Annotated[list[str] | None, typer.Option(metavar="ID", help="Say why this case was not used.")] = None,
     what_if: WhatIf = None,
     save: Save = False,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What to call it in a report, and among the saved estimates.")
+    ] = None,
     html: Html = None,
     xlsx: Xlsx = None,
     percent: Percent = False,
@@ -121,6 +124,8 @@ def estimate(
         )
     if (supposed := pairs(what_if, "--what-if", at_last=True)) and queries:
         raise LikewiseError("--what-if is for a single estimate, and not for many at once.")
+    if title and queries:
+        raise LikewiseError("--title is for a single estimate. Each of --queries goes by its id.")
     inputs = source.inputs(rules, queries, index)
     inputs.require_outputs(html, xlsx)
     require_roll_files(inputs, [each for each in (output, analog_table) if each])
@@ -144,7 +149,7 @@ def estimate(
             estimates = [kb.estimate(quantity, pairs(given, "--given") if given else None, case, **asked)]
         else:
             estimates = kb.estimate_each(quantity, queries, **asked, progress=progress)
-        estimates = [with_bid(each, cost_high, cost_low, samples) for each in estimates]
+        estimates = [with_bid(each, cost_high, cost_low, samples).with_title(title) for each in estimates]
         answers = [[kb.why_not(each, other) for other in why_not or ()] for each in estimates]
         reported = [each.what_if(supposed).estimate if supposed else each for each in estimates]
         with together():

@@ -84,7 +84,8 @@ def reproduce(
         value, low, high = (number(found.saved[name]) for name in ("value", "low", "high"))
         verdict = "is the same as" if found.is_same else f"differs in its {', '.join(found.differences)} from"
         releases = f" That was release {found.release}, and this is {release()}." * (found.release != release())
-        saved = f"{found.name}, which was saved at {found.time} as {value} ({low} to {high})"
+        title = f" (“{printable(found.estimate.title)}”)" if found.estimate.title else ""
+        saved = f"{found.name}{title}, which was saved at {found.time} as {value} ({low} to {high})"
         say(f"{found.estimate.explain()}\n\n{wrapped(f'This {verdict} {saved}.{releases}')}")
     if not found.is_same:
         raise typer.Exit(1)

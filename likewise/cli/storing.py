@@ -1,4 +1,4 @@
-"""The commands that keep a knowledge base: `import`, `export`, `add`, `correct`, `remove` and `outcome`."""
+"""The commands that keep a knowledge base: `import`, `export`, `add`, `correct`, `remove` and `overrides`."""
 
 import sys
 from functools import partial
@@ -7,12 +7,11 @@ from typing import Annotated
 
 import typer
 
-from likewise.cli.inspecting import telling_warnings
 from likewise.cli.options import RulesFile
-from likewise.cli.output import AsJson, progress, say, say_json, say_overrides, say_table
+from likewise.cli.output import AsJson, progress, say, say_json, say_overrides
 from likewise.cli.sources import Folder, LibraryName, Source, pairs, with_source
-from likewise.kb.display import number, printable
-from likewise.kb.errors import LikewiseError, listed
+from likewise.kb.display import printable
+from likewise.kb.errors import listed
 from likewise.kb.folder.layout import is_knowledge_base
 from likewise.kb.refresh.report import ConflictError, Imported
 from likewise.knowledge_base import KnowledgeBase
@@ -154,32 +153,3 @@ def remove(folder: Folder, case: Case, library: LibraryName = None) -> None:
     with Source(folder).open(to_change=True) as kb:
         kb.remove(case, library=library)
     say(printable(f"Removed case {case}."))
-
-
-def outcome(
-    folder: Folder,
-    estimate: Annotated[str | None, typer.Argument(help="The name that --save printed.")] = None,
-    value: Annotated[str, typer.Argument(help="What turned out to be true.")] = "",
-    id: Annotated[str | None, typer.Option("--id", help="The id for the case, if it is new.")] = None,
-    correct: Annotated[bool, typer.Option("--correct", help="Put the value in place of a mistaken outcome.")] = False,
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the estimate's outcome back.")] = False,
-    library: LibraryName = None,
-) -> None:
-    """Record how a saved estimate turned out, and show the track record."""
-    if (withdraw and (value or correct)) or ((withdraw or correct) and estimate is None):
-        raise LikewiseError("Name the estimate, and give either --correct with the true value, or --withdraw alone.")
-    with Source(folder).open(to_change=True) as kb, telling_warnings():
-        if estimate is not None and withdraw:
-            kb.withdraw_outcome(estimate, library=library)
-            say(printable(f"Withdrew the outcome of {estimate}.") + "\n")
-        elif estimate is not None:
-            case = kb.record_outcome(estimate, value, id, library=library, correct=correct)
-            say(printable(f"Case {case} now has that value.") + "\n")
-        record = kb.track_record(library)
-    if "library" in record:
-        record["quantity"] = [f"{name} ({where})" for name, where in zip(record.quantity, record.library, strict=True)]
-    rows = [["Quantity", "Outcomes", "Mean absolute error", "Mean error", "Within range"]]
-    for name, each in record.groupby("quantity"):
-        errors = (number(float(error)) for error in (each.error.abs().mean(), each.error.mean()))
-        rows.append([str(name), str(len(each)), *errors, f"{each.covered.mean():.0%}"])
-    say_table(rows if len(record) else [["No outcome has been recorded yet."]], right=(1, 2, 3, 4))

@@ -12,7 +12,7 @@ import numpy as np
 from likewise.kb.entailment.axioms import TRANSITIVE
 from likewise.kb.entailment.closure import Closure
 from likewise.kb.entailment.facts import triples
-from likewise.kb.graph import CHAINED
+from likewise.kb.graph import CHAINED, ends_of
 from likewise.kb.library import Library
 from likewise.kb.names import local_name, with_suffix
 from likewise.kb.table import Attribute, Column, Table
@@ -39,7 +39,7 @@ class NewCase:
         """The links from it and to it, and its classes: those that are given, and those that they entail."""
         target, schema, statements = self._target, self._facts.library.schema, self._facts.statements
         own = [*(each for each in target.links if not each[0].endswith(CHAINED)), *((TYPE, k) for k in target.classes)]
-        found = [(_NEW_IRI, relation, end) for relation, end in own]
+        found = [ends_of(_NEW_IRI, relation, end) for relation, end in own]
         transitive, known = (
             {start for start, _ in statements.links(None, TYPE, TRANSITIVE)},
             set[tuple[str, str, str]](),

@@ -13,3 +13,8 @@ class Answer(Conclusion):
 
     question: Question = field(kw_only=True, compare=False)
     scenario: Scenario | None = field(default=None, kw_only=True, compare=False)
+
+    @property
+    def title(self) -> str | None:
+        """What the user calls it, if anything."""
+        return self.question.title

@@ -7,7 +7,8 @@ from importlib.metadata import version
 from pathlib import PurePath
 from typing import ClassVar, NamedTuple
 
-from likewise.kb.display import shown
+from likewise.kb.display import printable, shown
+from likewise.kb.graph import BACKWARD
 from likewise.kb.names import local_name
 from likewise.kb.origin import Origin
 from likewise.kb.read.examples import EXAMPLES, example_named
@@ -64,7 +65,8 @@ class Particulars:
     @property
     def title(self) -> str:
         subject = f" of {name_of(self.estimate.label)}" if self.estimate.label else ""
-        return f"Estimated {self.estimate.attribute.label}{subject}"
+        what = f"{self.estimate.attribute.label}{subject}"
+        return f"{printable(self.estimate.title)}: estimated {what}" if self.estimate.title else f"Estimated {what}"
 
     @property
     def made(self) -> date:
@@ -142,7 +144,7 @@ class Particulars:
                 facts.append(Fact(attribute, cell, text + " (by a rule)" * (attribute.name in target.derived)))
         stated = {each.attribute.predicate for each in facts}
         links = [(relation, local_name(end)) for relation, end in target.links if relation not in stated]
-        facts += (Fact(Attribute(local_name(iri), "link", iri), end, end) for iri, end in links)
+        facts += (Fact(Attribute(_relation(iri), "link", iri), end, end) for iri, end in links)
         return sorted(facts, key=lambda fact: (fact.attribute.name.casefold(), fact.text))
 
     @property
@@ -165,7 +167,8 @@ class Particulars:
     def conclusion(self) -> str:
         """What is signed."""
         estimate, figures = self.estimate, self._resting_on.figures
-        subject = f"The {estimate.attribute.label} of {name_of(estimate.label) if estimate.label else 'the target'}"
+        target = name_of(estimate.label) if estimate.label else "the target"
+        subject = f"The {estimate.attribute.label} of {target}{f' ({estimate.title})' * bool(estimate.title)}"
         subject = subject if self.has_a_target else f"The value of {estimate.formula}"
         # The signature may stand on a page of its own, so it says what it is for.
         naming = sorted(self.target, key=lambda each: each.attribute != estimate.circumstances.named_by)[:_NAMING]
@@ -188,6 +191,10 @@ def source_in_words(origin: Origin) -> str:
 
     sources = in_a_list(list(map(named, origin.sources)))
     return f"The folder {origin.folder}{f', with cases from {sources}' * bool(sources)}" if origin.folder else sources
+
+
+def _relation(iri: str) -> str:
+    return f"is {local_name(iri)} of" if iri.startswith(BACKWARD) else local_name(iri)
 
 
 def _in_full(cell: Cell) -> int | None:

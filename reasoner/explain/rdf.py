@@ -1,4 +1,4 @@
-"""Estimates as RDF under PROV-O. They use only lw: and prov: properties, so none is taken for a known value."""
+"""Estimates as RDF under PROV-O. They use only lw:, prov: and labels, so none is taken for a known value."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ from likewise.kb.library import Library
 from likewise.kb.names import digest
 from likewise.kb.table import Attribute
 from likewise.kb.terms import Literal, Quad, link, node, state
-from likewise.ontologies.vocabulary import DERIVED_FROM, ESTIMATES, LW, PREFIXES, TYPE, XSD
+from likewise.ontologies.vocabulary import DERIVED_FROM, ESTIMATES, LABEL, LW, PREFIXES, TYPE, XSD
+from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.as_json import as_dict
 from likewise.reasoner.proof.findings import Filled
 from likewise.reasoner.proof.tree import Conclusion
@@ -24,12 +25,18 @@ def _common(iri: str, quantity: Attribute, found: Conclusion | Filled, level: fl
     yield from (link(iri, _PROV + "hadPrimarySource", source), Quad(node(iri), node(_PROV + "generatedAtTime"), now))
 
 
-def estimate_record(estimate: Conclusion, case: str | None, library: Library, source: str) -> tuple[str, list[Quad]]:
-    """Return an estimate's name and statements, given its target's IRI and that of the state of the cases."""
-    proof = json.dumps(as_dict(estimate))
-    name = "e" + digest(proof)[:10]
+def estimate_record(estimate: Answer, library: Library, source: str) -> tuple[str, list[Quad]]:
+    """Return an estimate's name and statements, given the IRI of the state of the cases.
+
+    Two targets may be alike in all but their titles, and each will have its own outcome. So they get two names.
+    """
+    target, proof = estimate.question.target, json.dumps(as_dict(estimate))
+    case, level = target.iri, [target.stated_level] if target.stated_level else []
+    given = None if case else target.given.with_values(level).to_json()
+    name = "e" + digest(proof, *filter(None, (given, estimate.title)))[:10]
     iri = ESTIMATES + name
     quads = [*_common(iri, estimate.attribute, estimate, estimate.level, source), state(iri, LW.proof, proof)]
+    quads += (state(iri, term, text) for term, text in ((LW.given, given), (LABEL, estimate.title)) if text)
     if case and estimate.case in library.rows:
         quads.append(link(iri, LW.case, case))
     quads += (state(iri, LW.rule, rule) for rule in estimate.rules)

@@ -1,6 +1,7 @@
 """Which cases a target is compared with: those of its own sort."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple, cast
 
@@ -160,10 +161,28 @@ class Scopes:
             scope = scope._replace(sort=self._sort(quantity, row), unused=frozenset(echoes))
         return self.in_its_contexts(quantity, scope, row)
 
+    def of_new(self, quantity: Column, values: Table, classes: Iterable[str]) -> Scope:
+        """Return what to learn from for a new case. Of its `classes`, those count that known cases name as theirs."""
+        sort = self._widest(quantity, (each for each in classes if each in self._direct_classes))
+        return self.in_its_contexts(quantity, Scope(self.of_parts(quantity), sort=sort), values)
+
     def _sort(self, quantity: Column, row: int) -> str | None:
+        return self._widest(quantity, self._own_classes.get(row, ()), quantity.cell(row) is not None)
+
+    def _widest(self, quantity: Column, classes: Iterable[str], is_counted: bool = False) -> str | None:
+        """Return the class with the most known values, if it has enough besides a target that `is_counted` in it."""
         counts = self._class_counts(quantity) if self.is_linked(quantity) else {}
-        count, sort = max(((counts.get(each, 0), each) for each in self._own_classes.get(row, ())), default=(0, ""))
-        return sort if count - (quantity.cell(row) is not None) >= _FEWEST_IN_CLASS else None
+        count, sort = max(((counts.get(each, 0), each) for each in classes), default=(0, ""))
+        return sort if count - is_counted >= _FEWEST_IN_CLASS else None
+
+    def classes_with(self, quantity: Column) -> dict[str, int]:
+        """Return the classes that cases with a quantity name as theirs, and how many values each has; most first."""
+        counts = ((iri, count) for iri, count in self._class_counts(quantity).items() if iri in self._direct_classes)
+        return {iri: count for iri, count in sorted(counts, key=lambda pair: (-pair[1], pair[0])) if count}
+
+    @cached_property
+    def _direct_classes(self) -> set[str]:
+        return set().union(*self._own_classes.values())
 
     def of_known(self, quantity: Column) -> dict[Scope, list[int]]:
         """Group the rows that know a quantity by how they would be estimated, were no value of theirs hidden."""

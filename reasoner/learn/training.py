@@ -182,7 +182,7 @@ class TrainingSet:
         columns = tuple(
             replace(c, contexts=None) if c.contexts and c.contexts.attribute.iri not in iris else c for c in given
         )
-        steps = tuple(2 * at for at, iri in enumerate(self.graph.relations if self.graph else ()) if iri in iris)
+        steps = tuple(sorted(self.graph.step(iri) for iri in iris if self.graph.has(iri))) if self.graph else ()
         if self.graph is None and len(columns) == len(self.table.columns):
             return self
         return replace(

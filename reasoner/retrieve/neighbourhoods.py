@@ -143,7 +143,7 @@ class Neighbourhoods:
     def ends_of_new(self, links: Iterable[tuple[str, str]]) -> PathEnds:
         """Return the ends of the paths from a new case that has these links, each a relation and a node."""
         graph = self.graph
-        pairs = sorted({(2 * graph.relations.index(relation), graph.nodes.index(end)) for relation, end in links})
+        pairs = sorted({(graph.step(relation), graph.nodes.index(end)) for relation, end in links})
         steps, ends = np.array(pairs, np.intp).reshape(-1, 2).T
         own = replace(graph, starts=np.full(len(steps), len(graph.nodes)), steps=steps, ends=ends)
         return self._ends_from(np.array([len(graph.nodes)]), _Neighbours(own, self.sources))
