@@ -19,6 +19,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+pytest_plugins = ["skip_summary"]
+
 ROOT = Path(__file__).parents[1]
 
 
