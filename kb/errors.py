@@ -13,7 +13,7 @@ _MOST_COMPARED = 100_000
 
 
 class LikewiseError(ValueError):
-    """Bad input or a missing prerequisite. The message names the cause and the remedy."""
+    """The error for bad input or a missing prerequisite. The message names the cause and the remedy."""
 
 
 class FormatWarning(UserWarning):

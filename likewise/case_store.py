@@ -90,6 +90,7 @@ class CaseStore(SharedStore):
         self.close()
 
     def close(self) -> None:
+        """Close the knowledge base. The end of a `with` block does this for you."""
         super().close()
         self._open = {}
         vars(self).pop("catalogue", None)
@@ -201,22 +202,38 @@ class CaseStore(SharedStore):
         dry_run: bool = False,
         forget_options: bool = False,
     ) -> Self:
-        """Add a file, `example:NAME`, SPARQL endpoint, DataFrame, rdflib Graph or owlready2 ontology.
+        """Add the cases or the ontology in a source, and return the knowledge base.
 
-        It goes to the `library` that is named, or else to the one that it belongs with, or to a new one. Any
-        `ontology` files go to that library alone. Cases that the library has are recognised, and `imported` tells
-        what changed. A `ReadWarning` tells what was left out or made unknown. A source that fails changes nothing.
-        docs/files.md describes the options for reading.
+        Cases that are already there are recognised, and `imported` then tells what changed. A `ReadWarning` tells what
+        was left out or made unknown. A source that fails changes nothing.
 
         Parameters
         ----------
+        source
+            A path, `example:NAME`, the address of a SPARQL endpoint, a DataFrame, an rdflib Graph or an owlready2
+            ontology.
+        id : str, optional
+            The column that names the cases.
+        ignore : str or list, optional
+            Columns to leave out.
+        library : str, optional
+            The library to add it to. By default it joins the library that it fits, or else starts a new one.
+        ontology : path or list, optional
+            Ontology files that apply to that library alone.
+        kinds, units : mapping, optional
+            How to read some columns, such as `kinds={"zone": "category"}` and `units={"area": "m2"}`.
+        unknown, sheet, encoding, decimal, dates, rows
+            Further corrections to how a file is read; see docs/files.md.
         construct : str or path, optional
             A CONSTRUCT query, or a `.rq` file of one, which takes just a part of an endpoint.
-        replace, update : bool
-            Take the source's values where the library has others, which is otherwise refused with a `ConflictError`.
-            With `replace`, also remove what earlier exports of it had and it lacks. Your own changes stay.
+        update : bool
+            Take the source's values where the library has others. Without this or `replace`, such a source is refused
+            with a `ConflictError`.
+        replace : bool
+            As `update`, and also remove what earlier exports of the source had and this one lacks. Your own changes
+            stay.
         dry_run : bool
-            Only work out `imported`.
+            Change nothing, and only work out `imported`.
         forget_options : bool
             Read it with just these options, and not also with those of its earlier exports.
         """
@@ -329,7 +346,7 @@ class CaseStore(SharedStore):
 
     @changing
     def add(self, values: Mapping[str, Any], id: object = None, *, library: str | None = None) -> str:
-        """Add one case with values of known attributes, and return its id."""
+        """Add one case, and return its id. `values` maps attributes that the library already has to their values."""
         opened = self.open_library(library, attributes=names_in(values))
         case = new_id(opened.dataset, id)
         added = revision.addition(opened.dataset, case, opened.read_case(values), chosen=id is not None)
@@ -338,7 +355,10 @@ class CaseStore(SharedStore):
 
     @changing
     def correct(self, case: object, values: Mapping[str, Any], *, library: str | None = None) -> None:
-        """Replace some of a case's values. None makes a value unknown. An outcome follows the value that it is."""
+        """Replace some of a case's values. None makes a value unknown.
+
+        If a value was recorded as the outcome of a saved estimate, that outcome is corrected too.
+        """
         opened = self.open_library(library, cases=[case], attributes=names_in(values))
         stated = opened.dataset.library  # A case on which a rule goes wrong must still be open to correction.
         read, iri = opened.read(values), stated.iris[stated.row(case)]

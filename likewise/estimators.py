@@ -152,15 +152,17 @@ def _ids_in(X: Any) -> Any:
 
 
 class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
-    """Regression by analogy: each prediction is a weighted mean of adjusted known cases.
+    """A scikit-learn regressor whose predictions are weighted means of adjusted known cases.
 
-    A frame's index gives its rows ids, if it has a name or is text. A fitted row never lends to a row of its own id.
+    If a DataFrame's index has a name or is text, it gives the rows ids. A fitted row is never an analog of a new row
+    with the same id.
 
     Parameters
     ----------
     analogs : int, default=6
         How many known cases each prediction rests on.
-    strategy : {"default", "paper", "blending", "proportions", "anchoring", "auto"}
+    strategy : str, default="default"
+        The theory to estimate by; see docs/strategies.md.
     scheduler : str, optional
         The address of a Dask scheduler on which to predict.
     settings : dict, optional
@@ -235,16 +237,17 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
         return found
 
     def predict(self, X: Any) -> Floats:
+        """Return the estimate for each row, as an array."""
         return self._predictions(X).value
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
-        """Return the low and high end for each row, shape (n, 2)."""
+        """Return the low and high end of each row's range, as an array of shape (n, 2)."""
         found = self._predictions(X, level)
         issue(list(map(worded, self.model_.record.calibration.cautions(level))))
         return np.column_stack([found.low, found.high])
 
     def explain(self, X: Any, level: float = 0.9) -> list[Estimate]:
-        """Return one Estimate for each row, through Prolog. Its value is that of `predict`."""
+        """Return an `Estimate` for each row, with the value that `predict` gives. This needs SWI-Prolog."""
         targets, cases = self.read(X), _Fitted(self.model_, self.case_names_, self.cautions_, self.kin_)
         own = enumerate(self._own(X, targets.size).tolist())
         rows = (Target(targets.take(np.array([row])), own=str(kin) if kin >= 0 else None) for row, kin in own)
@@ -253,16 +256,20 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
 
 
 class AnalogicalClassifier(ClassifierMixin, _ReadsTables):  # type: ignore[misc]
-    """Classification by analogical proportions: a triple with a : b :: c : x votes for the label that solves theirs.
+    """A scikit-learn classifier that works by analogical proportions.
+
+    For a new case x, it finds triples of known cases in which a differs from b as c does from x. Each triple votes for
+    the label that completes the same proportion among their labels.
 
     A known case keeps its own label, and a tied vote goes to the first of `classes_`.
 
     Parameters
     ----------
     method : {"extended", "conservative"}
-        The extended classifier hears the `k` least dissimilar triples, and all that tie with them. The
-        conservative one hears only exact triples, and predicts None where there are none.
+        The extended classifier counts the `k` least dissimilar triples, and all that tie with them. The
+        conservative one counts only exact triples, and predicts None where there are none.
     k : int, default=1
+        How many triples vote, apart from ties.
     nominal : int, default=10
         A column of whole numbers with no more distinct values than this is read as categories.
 
@@ -279,6 +286,7 @@ class AnalogicalClassifier(ClassifierMixin, _ReadsTables):  # type: ignore[misc]
         self.nominal = nominal
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Take the rows of `X` as the known cases, and `y` as their classes."""
         from likewise.reasoner.strategies.proportions.classifying import Voters
 
         if self.method not in (methods := ("extended", "conservative")):
@@ -304,6 +312,7 @@ class AnalogicalClassifier(ClassifierMixin, _ReadsTables):  # type: ignore[misc]
         return shares
 
     def predict(self, X: Any) -> Any:
+        """Return the class with the most votes for each row, or None for a row that gets no vote."""
         votes = self.votes(X)
         winners, heard = self.classes_[votes.argmax(axis=1)], votes.any(axis=1)
         return winners if heard.all() else np.where(heard, winners.astype(object), np.array(None))
@@ -314,7 +323,7 @@ class AnalogicalClassifier(ClassifierMixin, _ReadsTables):  # type: ignore[misc]
 
 
 class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  # type: ignore[misc]
-    """Fills each gap from the cases most like its row; known cells are left as they are.
+    """A scikit-learn imputer that fills each gap from the rows most like its own. Known cells are left as they are.
 
     A quantity is estimated as AnalogicalRegressor would, and a category by its analogs' votes.
     A column in which no value is known stays empty. A DataFrame comes back as a DataFrame.
@@ -322,12 +331,14 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
     Parameters
     ----------
     analogs : int, default=6
+        How many known cases each filled value rests on.
     """
 
     def __init__(self, analogs: int | None = None) -> None:
         self.analogs = analogs
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Take the rows of `X` as the known cases. `y` is not used."""
         self.cases_ = self._learn_columns(X)
         # Kept as they came, so that a filled category is spelt and typed like the rest of its column.
         self.categories_ = {
@@ -354,6 +365,7 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
         return values.round() if is_count(column) else values
 
     def transform(self, X: Any) -> Any:
+        """Return a copy of `X` with its gaps filled."""
         targets = self.read(X)
         result = X.copy() if isinstance(X, pd.DataFrame) else self._sheet(X, fitting=False).frame.copy()
         for at, column in enumerate(targets):

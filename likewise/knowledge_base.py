@@ -62,11 +62,18 @@ _NOTHING_SAID = Brief()
 
 
 class KnowledgeBase(RecordedStore):
-    """Cases as RDF, with what is learned from them. It is durable if given a `folder`.
+    """A store of known cases, with what is learned from them. Load cases into it, and then ask it for estimates.
 
-    It holds named libraries. A method finds its library from the quantity, the case or the attributes that it is
-    given; where those leave a choice, name one as `library`.
+    Cases are held in named libraries. A method finds its library from the quantity, the case or the attributes that
+    it is given. If several libraries fit, name one with the keyword `library`.
 
+    Parameters
+    ----------
+    folder : str or path, optional
+        Where the knowledge base is kept on disk. Without a folder, it lives in memory.
+
+    Examples
+    --------
     >>> with KnowledgeBase() as kb:
     ...     estimate = kb.load("example:countries").estimate("life_expectancy", case="Algeria")
     >>> estimate.low < estimate.value < estimate.high
@@ -140,28 +147,45 @@ class KnowledgeBase(RecordedStore):
         keep: Names = (),
         **keywords: Any,
     ) -> Estimate:
-        """Estimate a quantity for a new case described by `given`, or for a loaded `case`.
+        """Estimate one quantity of one case, and return the `Estimate`. Give either `given` or `case`.
 
-        A loaded case's own value is hidden, along with all that could be learned from it.
-        The values of those in `keep`, or with "all" of every case, are not set aside as nominal or absurd;
-        with "copies", each row counts as a case of its own.
+        Parameters
+        ----------
+        quantity : str
+            The column or property to estimate, such as "price".
+        given : mapping, optional
+            What is known of a new case, such as `{"area": "150 m2", "town": "Ames"}`.
+        case : optional
+            The id of a loaded case. Its own value is hidden, and nothing is learned from it.
+        level : float
+            The chance that the range holds the true value.
+        analogs : int, optional
+            How many analogs to use. The default strategy uses six, or twelve in a graph.
+        strategy : str
+            The theory to estimate by; see docs/strategies.md.
+        keep : str or list
+            Cases whose values are used even if they look nominal or absurd. "all" keeps every such value, and "copies"
+            counts every row as a case of its own. See docs/trust.md.
 
         Other Parameters
         ----------------
-        as_of, time, index, base_year
-            The date at which it is valued, and after which nothing is learned from; the column that dates the cases;
-            an index of your own; and the year in whose money it is stated.
-        within, same, where, group
-            Filters, such as `within=["12months", "2km"]`, `same="town"` and `where={"sale": "Normal"}`; and the column
-            by which a case is seen to record the target itself.
+        as_of
+            The valuation date. Nothing is learned from later cases. docs/valuing.md explains it and the keywords below.
+        time, index, base_year
+            The column that dates the cases, a price index of your own, and the year in whose money to answer.
+        within, same, where
+            Filters that an analog must pass, such as `within=["12months", "2km"]`, `same="town"` and
+            `where={"sale": "Normal"}`.
+        group
+            A column, such as a parcel number. A case that shares the target's value in it is never an analog.
         use, pin, drop
-            The cases that are all the analogs, that count as much as the best, or that are not used. In a mapping,
-            each has a remark.
+            The cases that are the only analogs, that count as much as the best analog, or that are not used. To add
+            remarks, give a mapping from each case to its remark.
         weight, adjust, rate
             Your own figures, each alone or paired with a remark: `weight={"17": 0.4}`,
             `adjust={("17", "area"): "-2%"}`, `rate={"area": (60, "paired sales")}`.
-
-        Any other keyword is a setting of the strategy, such as `anchor`.
+        **keywords
+            Any other keyword is a setting of the strategy, such as `anchor`.
         """
         if (given is None) == (case is None):
             raise LikewiseError("Say what to estimate: either a known case, or what is given of a new one.")
@@ -192,7 +216,10 @@ class KnowledgeBase(RecordedStore):
         progress: Progress = unreported,
         **keywords: Any,
     ) -> list[Estimate]:
-        """Estimate a quantity for each row of a table of new cases. The keywords are those of `estimate`."""
+        """Estimate a quantity for each row of a table of new cases, and return a list of `Estimate`s.
+
+        `queries` is a file or a DataFrame. The other parameters are those of `estimate`.
+        """
         self.inputs.add_queries(queries)
         brief, settings = Brief.among(keywords, strategy, self.inputs)
         whole = self._library_for(library, quantity, attributes=_headers(queries))
@@ -228,7 +255,11 @@ class KnowledgeBase(RecordedStore):
         progress: Progress = unreported,
         **keywords: Any,
     ) -> Roll:
-        """Value a whole table of new cases, as `estimate_each` would but far faster: with analogs, and no proofs."""
+        """Estimate a quantity for each row of a large table of new cases, and return a `Roll`.
+
+        It gives the figures and analogs of `estimate_each` far faster, because it makes no explanations. `scheduler` is
+        the address of a Dask scheduler to run on.
+        """
         self.inputs.add_queries(queries)
         brief, settings = Brief.among(keywords, strategy, self.inputs, FOR_ONE)
         whole = self._library_for(library, quantity, attributes=_headers(queries))
@@ -247,11 +278,21 @@ class KnowledgeBase(RecordedStore):
         *,
         correlation: Mapping[Any, float | str] | None = None,
     ) -> Estimate:
-        """Work out a formula whose terms are numbers, ranges or quantities of the libraries.
+        """Work out a formula whose terms are uncertain, and return the `Estimate`. See docs/solving.md.
 
-        `given` has terms, such as "15 to 25", and attributes of the case whose quantities are estimated.
-        `correlation` says for a pair of terms how far they err together.
+        Parameters
+        ----------
+        formula : str
+            Arithmetic on numbers, ranges, names from `given`, and quantities of the loaded cases.
+        given : mapping, optional
+            The value of each name, such as "15 to 25", and what is known of the case whose quantities are estimated.
+        level : float
+            The chance that the range holds the true value.
+        correlation : mapping, optional
+            How far pairs of terms err together, such as `{("steel", "labour"): 0.6}`.
 
+        Examples
+        --------
         >>> answer = KnowledgeBase().solve("pianos * tunings", {"pianos": "20000 to 80000", "tunings": "0.5 to 2"})
         >>> round(answer.value)
         40000
@@ -269,7 +310,7 @@ class KnowledgeBase(RecordedStore):
 
     @reading
     def why_not(self, estimate: Estimate, case: object, *, library: str | None = None) -> str:
-        """Give the rule or the differences that kept a case out of an estimate."""
+        """Say why a case is not among an estimate's analogs: which rule, or which differences, kept it out."""
         opened = self._asked(estimate, library)
         row = opened.row(case, estimate.quantity)
         if answer := estimate.question.derived.answer:
@@ -295,14 +336,25 @@ class KnowledgeBase(RecordedStore):
         progress: Progress = unreported,
         **keywords: Any,
     ) -> pd.DataFrame:
-        """Return case, value, low and high for `cases`, or for all that lack the quantity.
+        """Estimate a quantity for the loaded cases that lack it. Returns a DataFrame of case, value, low and high.
 
-        Flags, counts and years are whole. With `warnings`, a last column holds each estimate's; otherwise they are
-        issued as `EstimateWarning`s.
-        With `mean`, each value is the mean of its distribution and is not rounded, so that the values add up.
-        With `leading`, a further column lists each estimate's leading analogs. With `save`, the
-        estimates also go to the graph of saved estimates, where none is taken for a known value.
-        It takes the keywords of `estimate` for time, filters and the strategy.
+        Flags, counts and years are rounded to whole numbers. The parameters of `estimate` apply, with its keywords for
+        time, filters and the strategy.
+
+        Parameters
+        ----------
+        cases : list, optional
+            The cases to estimate, in place of those that lack the quantity.
+        mean : bool
+            Give each estimate's mean, unrounded, in place of its median. Use this if you will add the values up.
+        leading : bool
+            Add a column with each estimate's heaviest analogs.
+        warnings : bool
+            Add a column with each estimate's warnings. Otherwise they are issued as an `EstimateWarning`.
+        save : bool
+            Also save the estimates in the knowledge base. A saved estimate is never taken for a known value.
+        scheduler : str, optional
+            The address of a Dask scheduler to run on.
         """
         (brief, settings), named = Brief.among(keywords, strategy, self.inputs, OF_ANALOGS), several(cases)
         asking = Asking(self._library_for(library, quantity, named), quantity)
@@ -363,7 +415,10 @@ class KnowledgeBase(RecordedStore):
 
     @changing
     def save_filled(self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float) -> None:
-        """Keep what `fill(leading=True)` gave, by library and then by quantity, in one transaction."""
+        """Save the results of several calls of `fill(leading=True)` in one transaction.
+
+        `filled` has the form `{library: {quantity: result}}`, and `level` is the one that they were filled at.
+        """
         self._keep({name: saving.filled_records(self.open_library(name), own, level) for name, own in filled.items()})
 
     def _keep(self, records: Mapping[str, Iterable[saving.Record]]) -> None:
@@ -415,10 +470,20 @@ class KnowledgeBase(RecordedStore):
     def record_outcome(
         self, estimate: str, value: object, id: object = None, *, library: str | None = None, correct: bool = False
     ) -> str:
-        """Record the true value of a saved estimate. It becomes a known value, of a new case `id` if need be.
+        """Record the true value of a saved estimate, and return the id of the case that now has that value.
 
-        With `correct`, it takes the place of one that was recorded by mistake. One that looks like a slip is recorded
-        with an `EstimateWarning`. Returns the case.
+        Later estimates learn from it. A value that looks like a typing slip is recorded with an `EstimateWarning`.
+
+        Parameters
+        ----------
+        estimate : str
+            The name that `save` returned.
+        value
+            The true value, as a number or as it would be typed.
+        id : optional
+            If the estimate was for a new case, the id to give that case.
+        correct : bool
+            Replace an outcome that was recorded by mistake.
         """
         opened = self.opened(saving.holder(self._datasets(library), estimate))
         case, change = outcomes.recorded(opened, estimate, value, id, correct)
@@ -434,7 +499,7 @@ class KnowledgeBase(RecordedStore):
 
     @changing
     def withdraw_outcome(self, estimate: str, *, library: str | None = None) -> None:
-        """Take an outcome out of the track record, along with the value or the case that only it brought."""
+        """Take back a saved estimate's outcome. A value or case that was added only by that outcome is removed too."""
         dataset = saving.holder(self._datasets(library), estimate)
         self.change({dataset: (outcomes.withdrawal(dataset, estimate), ())}, Cause("withdraw outcome", estimate))
 
@@ -521,10 +586,25 @@ class KnowledgeBase(RecordedStore):
         confidence: float = 0.9,
         library: str | None = None,
     ) -> Forecast:
-        """Forecast by reference class: give the uplift with which an estimate is exceeded with the chance `risk`.
+        """Find how much to add to a new estimate, given how past estimates overran. Returns a `Forecast`.
 
-        The past cases are those of two columns, or else the saved estimates of a `quantity` that have outcomes.
-        `where` chooses the class, as it chooses analogs for `estimate`. `apply_to` is a new estimate.
+        This is reference-class forecasting; see docs/overruns.md.
+
+        Parameters
+        ----------
+        estimated, actual : str, optional
+            The columns with each past case's estimate and outcome. Without them, the past cases are the saved estimates
+            that have outcomes.
+        quantity : str, optional
+            Which quantity's saved estimates to use, if there are several.
+        where : optional
+            Which past cases form the class, such as `{"kind": "rail"}` or "budget>100".
+        risk : float or str
+            The chance of exceeding the budget that you accept.
+        apply_to : float, str or Estimate, optional
+            A new estimate to add the uplift to.
+        confidence : float
+            The level of the uplift's interval.
         """
         if (estimated is None) != (actual is None) or (actual is not None and quantity is not None):
             raise LikewiseError("Give both --estimated and --actual, or else the --quantity of saved estimates.")
@@ -558,11 +638,24 @@ class KnowledgeBase(RecordedStore):
         progress: Progress = unreported,
         **keywords: Any,
     ) -> Evaluation:
-        """Cross-validate: at random, with each `group` held out whole, or in `time` order.
+        """Measure how well a quantity is estimated, by cross-validation. Returns an `Evaluation`.
 
-        The result has a ratio study, with a stratum for each value of `by`. `property_type`, `trim` and `confidence`
-        are as for `ratio_study`. It takes the keywords of `estimate` for time, filters and the strategy. With `time`,
-        each period is estimated as of the end of the last.
+        The parameters of `estimate` apply, with its keywords for time, filters and the strategy.
+
+        Parameters
+        ----------
+        folds : int
+            Into how many parts the cases are divided. Each part is hidden in turn, and estimated from the others.
+        group : str, optional
+            A column. Cases that share a value in it are hidden together.
+        time : str, optional
+            A column of dates. Each period is then estimated from the earlier periods alone.
+        by : str, optional
+            A column by which the result's ratio study is broken down.
+        property_type, trim, confidence
+            As for `ratio_study`.
+        scheduler : str, optional
+            The address of a Dask scheduler to run on.
         """
         criteria = Criteria(property_type, trim, confidence)
         whole = self._library_for(library, quantity, attributes=filter(None, (group, time, by)))
@@ -594,10 +687,11 @@ class KnowledgeBase(RecordedStore):
         library: str | None = None,
         keep: Names = (),
     ) -> pd.DataFrame:
-        """Rank known values by how far they lie from an estimate made without them.
+        """Look for wrong values: return a DataFrame of the known values, with the most surprising first.
 
-        A `surprise` of 1 is the end of the 90% range. The first `explain` rows also get an `estimate`
-        made with that one value hidden. The frame's `attrs["warnings"]` are those that all estimates came with.
+        Each value is compared with an estimate that was made without it. Its `surprise` is 1 if it lies at the end of
+        that estimate's 90% range, and it is `suspect` from 5. The first `explain` rows also get a whole `Estimate`, in
+        the column `estimate`. Warnings that hold for all the rows are in the frame's `attrs["warnings"]`.
         """
         opened = (asking := Asking(self._library_for(library, quantity), quantity)).opened
         question = self._question(asking, quantity, auditing.LEVEL, None, DEFAULT, keep)
@@ -618,9 +712,10 @@ class KnowledgeBase(RecordedStore):
     def proportions(
         self, case: object = None, top: int = 10, progress: Progress = unreported, *, library: str | None = None
     ) -> pd.DataFrame:
-        """Return the four cases that best form a : b :: c : d, best first; with a `case`, as d.
+        """Find sets of four cases in which a differs from b as c does from d. Returns the `top` sets as a DataFrame.
 
-        `dissimilarity` is how far they are from exact, and `side` how far b or c lies from a.
+        If a `case` is given, it is d in every set. `dissimilarity` is how far a set is from an exact proportion, and
+        `side` is how far b or c lies from a.
         """
         from likewise.reasoner.strategies.proportions.mining import Quadruple, mine_cases
 
@@ -642,9 +737,9 @@ class KnowledgeBase(RecordedStore):
     def similar(
         self, case: object, count: int = 3, survivors: int = SURVIVORS, *, library: str | None = None
     ) -> pd.DataFrame:
-        """Return the cases most like one in structure, by MAC/FAC, with their similarity.
+        """Return the `count` cases that are most like one case in structure, as a DataFrame with their similarity.
 
-        MAC passes on `survivors` cases for FAC to match in full.
+        It uses MAC/FAC: a quick first pass picks `survivors` cases, and only those are matched in full.
         """
         opened = self.open_library(library, cases=[case])
         whole = opened.library.structure.whole(opened.library.row(case))

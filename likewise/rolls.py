@@ -32,16 +32,16 @@ _A_JOB = 200
 
 @dataclass(frozen=True, eq=False)
 class Roll:
-    """The estimates of a table of new cases, without their proofs.
+    """The estimates for a table of new cases, without their explanations. `KnowledgeBase.roll` returns one.
 
-    Parameters
+    Attributes
     ----------
     values : DataFrame
-        A row for each, in order: its id, `value`, `low`, `high`, the `own_case` that was kept from lending to it with
-        its `own_value`, and its `warnings`. Then `analog_1`, `weight_1` and `adjusted_1` for its heaviest analog,
-        and so on; and last the table's own columns.
+        A row for each new case, with its id, `value`, `low`, `high` and `warnings`. If it is also among the known
+        cases, `own_case` and `own_value` give that record, which was not used as an analog. Then come `analog_1`,
+        `weight_1` and `adjusted_1` for its heaviest analog, and so on, and last the table's own columns.
     warnings : tuple of str
-        Those that all the estimates came with, which the rows do not repeat.
+        The warnings that hold for every row. The rows do not repeat them.
     """
 
     values: pd.DataFrame

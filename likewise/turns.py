@@ -42,9 +42,9 @@ class SharedStore:
 
     @contextmanager
     def turn(self, to_change: bool = False) -> Iterator[None]:
-        """Have the knowledge base for several calls, with no change by another thread or process between them.
+        """Hold the knowledge base for a `with` block, so that no other thread or process changes what the block sees.
 
-        With `to_change`, other writers wait, and a folder gets all the changes together, or none after an error.
+        With `to_change`, other writers wait, and a folder gets all the block's changes, or none after an error.
         """
         with self._turns.taken() as is_outermost, naming_damage(self.store.folder):
             if is_outermost and self._follows_folder and not to_change:

@@ -11,7 +11,7 @@ _MOST_LISTED = 10
 
 
 class EstimateWarning(UserWarning):
-    """A warning that came with estimates whose result has no room for it, as in `fill`, SPARQL or scikit-learn."""
+    """A warning about estimates, issued where the result has no place for it: by `fill`, SPARQL and scikit-learn."""
 
 
 def summarised(estimates: Sequence[tuple[str, Sequence[str]]]) -> list[str]:

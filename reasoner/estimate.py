@@ -19,9 +19,24 @@ from likewise.reasoner.question import Question
 
 @dataclass(frozen=True, repr=False)
 class Estimate(Answer):
-    """A value, its range at `level`, and the proof that gives it.
+    """An estimated value, with its range and the calculation that gives it. Print it to see that calculation.
 
-    `analogs` are the known cases whose weighted, adjusted values come to `value`.
+    `KnowledgeBase.estimate` and `KnowledgeBase.solve` return one.
+
+    Attributes
+    ----------
+    level : float
+        The chance that the range from `low` to `high` holds the true value.
+    target : mapping
+        What was known of the case that was estimated.
+    case : str or None
+        That case's id, if it has one.
+    known : float or None
+        That case's own value, if it has one. It was hidden while the case was estimated.
+    strategy : str
+        The name of the strategy that was used.
+    proof
+        The whole calculation, as a tree of steps.
     """
 
     @classmethod
@@ -41,9 +56,9 @@ class Estimate(Answer):
         return self if title is None else replace(self, question=replace(self.question, title=words or None))
 
     def what_if(self, terms: Mapping[str, Any]) -> "WhatIf":
-        """Return what its formula comes to if some terms are numbers or ranges of your own, such as "15 to 25".
+        """Set some terms of the estimate's formula to numbers or ranges of your own, and return the `WhatIf`.
 
-        The other terms are drawn again, given these where they err together.
+        `terms` is a mapping such as `{"steel": "15 to 25"}`. A term that is correlated with one of them moves too.
         """
         scenario = supposing(self, terms)
         return WhatIf(**vars(scenario), estimate=replace(self, scenario=scenario))
@@ -92,11 +107,24 @@ class Estimate(Answer):
 
 @dataclass(frozen=True, repr=False)
 class WhatIf(Scenario):
-    """The new value, range and percentiles under a what-if. It is shown beside its `estimate`, which is unchanged."""
+    """What a formula comes to when some of its terms are set by hand. `Estimate.what_if` returns one.
+
+    Attributes
+    ----------
+    value, low, high : float
+        The new value and range.
+    moved : tuple
+        The other terms that moved, because they are correlated with a term that was set.
+    warnings : tuple of str
+        What to know before relying on it.
+    estimate : Estimate
+        The estimate that it started from, whose figures are unchanged.
+    """
 
     estimate: Estimate = field(compare=False)
 
     def explain(self) -> str:
+        """Return the estimate's text, with the new figures beside the old."""
         return self.estimate.explain()
 
     def to_dict(self) -> dict[str, Any]:
@@ -104,9 +132,11 @@ class WhatIf(Scenario):
         return self.estimate.to_dict()
 
     def to_html(self, path: str | os.PathLike[str] | None = None, *, percent: bool = False) -> str:
+        """Return the estimate's report with the new figures beside the old, and write it to `path` if given."""
         return self.estimate.to_html(path, percent=percent)
 
     def to_xlsx(self, path: str | os.PathLike[str], *, percent: bool = False) -> None:
+        """Write the estimate's workbook, with the new figures beside the old."""
         self.estimate.to_xlsx(path, percent=percent)
 
     def _repr_html_(self) -> str:

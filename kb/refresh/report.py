@@ -100,7 +100,7 @@ class Imported:
 
 
 class ConflictError(LikewiseError):
-    """An import that would overwrite values, and was not told to. `imported` has all the differences."""
+    """The error of a `load` that would overwrite values without `update` or `replace`. `imported` lists them."""
 
     def __init__(self, source: str, imported: Imported) -> None:
         super().__init__(source, imported)

@@ -20,14 +20,20 @@ _MARGIN = 0.02
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """Held-out accuracy. docs/estimating.md defines each measure.
+    """How well known values were estimated while they were hidden. `KnowledgeBase.evaluate` returns one.
 
-    Parameters
+    Attributes
     ----------
-    study : RatioStudy, optional
-        Of the estimates over the known values. It and its five measures are None unless the quantity is positive.
+    mae, baselines, standardised_accuracy, pred25, coverage, interval_score, named_weight
+        The measures that docs/estimating.md defines.
+    study : RatioStudy or None
+        The ratio study of the estimates over the known values, if those are all positive.
+    median_ratio, cod, prd, prb, vei : float or None
+        That study's five measures.
     pairs : DataFrame
         Each `case` that was held out, with its `known` value, its `estimate`, and the range from `low` to `high`.
+    warnings : tuple of str
+        What to know before relying on the measures.
     """
 
     attribute: Attribute
@@ -73,6 +79,7 @@ class Evaluation:
 
     @property
     def verdict(self) -> str:
+        """One sentence on whether analogy does better than the median and a regression."""
         median, regression = self.baselines["median"], self.baselines["regression"]
         if self.mae >= (1 - _MARGIN) * median:
             return "Analogy does not help here: it does no better than always guessing the median."
@@ -103,6 +110,7 @@ class Evaluation:
         return rows
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the measures and the ratio study, as JSON would hold them."""
         apart = ("attribute", "study", "warnings", "pairs", "inputs")
         measures = [each.name for each in fields(self) if each.name not in apart]
         return {

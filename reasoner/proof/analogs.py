@@ -26,8 +26,10 @@ class CaseName(NamedTuple):
 class Adjustment:
     """What one difference does to an analog's value: added on the linear scale, multiplied on the log scale.
 
-    Parameters
+    Attributes
     ----------
+    effect : float
+        The amount that is added, or the factor.
     attributes : tuple of Attribute
         One attribute, or the latitude and longitude that make a place.
     analog, target : tuple
@@ -59,6 +61,7 @@ class Adjustment:
 
     @property
     def attribute(self) -> str:
+        """The name of the attribute that differs, or "place" for latitude and longitude."""
         return line_name(self.attributes)
 
     @property
@@ -75,7 +78,7 @@ class Adjustment:
 
     @property
     def context(self) -> str | None:
-        """Its setting, in words."""
+        """What else the size of the effect depends on, in words; or None."""
         return worded(self.setting) if self.setting else None
 
 
@@ -86,10 +89,18 @@ def line_name(attributes: Sequence[Attribute]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Analog:
-    """A known case whose value is carried over to the target. Where none may be, one without a `case` stands in.
+    """A known case whose value is carried over to the target. `Estimate.analogs` holds these.
 
-    Parameters
+    Attributes
     ----------
+    case : str or None
+        Its id. If no case may be an analog, a single one without an id stands for the typical value.
+    value, adjusted : float
+        Its known value, before and after its adjustments.
+    adjustments : tuple of Adjustment
+        One for each difference from the target that changes its value.
+    weight : float
+        Its share in the estimate. The analogs' weights sum to 1.
     grounds : tuple of Term
         Why it was chosen.
     support : float
@@ -157,6 +168,7 @@ class Analog:
 
     @property
     def cost(self) -> float:
+        """The sum of its `costs`."""
         return fsum(self.costs.values())
 
     @property

@@ -75,15 +75,16 @@ class Distributed:
 
     @property
     def mean(self) -> float:
-        """The mean of its distribution. Means add up, where values, which are medians, fall short on skewed costs."""
+        """The expected value. Add means, not values: a value is a median, and medians of skewed costs sum too low."""
         return self.spread.mean
 
     def percentile(self, percent: float) -> float:
-        """Return the value that the truth stays under with this chance in 100."""
+        """Return the value that the truth stays under with a chance of `percent` in 100. P80 is `percentile(80)`."""
         return self.spread.at(checked("percentile", percent, 0, 100) / 100)
 
     @property
     def percentiles(self) -> dict[str, float]:
+        """The usual percentiles, under keys such as "80"."""
         return {str(each): self.percentile(each) for each in PERCENTILES}
 
 

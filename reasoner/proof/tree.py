@@ -279,18 +279,22 @@ class Conclusion(Distributed):
 
     @property
     def quantity(self) -> str:
+        """The name of the quantity that was estimated."""
         return self.attribute.name
 
     @property
     def value(self) -> float:
+        """The estimated value. A date is a decimal year."""
         return self.proof.value
 
     @property
     def low(self) -> float:
+        """The lower end of the range."""
         return self.proof.low
 
     @property
     def high(self) -> float:
+        """The upper end of the range."""
         return self.proof.high
 
     @cached_property
@@ -303,15 +307,17 @@ class Conclusion(Distributed):
 
     @property
     def scale(self) -> str:
+        """How adjustments act: they multiply on the "log" scale, and add on the "linear" one."""
         return self._grid.scale
 
     @property
     def analogs(self) -> tuple[Analog, ...]:
+        """Each `Analog` that the value rests on. The weighted mean of their adjusted values is the value."""
         return self._grid.analogs
 
     @property
     def support(self) -> float:
-        """The analogs' structural support, averaged by their weight."""
+        """How far the analogs agree with the target on what the quantity depends on, from 0 to 1."""
         named = [(analog.weight, analog.support) for analog in self.analogs if analog.support is not None]
         return sum(weight * support for weight, support in named) / (sum(weight for weight, _ in named) or 1)
 
@@ -323,12 +329,13 @@ class Conclusion(Distributed):
 
     @property
     def formula(self) -> str | None:
+        """The text of the formula that gave the value, or None."""
         first = self.proof.steps[0]
         return first.text if isinstance(first, Formula) else None
 
     @property
     def parts(self) -> Mapping[str, "float | Conclusion"]:
-        """Where a formula gave the value, each of its parts, known or estimated."""
+        """If a formula gave the value, its terms by name. Each is a known number, or an estimate of its own."""
         first = self.proof.steps[0]
         return first.parts if isinstance(first, Formula) else {}
 
@@ -359,7 +366,7 @@ class Conclusion(Distributed):
 
     @property
     def undecided(self) -> Self | None:
-        """Where the user set weights, lines or rates, the estimate as it was before."""
+        """If you set weights, adjustments or rates, the estimate as it would be without them; otherwise None."""
         decided = next((step for step in self.proof.steps if isinstance(step, Decided)), None)
         return None if decided is None else replace(self, proof=decided.premise, remarks=())
 
@@ -379,6 +386,7 @@ class Conclusion(Distributed):
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """What to know before relying on the value, as sentences."""
         return tuple(dict.fromkeys(map(worded, self.cautions)))
 
     @property
@@ -388,7 +396,7 @@ class Conclusion(Distributed):
 
     @property
     def refused(self) -> dict[str, str]:
-        """For each case that was retrieved but may not be an analog, why not."""
+        """The cases that were considered but not allowed to be analogs, each with the reason."""
         blend = next((step for step in self._all_steps() if isinstance(step, Blend)), None)
         return {case: worded(why) for case, why in blend.refusals.items()} if blend else {}
 
@@ -398,12 +406,12 @@ class Conclusion(Distributed):
 
     @property
     def figures(self) -> dict[str, Mapping[str, Any]]:
-        """The figures of each finding, by its topic."""
+        """What a strategy or a best bid worked out beside the value, such as `figures["anchoring"]`."""
         return {finding.topic: finding.figures for finding in self.findings}
 
     @property
     def unbiased(self) -> Self | None:
-        """Where a model of human bias gave the value, the estimate that it started from."""
+        """Under the anchoring strategy, the estimate without the anchor's pull; otherwise None."""
         return replace(self, proof=self.proof.premise, remarks=()) if isinstance(self.proof, Anchored) else None
 
     @property

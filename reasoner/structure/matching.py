@@ -51,6 +51,7 @@ class Match:
         return 2 * self.score / sum(self.self_scores) if self.score else 0.0
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the mapping, as JSON would hold it."""
         fields = ("entities", "score", "similarity", "inferences", "support", "extrapolation", "expressions")
         listed = {"self_scores": list(self.self_scores), "alternatives": [each.to_dict() for each in self.alternatives]}
         return {name: getattr(self, name) for name in fields} | listed
@@ -123,10 +124,23 @@ def match(
     excluded: Pairs = (),
     seconds: float = DEADLINE,
 ) -> Match:
-    """Return the best mapping from `base` to `target`, with SME4's scores.
+    """Find which parts of one structured case correspond to which parts of another. Returns the best `Match`.
 
-    `required` and `excluded` pair base entities with target entities.
+    Its scores are those of SME4. See docs/structure.md.
 
+    Parameters
+    ----------
+    base, target
+        The facts of the two cases. Each fact is a list of a predicate and its arguments.
+    vocabulary : optional
+        What is declared of the predicates, such as which are functions.
+    required, excluded : list of pairs
+        Entities of the base and of the target that must correspond, and that must not.
+    seconds : float
+        The time limit.
+
+    Examples
+    --------
     >>> m = match([["greater", ["mass", "a"], ["mass", "b"]]], [["greater", ["heat", "x"], ["heat", "y"]]])
     >>> m.entities, round(m.score, 4)
     ({'a': 'x', 'b': 'y'}, 0.0761)

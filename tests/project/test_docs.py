@@ -8,6 +8,7 @@ is done with it:
                             written. A command that should be refused ends in `# fails`.
     ```pycon                Run by doctest. The blocks of a page share their names.
     ```LANGUAGE file=NAME   Written to the file NAME, for later blocks to use.
+    ```diff file=NAME       Applied to the file NAME. A line `@@` parts one change from the next.
     ```sh                   Not run. It is for what a test cannot do, such as `make demo` or `likewise serve`.
     ```text                 Not run. It is for what is neither a program nor its output, such as a formula.
 
@@ -22,6 +23,7 @@ import doctest
 import importlib
 import pkgutil
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -36,6 +38,10 @@ from likewise import KnowledgeBase
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CONTRIBUTING = ROOT / "CONTRIBUTING.md"
+GENERATED = {"docs/vocabulary.md": "scripts/vocabulary.py", "docs/python.md": "scripts/python_reference.py"}
+# The reference's examples are those of the docstrings, which are run where they stand.
+WITH_EXAMPLES = [page for page in PAGES if "```" in page.read_text() and page.name != "python.md"]
 BLOCK = re.compile(r"(?ms)^```(\w+)(?: file=(\S+))?\n(.*?)^```")
 COMMAND = re.compile(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)")
 LONG_FIGURE = re.compile(r"\d\.\d{10}")
@@ -80,11 +86,23 @@ def faults_of_pycon(text, names):
     yield from reports
 
 
+def apply_diff(text, path):
+    source = path.read_text()
+    for change in text.split("@@\n"):
+        lines = change.splitlines(keepends=True)
+        old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
+        assert source.count(old) == 1, f"{path} should have this once:\n{old}"
+        source = source.replace(old, new)
+    path.write_text(source)
+
+
 def faults_of_page(page, likewise):
     """Run a page's examples in the current folder, and say what is wrong with each."""
     names = {"__name__": "example"}
     for language, file, text in BLOCK.findall(page):
-        if file:
+        if language == "diff":
+            apply_diff(text, Path(file))
+        elif file:
             Path(file).write_text(text, encoding="utf-8")
         elif language == "console":
             yield from faults_of_console(text, likewise)
@@ -108,9 +126,24 @@ def faults(likewise, tmp_path, monkeypatch):
     return lambda page: list(faults_of_page(page, likewise))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "```" in page.read_text()], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.stem)
 def test_the_examples_print_what_is_shown(page, faults):
     if found := faults(page.read_text()):
+        pytest.fail("\n\n".join(found), pytrace=False)
+
+
+@pytest.mark.integration
+def test_the_additions_that_contributing_shows_work(tmp_path, monkeypatch):
+    for folder in ("likewise", "kb", "ontologies", "queries", "reasoner"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, symlinks=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+    def likewise(*arguments):
+        ran = subprocess.run([sys.executable, "-m", "likewise", *arguments], capture_output=True, text=True)
+        return ran.returncode, ran.stdout, ran.stderr
+
+    if found := list(faults_of_page(CONTRIBUTING.read_text(), likewise)):
         pytest.fail("\n\n".join(found), pytrace=False)
 
 
@@ -140,13 +173,28 @@ def test_the_docstrings_run():
     assert not any(each.failed for each in results)
 
 
+def anchors(page):
+    """Return the names by which GitHub links to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text()))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
-    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
-    assert [link for link in links if not link.exists()] == []
+    def leads_somewhere(page, link):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    pages = [*PAGES, CONTRIBUTING, ROOT / "CHANGELOG.md"]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^):]+)\)", page.read_text())]
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
 
 
-def test_the_vocabulary_page_is_current():
-    assert (
-        subprocess.check_output([sys.executable, ROOT / "scripts/vocabulary.py"], text=True)
-        == (ROOT / "docs/vocabulary.md").read_text()
-    )
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+@pytest.mark.parametrize(("page", "script"), GENERATED.items())
+def test_a_generated_page_is_current(page, script, capsys):
+    runpy.run_path(ROOT / script)
+    assert capsys.readouterr().out == (ROOT / page).read_text(), f"Run: python {script} > {page}"

@@ -14,11 +14,24 @@ from likewise.reasoner.assess.overruns.uplifts import Uplift
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Forecast(ReferenceClass):
-    """The `overruns` of some past `cases`, the `uplift` for a risk, and the `budget` that a new estimate then needs."""
+    """A reference-class forecast: how past estimates overran, and what to add to a new one.
+
+    `KnowledgeBase.overruns` returns one. Overruns and uplifts are shares, so 0.25 is 25%.
+
+    Attributes
+    ----------
+    cases : tuple
+        The past cases, each with its `estimated` and `actual` value and its `overrun`.
+    risk : float
+        The chance of exceeding the budget that was accepted.
+    estimate : float or None
+        The new estimate, if one was given.
+    """
 
     inputs: Inputs = field(compare=False)
 
     def explain(self) -> str:
+        """Return the class, its overruns and the uplifts as text."""
         return wording.explanation(self)
 
     def to_dict(self) -> dict[str, Any]:

@@ -67,20 +67,22 @@ class ReferenceClass:
 
     @property
     def share_overrun(self) -> float:
+        """The share of the cases that came to more than their estimates."""
         return float((self.overruns > 0).mean())
 
     @property
     def total_overrun(self) -> float:
-        """That of all the cases together, in which a large one counts for more."""
+        """The overrun of all the cases added together, in which a large case counts for more."""
         return sum(each.actual for each in self.cases) / sum(each.estimated for each in self.cases) - 1
 
     @cached_property
     def uplift(self) -> Uplift:
+        """The share to add for the chosen risk. It has a `value`, and an interval from `low` to `high`."""
         return uplift(self.overruns, self.risk, self.confidence)
 
     @cached_property
     def uplifts(self) -> list[Uplift]:
-        """That for the chosen risk, among those for the usual ones that the class is large enough for."""
+        """The uplifts for the chosen risk and for the usual risks that the class is large enough for."""
         risks = {self.risk, *(each for each in _USUAL_RISKS if cases_needed(each) <= len(self.cases))}
         return [uplift(self.overruns, each, self.confidence) for each in sorted(risks, reverse=True)]
 
@@ -94,6 +96,7 @@ class ReferenceClass:
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """What to know before relying on the uplift, as sentences."""
         ends = {"high": self.uplift.high, "low": self.uplift.low}
         return *self.notes, *(
             f"With {len(self.cases)} cases, nothing shows how {side} the true uplift may be. Widen the class."

@@ -95,11 +95,12 @@ class ValueGroup(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RatioStudy:
-    """Values beside prices, judged by the IAAO's Standard on Ratio Studies. docs/ratio-studies.md defines each part.
+    """Values compared with sale prices, by the IAAO's Standard on Ratio Studies. `ratio_study` returns one.
 
-    `study["cod"]` is a `Measure` of all the sales, as are `median_ratio`, `prd`, `prb` and `vei`.
+    `study["cod"]` gives that measure for all the sales, with its `value`, `low`, `high` and `verdict`. The other
+    measures are "median_ratio", "prd", "prb" and "vei". docs/ratio-studies.md defines them.
 
-    Parameters
+    Attributes
     ----------
     left_out : tuple of str
         The cases that give no ratio, since they lack a positive value or price.
@@ -122,6 +123,7 @@ class RatioStudy:
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """What to know before relying on the study, as sentences."""
         return tuple(self._warnings())
 
     def _warnings(self) -> Iterator[str]:
@@ -148,6 +150,7 @@ class RatioStudy:
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the whole study, as JSON would hold it."""
         ranges = {name: [each.least, each.most] for name, each in self.criteria.requirements.items()}
         return asdict(self.criteria) | {
             "ranges": ranges,

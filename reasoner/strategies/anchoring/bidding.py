@@ -80,7 +80,17 @@ class Bid:
 
 
 def best_bid(estimate: Estimate, too_high: float = 1, too_low: float = 1, samples: int = SAMPLES) -> Bid:
-    """Return the bid of least expected cost, given the cost of each unit by which it is too high, or too low."""
+    """Return the bid with the least expected cost, when erring high and erring low do not cost the same.
+
+    Parameters
+    ----------
+    estimate : Estimate
+        The estimate of the true value.
+    too_high, too_low : float
+        The cost of each unit by which the bid is above the true value, and below it.
+    samples : int
+        How many outcomes the simulated people imagine; see docs/strategies.md.
+    """
     too_high, too_low = (
         checked(f"cost of guessing too {way}", cost, 1e-6, 1e9) for way, cost in (("high", too_high), ("low", too_low))
     )

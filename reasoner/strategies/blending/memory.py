@@ -105,10 +105,14 @@ class Memory:
         return len(self._chunks.contents)
 
     def advance(self, time: float = 1) -> None:
+        """Move the memory's clock forward."""
         self.now += checked("time to advance by", time, least=0)
 
     def learn(self, slots: Mapping[str, Any], time: float | None = None, base: float | None = None) -> None:
-        """Meet a chunk, now or at `time`. An equal chunk is strengthened. `base` is added to its base level."""
+        """Store a chunk, given as a mapping of slots to values, as met now or at `time`.
+
+        If an equal chunk is already there, it is strengthened. `base` is added to the chunk's base level.
+        """
         when, bias = self.now if time is None else checked("time", time), checked("base level", base or 0)
         chunk = self._chunks.find_or_add(filled(slots))
         self._chunks.meet(chunk, when)
