@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test integration lint benchmarks prolog browser virtuoso libreoffice
+.PHONY: demo test integration lint benchmarks prolog browser virtuoso libreoffice firefox nginx iproute
 
 demo: prolog $(VENV)/.installed
 	@$(BIN)/likewise estimate example:houses --quantity price --case 17
@@ -11,7 +11,7 @@ test: prolog browser $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2 -m "not integration"
 
 # The tests that take long or install packages.
-integration: prolog virtuoso libreoffice $(VENV)/.installed-dev
+integration: prolog browser virtuoso libreoffice firefox nginx iproute $(VENV)/.installed-dev
 	$(BIN)/pytest -q -m integration
 
 lint: $(VENV)/.installed-dev
@@ -37,6 +37,17 @@ virtuoso:
 # It recomputes the workbooks. Without it, that test is skipped.
 libreoffice:
 	-@sh scripts/install.sh soffice LibreOffice libreoffice-calc-nogui libreoffice
+
+firefox:
+	-@command -v firefox >/dev/null || sh scripts/install.sh firefox-esr Firefox firefox-esr firefox
+
+# The tests start a proxy of their own on loopback, so the system's service is turned off if this installs it.
+nginx:
+	-@sh scripts/install.sh nginx nginx nginx nginx nginx
+
+# It joins the network namespaces in which a server and a client are two hosts. Only Linux has those.
+iproute:
+	-@[ "$$(uname)" != Linux ] || sh scripts/install.sh ip iproute2 iproute2 iproute2
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("Likewise needs Python 3.11 or later. Run: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

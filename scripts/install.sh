@@ -1,6 +1,8 @@
 #!/bin/sh
 # Installs a program if it is missing, or prints the one line that would.
-# Usage: install.sh COMMAND NAME APT_PACKAGE PACKAGE_ELSEWHERE
+# Usage: install.sh COMMAND NAME APT_PACKAGE PACKAGE_ELSEWHERE [SERVICE]
+# SERVICE is one that the apt package starts, and that is not wanted.
+PATH="$PATH:/usr/sbin"
 command -v "$1" >/dev/null && exit 0
 
 if command -v apt-get >/dev/null; then
@@ -10,6 +12,10 @@ if command -v apt-get >/dev/null; then
         echo "Installing $2"
         $as_root apt-get update -qq
         $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$3" >/dev/null
+        if [ -n "$5" ]; then
+            $as_root service "$5" stop >/dev/null
+            $as_root update-rc.d "$5" disable >/dev/null
+        fi
     fi
 elif command -v brew >/dev/null; then
     line="brew install $4"
