@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from likewise.kb.blanks import is_blank
 from likewise.kb.dataset import ID_COLUMN, Dataset, library_record
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import data_iri, public_name
@@ -54,7 +55,8 @@ def new_id(dataset: Dataset, name: object) -> str:
 
 def _has_source_ids(dataset: Dataset) -> bool:
     library = dataset.library
-    named = sum(iri.startswith(DATA) and iri in library.labels for iri in library.iris[: library.described])
+    ids = (iri for iri in library.iris[: library.described] if iri.startswith(DATA) and not is_blank(iri))
+    named = sum(iri in library.labels for iri in ids)
     return named > (0 if dataset.recorded(ID_COLUMN) else (library.described - len(library.structure.holders)) / 2)
 
 

@@ -1,7 +1,8 @@
 """Values as a person reads them."""
 
 import re
-from math import floor, log10
+from collections.abc import Sequence
+from math import ceil, floor, log10
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
 # These drive a terminal, turn the direction of its text, or cannot be encoded.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SYMBOLS_BEFORE = ("$", "€", "£", "¥", "₹", "R$")
+DAYS_A_YEAR = 365.25
 
 
 def printable(text: str) -> str:
@@ -54,8 +56,9 @@ def shown(attribute: "Attribute", value: float | str | None, decimals: int | Non
 
         return iso_date(value)
     text = number(value, decimals, grouped=not is_like_a_year(attribute, value))
+    text += "0" * (has_cents(attribute) and text[-2:-1] == ".")
     if is_money(attribute):
-        return _with_symbol(attribute, text + "0" * (text[-2:-1] == "."))
+        return _with_symbol(attribute, text)
     if not unit or not attribute.unit:
         return text
     return f"{text}{'' if attribute.unit == '%' else ' '}{printable(attribute.unit)}"
@@ -72,9 +75,18 @@ def is_money(attribute: "Attribute") -> bool:
     return attribute.unit in _SYMBOLS_BEFORE
 
 
+def has_cents(attribute: "Attribute") -> bool:
+    """Whether its unit is a currency, by its symbol or by a code such as CHF."""
+    if is_money(attribute) or not re.fullmatch("[A-Z]{3}", attribute.unit or ""):
+        return is_money(attribute)
+    from likewise.kb.read.units import currency
+
+    return currency(attribute.unit) is not None
+
+
 def with_cents(attribute: "Attribute", places: int) -> int:
     """Return how many decimals to show, since money is never written with one."""
-    return 2 if places == 1 and is_money(attribute) else places
+    return 2 if places == 1 and has_cents(attribute) else places
 
 
 def _with_symbol(attribute: "Attribute", text: str) -> str:
@@ -92,9 +104,60 @@ def counted(count: int, noun: str) -> str:
     >>> counted(1, "case"), counted(1200, "case")
     ('1 case', '1,200 cases')
     """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percentage(share: float, decimals: int = 1, signed: bool = False) -> str:
+    """Spell a share. One that would show as zero gets up to two more decimals, and zero has no sign.
+
+    >>> percentage(0.312), percentage(-0.0003, signed=True), percentage(-1e-9, signed=True)
+    ('31.2%', '-0.03%', '0.0%')
+    """
+    places = next((each for each in range(decimals, decimals + 3) if round(100 * share, each)), None)
+    return f"{0:.{decimals}%}" if places is None else f"{share:{'+' * signed},.{places}%}"
+
+
+def in_a_list(names: Sequence[str]) -> str:
+    """Join names as a sentence does.
+
+    >>> in_a_list(["a", "b", "c"])
+    'a, b and c'
+    """
+    return " and ".join([", ".join(names[:-1]), names[-1]] if names[1:] else names)
+
+
+def first_of(names: Sequence[str], most: int, count: int | None = None) -> str:
+    """List the first few names, and say how many more there are: of these, or of a `count` that they stand for.
+
+    >>> first_of(["a", "b", "c", "d"], 2), first_of(["a", "b"], 2)
+    ('a, b and 2 more', 'a and b')
+    """
+    more = (len(names) if count is None else count) - len(names[:most])
+    return in_a_list([*names[:most], *[f"{more:,} more"] * (more > 0)])
+
+
+def with_unit(attribute: "Attribute", unit: str | None) -> str:
+    """Return an attribute's name with a unit, unless the name already has one."""
+    from likewise.kb.names import words_in  # Here, so that the list of commands need not load the vocabulary.
+
+    label = attribute.label
+    is_said = not unit or label.endswith((")", "]")) or f" {words_in(unit)} " in f" {words_in(label)} "
+    return label if is_said else f"{label} ({unit})"
+
+
+def shown_cut(attribute: "Attribute", cut: float, unit: bool = True) -> str:
+    """Spell where a level or a stretch begins. Between two years, that is the later one."""
+    return shown(
+        attribute, ceil(cut) if attribute.kind != "date" and is_like_a_year(attribute, cut) else cut, unit=unit
+    )
 
 
 def shown_error(attribute: "Attribute", size: float, decimals: int) -> str:
-    """Spell the size of an error, which for a date is in years."""
-    return f"{number(size, decimals)} years" if attribute.kind == "date" else shown(attribute, size, decimals)
+    """Spell the size of an error, which for a date is a length of time."""
+    if attribute.kind != "date":
+        return shown(attribute, size, min(decimals, 2) if has_cents(attribute) and abs(size) >= 1 else decimals)
+    days = size * DAYS_A_YEAR
+    text, span = (
+        (number(size, decimals), "year") if abs(size) >= 1 else (number(days, 0 if abs(days) >= 10 else 1), "day")
+    )
+    return f"{text} {span}{'s' * (text != '1')}"

@@ -8,6 +8,8 @@ from numbers import Real
 from sys import float_info
 from typing import Any
 
+from likewise.kb.display import in_a_list
+
 ABOVE_ZERO = 1e-300
 _MOST_COMPARED = 100_000
 
@@ -39,6 +41,11 @@ class CellError(LocatedError):
         super().__init__(where, problem)
         self.where, self.problem = where, problem
 
+    @property
+    def is_ambiguous(self) -> bool:
+        """Whether the cell has several readings, and not none."""
+        return '" may ' in self.problem
+
     def __str__(self) -> str:
         return f"{self.where}: {self.problem}"
 
@@ -49,8 +56,7 @@ def listed(names: Iterable[str]) -> str:
     >>> print(listed(["houses", "flats", "farms"]))
     "houses", "flats" and "farms"
     """
-    *others, last = (f'"{name}"' for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
+    return in_a_list([f'"{name}"' for name in names])
 
 
 def which_library(cause: str, names: Iterable[str]) -> LikewiseError:

@@ -12,6 +12,7 @@ from likewise.kb.blanks import is_blank
 from likewise.kb.classes import Classes, flag_of
 from likewise.kb.columnar import Columnar
 from likewise.kb.cycl import Fact, facts_in
+from likewise.kb.descriptions import descriptions
 from likewise.kb.entailment.aliases import aliases_in, merged, merged_term
 from likewise.kb.entailment.closure import Closure
 from likewise.kb.entailment.consequences import Consequences, unrepeated
@@ -104,6 +105,7 @@ def _library(
     attributes = declared_attributes(said, types)
     read = {*view.names, *view.kinds, *view.units, *view.notes}
     attributes |= {iri: view.attribute(iri, attributes.get(iri)) for iri in sorted(read)}
+    labels |= descriptions(iris, own, types, labels)
     columns = Columns(rows, labels, attributes, plain)
     found = [column for predicate, pairs in outward.items() for column in columns.of_property(predicate, pairs)]
     for predicate in sorted(data.keys() - distinct.keys()) if not structure.holders else ():

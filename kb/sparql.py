@@ -13,6 +13,7 @@ import pyoxigraph as ox
 from likewise.kb import limits
 from likewise.kb.answers import materialised
 from likewise.kb.dataset import HISTORY_GRAPH
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError, suggestion
 from likewise.kb.extent import Extent
 from likewise.kb.names import shortened
@@ -97,7 +98,7 @@ def calling(functions: Functions) -> Iterator[dict[Any, Any]]:
             try:
                 signature.bind(*terms)
             except TypeError:
-                given = f"{len(terms)} argument{'s' * (len(terms) != 1)}"
+                given = f"{counted(len(terms), 'argument')}"
                 errors.append(LikewiseError(f"{name} was given {given}. It takes ({', '.join(signature.parameters)})."))
             try:
                 result = None if errors else functions[iri](*(getattr(term, "value", str(term)) for term in terms))

@@ -20,7 +20,7 @@ import pyoxigraph as ox
 from likewise.kb import cycl, rdfxml
 from likewise.kb.blanks import named_blanks, restored_blanks
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset, library_of
-from likewise.kb.display import printable
+from likewise.kb.display import first_of, printable
 from likewise.kb.errors import FormatWarning, LikewiseError, listed
 from likewise.kb.formulas import inert
 from likewise.kb.outputs import replacing
@@ -109,7 +109,7 @@ def workbook(path: Path) -> Iterator[Any]:
             raise error.args[0] from None
         draft.write_bytes(packed.getbuffer())
     if cut:
-        where = ", ".join(cut[:5]) + f" and {len(cut) - 5:,} more" * (len(cut) > 5)
+        where = first_of(cut, 5)
         warn_of_loss(path, f"a cell holds {_WORKBOOK_TEXT:,} characters, so the text in {where} was cut. CSV holds it.")
 
 

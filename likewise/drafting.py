@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from likewise.kb.display import number, printable
+from likewise.kb.display import counted, printable, shown
 from likewise.kb.library import Library
 from likewise.kb.names import local_name
 from likewise.kb.table import Attribute, Column
@@ -63,9 +63,10 @@ def _entry(column: Column, library: Library, carving: Carving) -> Iterator[str]:
     attribute, name, known = column.attribute, _name(column.attribute), column.values[column.known]
     unit = f" ; lw:unit {_text(attribute.unit)}" if attribute.unit else ""
     if attribute.numeric and len(known):
-        yield f"# {len(known):,} values, from {number(known.min())} to {number(known.max())}."
+        least, most = (shown(attribute, float(end), unit=False) for end in (known.min(), known.max()))
+        yield f"# {counted(len(known), 'value')}, from {least} to {most}."
     else:
-        yield f"# {len(known):,} values, {len(column.labels):,} different."
+        yield f"# {counted(len(known), 'value')}, {len(column.labels):,} different."
     yield f"{name} a {_CLASSES[attribute.kind]}{unit} ."
     if attribute.kind == "quantity" and not attribute.unit:
         yield f'# {name} lw:unit "…" .'

@@ -25,6 +25,7 @@ from sklearn.utils.validation import (
 )
 
 from likewise.kb.authored import Authored
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri, folded
@@ -233,7 +234,12 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
             found.value[row], found.low[row], found.high[row] = each.value, each.low, each.high
         if rows := [at for at, each in enumerate(found.cautions) if each and each[-1].name == "cannot_answer"]:
             first = worded(found.cautions[rows[0]][-1])
-            issue([f"For {len(rows):,} of {len(batch.rows):,} rows, of which the first is row {rows[0]}: {first}"])
+            issue(
+                [
+                    f"For {len(rows):,} of {counted(len(batch.rows), 'row')}, "
+                    f"of which the first is row {rows[0]}: {first}"
+                ]
+            )
         return found
 
     def predict(self, X: Any) -> Floats:

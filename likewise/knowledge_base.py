@@ -27,6 +27,7 @@ from likewise.kb.names import local_name, public_name
 from likewise.kb.origin import Origin
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sources import naming, read_sheet
+from likewise.kb.read.typed import typed_share
 from likewise.kb.structure import Expression
 from likewise.kb.write import write_graph
 from likewise.logic import goals
@@ -123,14 +124,15 @@ class KnowledgeBase(RecordedStore):
         self,
         asking: Asking,
         quantity: str,
-        level: float,
+        level: float | str,
         analogs: int | None,
         strategy: Strategy,
         keep: Names = (),
         brief: Brief = _NOTHING_SAID,
     ) -> Question:
-        rules, asked = self.rules_for(asking.whole), {"level": level, "analogs": analogs, "strategy": strategy}
-        question = asking.question(str(quantity), rules, brief, several(keep), **asked, inputs=self.inputs)
+        rules, asked = self.rules_for(asking.whole), {"analogs": analogs, "strategy": strategy}
+        share = typed_share("level", level)
+        question = asking.question(str(quantity), rules, brief, several(keep), **asked, level=share, inputs=self.inputs)
         return with_lenders(question, asking.opened, partial(self.open_library, None))
 
     @reading
@@ -139,7 +141,7 @@ class KnowledgeBase(RecordedStore):
         quantity: str,
         given: Mapping[str, Any] | None = None,
         case: object = None,
-        level: float = 0.9,
+        level: float | str = 0.9,
         analogs: int | None = None,
         strategy: str = "default",
         *,
@@ -157,7 +159,7 @@ class KnowledgeBase(RecordedStore):
             What is known of a new case, such as `{"area": "150 m2", "town": "Ames"}`.
         case : optional
             The id of a loaded case. Its own value is hidden, and nothing is learned from it.
-        level : float
+        level : float or str
             The chance that the range holds the true value.
         analogs : int, optional
             How many analogs to use. The default strategy uses six, or twelve in a graph.
@@ -207,7 +209,7 @@ class KnowledgeBase(RecordedStore):
         self,
         quantity: str,
         queries: str | os.PathLike[str] | pd.DataFrame,
-        level: float = 0.9,
+        level: float | str = 0.9,
         analogs: int | None = None,
         strategy: str = "default",
         *,
@@ -245,7 +247,7 @@ class KnowledgeBase(RecordedStore):
         self,
         quantity: str,
         queries: str | os.PathLike[str] | pd.DataFrame,
-        level: float = 0.9,
+        level: float | str = 0.9,
         analogs: int | None = None,
         strategy: str = "default",
         *,
@@ -274,7 +276,7 @@ class KnowledgeBase(RecordedStore):
         self,
         formula: str,
         given: Mapping[str, Any] | None = None,
-        level: float = 0.9,
+        level: float | str = 0.9,
         *,
         correlation: Mapping[Any, float | str] | None = None,
     ) -> Estimate:
@@ -286,7 +288,7 @@ class KnowledgeBase(RecordedStore):
             Arithmetic on numbers, ranges, names from `given`, and quantities of the loaded cases.
         given : mapping, optional
             The value of each name, such as "15 to 25", and what is known of the case whose quantities are estimated.
-        level : float
+        level : float or str
             The chance that the range holds the true value.
         correlation : mapping, optional
             How far pairs of terms err together, such as `{("steel", "labour"): 0.6}`.
@@ -297,7 +299,7 @@ class KnowledgeBase(RecordedStore):
         >>> round(answer.value)
         40000
         """
-        return solve(self, str(formula), given or {}, correlation or {}, level)
+        return solve(self, str(formula), given or {}, correlation or {}, typed_share("level", level))
 
     def _asked(self, estimate: Estimate, library: str | None) -> OpenLibrary:
         """Return the library that gave an estimate. One from elsewhere is placed by its quantity."""
@@ -322,7 +324,7 @@ class KnowledgeBase(RecordedStore):
         self,
         quantity: str,
         cases: Iterable[object] | None = None,
-        level: float = 0.9,
+        level: float | str = 0.9,
         analogs: int | None = None,
         strategy: str = "default",
         *,
@@ -384,7 +386,7 @@ class KnowledgeBase(RecordedStore):
         if save:
             self.save_filled({opened.name: {quantity: frame}}, level)
         if not warnings:
-            issue(summarised(list(zip(frame.case, frame.warnings, strict=True))))
+            issue(summarised(list(zip(map(opened.library.label_of_case, frame.case), frame.warnings, strict=True))))
         return frame.drop(columns=["analogs"] * (not leading) + ["warnings"] * (not warnings))
 
     @reading
@@ -402,7 +404,7 @@ class KnowledgeBase(RecordedStore):
 
     @reading
     def export_filled(
-        self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float, path: str | os.PathLike[str]
+        self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float | str, path: str | os.PathLike[str]
     ) -> None:
         """Write what `fill(leading=True)` gave, by library and then by quantity, as RDF with provenance."""
         self.inputs.require_outputs(Path(path))
@@ -414,7 +416,7 @@ class KnowledgeBase(RecordedStore):
         write_graph(bundled(stated), self.prefixes, Path(path))
 
     @changing
-    def save_filled(self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float) -> None:
+    def save_filled(self, filled: Mapping[str, Mapping[str, pd.DataFrame]], level: float | str) -> None:
         """Save the results of several calls of `fill(leading=True)` in one transaction.
 
         `filled` has the form `{library: {quantity: result}}`, and `level` is the one that they were filled at.
@@ -621,7 +623,7 @@ class KnowledgeBase(RecordedStore):
     def evaluate(
         self,
         quantity: str,
-        level: float = 0.9,
+        level: float | str = 0.9,
         analogs: int | None = None,
         strategy: str = "default",
         *,

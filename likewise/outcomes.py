@@ -9,7 +9,7 @@ import numpy as np
 from likewise.kb import revision
 from likewise.kb.case_ids import new_id
 from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
-from likewise.kb.display import number
+from likewise.kb.display import shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import public_name
 from likewise.kb.refresh.own_changes import OwnChanges
@@ -32,11 +32,12 @@ def recorded(opened: OpenLibrary, estimate: str, value: object, id: object, corr
     """Return the case that an outcome belongs to, and the statements to remove and add."""
     dataset, library, iri = opened.dataset, opened.library, iri_of(estimate)
     said = said_of(dataset, iri)
-    if LW.outcome in said and not correcting:
-        raise LikewiseError(
-            f"{estimate} already has the outcome {said[LW.outcome]}. If that is wrong, give --correct or --withdraw."
-        )
     column = library.quantity(said[LW.quantity])
+    if LW.outcome in said and not correcting:
+        known = shown(column.attribute, float(said[LW.outcome]))
+        raise LikewiseError(
+            f"{estimate} already has the outcome {known}. If that is wrong, give --correct or --withdraw."
+        )
     name = column.attribute.name
     if (true := opened.cell(name, value)) is None:
         raise LikewiseError("The outcome is empty. Give the value that turned out to be true.")
@@ -61,7 +62,8 @@ def recorded(opened: OpenLibrary, estimate: str, value: object, id: object, corr
         case = library.names[row]
         if column.cell(row) not in (None, true) and not removed:
             raise LikewiseError(
-                f'Case "{case}" already has {name} {column.cell(row):g}. Correct that first, if it is wrong.'
+                f'Case "{case}" already has {name} {shown(column.attribute, column.cell(row))}. Correct that first, '
+                "if it is wrong."
             )
         old, added = with_outcomes(dataset, revision.corrections(dataset, library.iris[row], opened.read({name: true})))
         removed += old
@@ -118,11 +120,14 @@ def doubts(opened: OpenLibrary, estimate: str, value: object) -> list[str]:
     true, low, high = opened.cell(column.attribute.name, value), float(said[LW.lowerBound]), float(said[LW.upperBound])
     if not isinstance(true, float):
         return []
+    attribute = column.attribute
     signs = set(np.sign(column.values[column.known & (column.values != true)]).tolist()) - {0}
     if len(signs) == 1 and true * signs.pop() < 0:
         reason = f"is {'negative' if true < 0 else 'positive'}, unlike every known {column.attribute.label}"
     elif max(low - true, true - high) > _WIDTHS * (high - low) > 0 or 0 < _WIDTHS * true < low:
-        reason = f"lies far outside the estimate's range of {number(low)} to {number(high)}"
+        reason = (
+            f"lies far outside the estimate's range of {shown(attribute, low, unit=False)} to {shown(attribute, high)}"
+        )
     else:
         return []
-    return [f"The outcome {number(true)} {reason}. If it is a mistake, correct or withdraw it."]
+    return [f"The outcome {shown(attribute, true)} {reason}. If it is a mistake, correct or withdraw it."]

@@ -15,6 +15,7 @@ from likewise.kb.display import counted, shown
 from likewise.kb.errors import LikewiseError, checked, listed, unknown_name
 from likewise.kb.names import folded
 from likewise.kb.outputs import Inputs
+from likewise.kb.read.typed import typed_share
 from likewise.kb.read.units import converted, convertible, same_unit
 from likewise.kb.table import Attribute, Column, Floats, Ints, Mask
 from likewise.open_library import OpenLibrary
@@ -113,7 +114,7 @@ def in_track_record(opened: OpenLibrary, record: pd.DataFrame, quantity: str) ->
 
 def forecast(past: Past, where: Any, risk: float | str, confidence: float, estimate: Any, inputs: Inputs) -> Forecast:
     """Return the forecast from the past cases that meet some conditions."""
-    chance, confidence = _risk(risk), checked("confidence", confidence, 0.5, 0.999)
+    chance, confidence = typed_share("risk", risk), checked("confidence", confidence, 0.5, 0.999)
     filters = filters_of(Brief(where=stated(where, "where", "NAME=VALUE")), past.opened, past.quantity)
     conditions = [each for each in filters if isinstance(each, Where | During)]
     tests = {
@@ -158,13 +159,6 @@ def _doubts(past: Past, kept: Mask, conditions: Sequence[Where | During], new: f
     if new is not None and not least <= new <= most:
         ends = " to ".join(shown(past.quantity, float(each)) for each in (least, most))
         yield f"The new estimate lies outside those of the class, which run from {ends}."
-
-
-def _risk(said: float | str) -> float:
-    values, unit = amounts("The risk", said)
-    if values[1:] or unit not in (None, "%") or not 0 < (risk := values[0] / (100 if unit else 1)) < 1:
-        raise LikewiseError(f'The risk is "{said}". Give a chance between 0 and 1, such as 0.2, or write 20%.')
-    return risk
 
 
 def _new_estimate(given: Any, quantity: Attribute) -> float:

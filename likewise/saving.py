@@ -10,6 +10,7 @@ from likewise.kb.dataset import ESTIMATES_GRAPH, Dataset
 from likewise.kb.errors import unknown_name, which_library
 from likewise.kb.history import Cause
 from likewise.kb.names import escaped, local_name
+from likewise.kb.read.typed import typed_share
 from likewise.kb.store import in_graph
 from likewise.kb.terms import Quad
 from likewise.ontologies.vocabulary import ESTIMATES, LW, TYPE
@@ -39,9 +40,9 @@ def estimate_record(opened: OpenLibrary, estimate: Estimate) -> Record:
     return Record(*said, settings_in(question) | {"library": opened.name}, target_as_kept(question.target))
 
 
-def filled_records(opened: OpenLibrary, filled: Mapping[str, pd.DataFrame], level: float) -> Iterator[Record]:
+def filled_records(opened: OpenLibrary, filled: Mapping[str, pd.DataFrame], level: float | str) -> Iterator[Record]:
     """Yield a record for each row of what `fill(leading=True)` gave for each quantity."""
-    dataset, library = opened.dataset, opened.library
+    dataset, library, level = opened.dataset, opened.library, typed_share("level", level)
     for quantity, frame in filled.items():
         attribute = library.quantity(quantity).attribute
         for case, *rest in frame[["case", "value", "low", "high", "analogs"]].itertuples(index=False):

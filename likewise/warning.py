@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 
-from likewise.kb.display import printable
+from likewise.kb.display import counted, printable
 
 # So many warnings about single cases are spelt out.
 _MOST_LISTED = 10
@@ -19,7 +19,8 @@ def summarised(estimates: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
     counts = Counter(warning for _, own in estimates for warning in set(own))
     first = estimates[0][1] if estimates else ()
     own = [f"case {case}: {each}" for case, its in estimates for each in its if counts[each] < len(estimates)]
-    more = [f"There are {len(own) - _MOST_LISTED:,} more warnings of single cases."] * (len(own) > _MOST_LISTED)
+    left = len(own) - _MOST_LISTED
+    more = [f"There {'is' if left == 1 else 'are'} {counted(left, 'more warning')} of single cases."] * (left > 0)
     return [*(each for each in first if counts[each] == len(estimates)), *own[:_MOST_LISTED], *more]
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError
 from likewise.kb.folder import format_1
 from likewise.kb.folder.layout import DamagedError, format_of, store_of, sync, write_durably
@@ -113,7 +114,7 @@ def altered(folder: Path, files: Mapping[str, Fingerprint]) -> dict[str, str]:
         if not (folder / name).is_file():
             faults[name] = f"{name} is missing"
         elif (found := Fingerprint.of(folder / name)).size != written.size:
-            faults[name] = f"{name} has {found.size:,} bytes, and should have {written.size:,}"
+            faults[name] = f"{name} has {counted(found.size, 'byte')}, and should have {written.size:,}"
         elif found != written:
             faults[name] = f"{name} is corrupt"
     return faults

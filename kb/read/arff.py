@@ -12,6 +12,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from likewise.kb import limits
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.read.sheets import Sheet, distinct_names
 
@@ -143,7 +144,8 @@ def _row(line: str, attributes: list[_Attribute], number: int) -> tuple[list[str
         tokens = tokens if len(loose) != len(attributes) else loose
     if len(tokens) != len(attributes):
         raise LocatedError(
-            f"row {number} has {len(tokens)} values, not {len(attributes)}. Give every value, with ? for unknown."
+            f"row {number} has {counted(len(tokens), 'value')}, not {len(attributes)}. Give every value, "
+            "with ? for unknown."
         )
     return tokens, weight
 

@@ -67,7 +67,8 @@ class Conventions:
             # Where points are usual and the known values had commas, 1.500 could be meant either way.
             digits = (each for found in cells.amounts.values() for each in found.digits)
             pointed = cells.numerals.pointed.any() or any("." in each for each in digits)
-            likely_decimal = None if pointed and likely_decimal == "point" else "comma"
+            is_open = pointed and likely_decimal == "point" and not (cells.apart and _only_thousands_fit(cells, known))
+            likely_decimal = None if is_open else "comma"
         decimal, own = self.decimal or likely_decimal, "comma" if known.attribute.decimal_comma else "point"
         is_known = decimal == own and known.attribute.kind == "quantity" and bool((known.values % 1 > 0).any())
         order = self.date_order or known.attribute.date_order
@@ -91,7 +92,9 @@ class Conventions:
             return "comma" if self.decimal == "comma" and not is_pointed else "point"
         if mark := self._weighed_mark(cells, list(unclear.values()), wholes, unit):
             return mark
-        problem = "may have a decimal mark or a thousands mark. Give --decimal point or comma."
+        problem = "may have a decimal mark or a thousands mark. Give --decimal point or comma"
+        whole, fraction = re.split("[.,]", next(iter(unclear.values())))
+        problem += f", or write it as {whole}{fraction} or {whole},{fraction}0." if cells.apart else "."
         raise cells.error(cells.marks(unclear), problem)
 
     def _weighed_mark(self, cells: Cells, unclear: list[str], wholes: Floats, unit: str | None) -> str | None:
@@ -134,6 +137,15 @@ class Conventions:
             problem = "may have the day or the month first. Give --dates day-first or month-first, or write 2024-12-31."
             raise cells.error(next(at for at, text in cells.texts.items() if text == shown["either"]), problem)
         return order
+
+
+def _only_thousands_fit(cells: Cells, known: Column) -> bool:
+    """Whether cells such as 1.250 are of the known values' size if the point marks thousands, and far below if not."""
+    sizes, unclear = np.abs(known.values[np.abs(known.values) > 0]), _thousands_or_thousandths(cells).values()
+    fractions = np.abs([float(digits.replace(",", ".")) for digits in unclear])
+    if not (len(sizes) and len(fractions)):
+        return False
+    return bool(3 * fractions.max() < np.quantile(sizes, 0.05) and 1000 * fractions.max() < 10 * sizes.max())
 
 
 def _whole_numbers(cells: Cells) -> Floats:

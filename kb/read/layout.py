@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from likewise.kb.display import counted, in_a_list
 from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.read.body import Body, Outside
 from likewise.kb.read.header import Header, HeaderSearch
@@ -147,7 +148,7 @@ def _require_no_further_cells(rows: Rows, records: Ints, width: int, others_have
             every_row = bool(rows.widths[records].min() > width)
             unnamed = " If a column has no name, as with R's row names, add one." * every_row
             raise LocatedError(
-                f"row {rows.lines[at]} has {rows.widths[at]} cells, but {others_have} {width}. "
+                f"row {rows.lines[at]} has {counted(rows.widths[at], 'cell')}, but {others_have} {width}. "
                 f"Put quotes around values that contain the separator.{unnamed}"
             )
 
@@ -161,7 +162,7 @@ def _notes(rows: Rows, outside: Mapping[int, Outside]) -> Iterator[str]:
         spans = [" to ".join(dict.fromkeys(str(rows.lines[at]) for at in (run[0], run[-1]))) for run in runs]
         if more := sum(map(len, runs[_RUNS_NAMED:])):
             spans[_RUNS_NAMED:] = [f"{more:,} more"]
-        lines = " and ".join(filter(None, [", ".join(spans[:-1]), spans[-1]]))
+        lines = in_a_list(spans)
         text = next(filter(None, rows[found[0]]))
         quoted = f' ("{text[:40]}{"…" * (len(text) > 40)}")' * (reason in (Outside.ABOVE, Outside.REMARK))
         one, several = reason.value

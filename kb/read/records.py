@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from likewise.kb import limits
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError, LocatedError, listed
 from likewise.kb.names import folded
 
@@ -184,7 +185,8 @@ def _named_rows(names: Any, rows: Any) -> list[dict[str, Any]] | None:
     for number, row in enumerate(rows, 1):
         if len(row) != len(names):
             raise LocatedError(
-                f"row {number} has {len(row)} values for {len(names)} columns. Write null for an unknown."
+                f"row {number} has {counted(len(row), 'value')} for {counted(len(names), 'column')}. "
+                "Write null for an unknown."
             )
     return [_record(list(zip(map(str, names), row, strict=True))) for row in rows]
 

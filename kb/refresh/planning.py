@@ -219,7 +219,8 @@ def _notes(
     if fresh and left:
         yield "If a column was only renamed, it is now two. Undo the import, and give the column its earlier name."
     if count := compared.shared_with_others:
-        yield f"{count:,} of the cases that it lacks stay, with the values that other sources gave them."
+        stay, them = ("stays", "it") if count == 1 else ("stay", "them")
+        yield f"{count:,} of the cases that it lacks {stay}, with the values that other sources gave {them}."
     others = {
         each.source or "a table in memory"
         for each in export.holdings.series

@@ -9,7 +9,7 @@ import numpy as np
 from likewise import targets
 from likewise.brief.brief import Brief
 from likewise.kb.display import shown
-from likewise.kb.errors import LikewiseError, checked, listed
+from likewise.kb.errors import CellError, LikewiseError, checked, listed
 from likewise.kb.library import Library
 from likewise.kb.names import data_iri
 from likewise.kb.table import Attribute, Column, Table
@@ -96,7 +96,9 @@ def _value_of(text: str, time: Column, opened: OpenLibrary, flag: str) -> float:
     alone = Library(iris=("",) * len(time.values), table=Table(len(time.values), (time,)))
     try:
         value = targets.read_given({time.attribute.name: text}, alone, opened.read_options).columns[0].cell(0)
-    except LikewiseError:
+    except CellError as error:
+        if error.is_ambiguous:
+            raise LikewiseError(f"{flag} {error.problem}") from None
         value = None
     if not isinstance(value, float):
         wanted = (

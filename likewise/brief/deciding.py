@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from likewise.brief.brief import Brief
 from likewise.brief.entries import Entry
 from likewise.brief.filtering import years_in_a
-from likewise.kb.errors import LikewiseError, unknown_name
+from likewise.kb.errors import CellError, LikewiseError, unknown_name
 from likewise.kb.names import data_iri, folded
+from likewise.kb.read.typed import typed_number
 from likewise.kb.read.units import converted, same_unit
 from likewise.kb.table import Attribute, Table
 from likewise.open_library import OpenLibrary
@@ -18,7 +19,7 @@ from likewise.reasoner.prolog.rules import atom
 from likewise.reasoner.similarity.place import coordinates_in
 
 _SHARE = re.compile(r"([-+]?\s*(?:\d{1,9}(?:[.,]\d+)?|\.\d+))\s*%")
-_PER = re.compile(r"(.+?)(?:\s*/\s*|\s+(?:per|an?)\s+)(\d{1,9}(?:\.\d+)?)?\s*(.*)", re.IGNORECASE | re.DOTALL)
+_PER = re.compile(r"(.+?)(?:\s*/\s*|\s+(?:per|an?)\s+)(\d{1,9}(?:[.,]\d+)*)?\s*(.*)", re.IGNORECASE | re.DOTALL)
 # A name that is this like a column's is taken for a slip, and not for a new line.
 _SLIP = 0.75
 
@@ -51,8 +52,8 @@ def _share(text: str) -> float | None:
 
 def _weight(text: str) -> float:
     weight = _share(text)
-    if weight is None and re.fullmatch(r"\d?\.?\d+", text):
-        weight = float(text)
+    if weight is None and re.fullmatch(r"\d?[.,]?\d+", text):
+        weight = float(text.replace(",", "."))
     if weight is None or not 0 <= weight <= 1:
         raise LikewiseError(f'The weight "{text}" is not a share of the whole. Write it as 40% or 0.4.')
     return weight
@@ -65,8 +66,14 @@ def _size(text: str, opened: OpenLibrary, quantity: Attribute) -> Size:
         return Size(share, share=True)
     unsigned = text.strip().lstrip("+-\N{MINUS SIGN}").strip()
     try:
-        amount = float(unsigned) if quantity.kind == "date" else opened.cell(quantity.name, unsigned)
-    except (LikewiseError, ValueError):
+        amount = (
+            typed_number("number of years", unsigned)
+            if quantity.kind == "date"
+            else opened.cell(quantity.name, unsigned)
+        )
+    except ValueError as error:
+        if isinstance(error, CellError) and "is not a number" not in error.problem:
+            raise LikewiseError(error.problem) from None
         amount = None
     if not isinstance(amount, float):
         raise LikewiseError(f'"{text}" is neither an amount of {quantity.name} nor a percentage, such as -2.5%.')
@@ -114,7 +121,11 @@ def _rate(entry: Entry, opened: OpenLibrary, quantity: Attribute) -> SetRate:
         return SetRate(attribute, size, entry.remark, value=labels[atom(value or "yes")])
     if value:
         raise LikewiseError(f'{attribute.name} is a number, so its rate is for each unit. Leave out ":{value}".')
-    count, unit = (float(per[2] or 1), per[3].strip()) if per else (1.0, "grade" * is_graded)
+    count, unit = (
+        (typed_number("number of units", per[2] or 1.0, attribute), per[3].strip())
+        if per
+        else (1.0, "grade" * is_graded)
+    )
     if not count:
         raise LikewiseError(f'The rate "{entry.value}" is for none at all. Give it for one unit.')
     spelt = f"{per[2]} {unit}".strip() if per and per[2] else unit

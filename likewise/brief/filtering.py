@@ -4,6 +4,7 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from likewise.brief.brief import Brief
 from likewise.brief.dating import period_of, time_column
@@ -11,6 +12,7 @@ from likewise.brief.entries import Entry
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.library import Library
 from likewise.kb.names import folded
+from likewise.kb.read.typed import typed_number
 from likewise.kb.table import Attribute, Column, Table
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.case_base import CaseBase
@@ -21,7 +23,7 @@ from likewise.reasoner.question import Question
 from likewise.reasoner.retrieve.filters import During, Filter, Near, Same, Where, Within, relative
 from likewise.reasoner.similarity.place import MILE, coordinates_in
 
-_MEASURE = re.compile(r"(\d{1,9}(?:\.\d+)?|\.\d+)\s*([a-z]+)\.?", re.IGNORECASE)
+_MEASURE = re.compile(r"(\d{1,9}(?:[.,]\d+)*|\.\d+)\s*([a-z]+)\.?", re.IGNORECASE)
 _RELATION = re.compile(r"(!=|<>|<=|=<|>=|<|>)?\s*(.*)", re.DOTALL)
 _PROLOG = {None: "in", "!=": "not in", "<>": "not in", "<=": "=<", "=<": "=<", ">=": ">=", "<": "<", ">": ">"}
 _ORDERS = {"=<": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -73,6 +75,8 @@ def _where(opened: OpenLibrary, column: Column, relation: str, texts: list[str])
     """Several values that an attribute may have make one filter. A grade may be compared by its order."""
     attribute, is_a_list = column.attribute, relation in ("in", "not in")
     words = {"in": "is", "not in": "is not", "=<": "is at most", ">=": "is at least", "<": "is below", ">": "is above"}
+    if attribute.kind == "date":
+        words |= {"=<": "is no later than", ">=": "is no earlier than", "<": "is before", ">": "is after"}
     for own in [texts] if is_a_list else [[each] for each in texts]:
         name = atom(f"{attribute.name} {words[relation]} {' or '.join(own)}")
         if attribute.kind == "date":
@@ -114,7 +118,8 @@ def _labels(column: Column, text: str) -> list[str]:
 
 def _within(entry: Entry, brief: Brief, opened: OpenLibrary, quantity: Attribute) -> Filter:
     library, text, measure = opened.library, entry.value, _MEASURE.fullmatch(entry.value)
-    size, unit = (float(measure[1]), _unit(measure[2])) if measure else (0.0, "")
+    reach = partial(typed_number, "reach of --within", beside=quantity)
+    size, unit = (reach(measure[1]), _unit(measure[2])) if measure else (0.0, "")
     spelt = f"within {f'{measure[1]} {measure[2]}' if measure else text}"
     if not entry.name and unit in _KILOMETRES:
         table = library.authored.with_roles(library.table)
@@ -136,8 +141,8 @@ def _within(entry: Entry, brief: Brief, opened: OpenLibrary, quantity: Attribute
         raise LikewiseError(f"{attribute.name} is not a number or a date. To keep to its value, give --same.")
     if unit in _YEARS and (attribute.kind == "date" or not entry.name):
         return Within(spelt, attribute, round(size * _YEARS[unit] + _LEAP, 6))
-    if share := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?%", text) if attribute.unit != "%" else None:
-        return Within(spelt, attribute, float(share[1]) / 100, share=True)
+    if share := re.fullmatch(r"(\d{1,9}(?:[.,]\d+)?) ?%", text) if attribute.unit != "%" else None:
+        return Within(spelt, attribute, reach(share[1]) / 100, share=True)
     if attribute.kind == "date":
         raise LikewiseError(f'--within "{text}" is no length of time. Write it as 90days, 12months or 2years.')
     return Within(spelt, attribute, abs(size if unit in _YEARS else _number(opened, attribute, text)))

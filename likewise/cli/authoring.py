@@ -14,6 +14,7 @@ from likewise.kb.answers import as_rdflib
 from likewise.kb.authored import Authored, key
 from likewise.kb.blanks import restored_blanks
 from likewise.kb.dataset import RECORD_GRAPH
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.gather import gather
 from likewise.kb.levels import parse_levels
@@ -74,7 +75,7 @@ def check(
         say(wrapped(f"- {problem}"))
     for omission in logical.omissions:
         say(wrapped(omission))
-    say(f"{len(problems)} problem{'s' * (len(problems) > 1)} found." if problems else "No problem found.")
+    say(f"{counted(len(problems), 'problem')} found." if problems else "No problem found.")
     raise typer.Exit(1 if problems else 0)
 
 

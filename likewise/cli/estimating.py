@@ -29,7 +29,7 @@ from likewise.cli.options import (
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table, warn_of_reading
 from likewise.cli.sources import Source, pairs, with_source
 from likewise.cli.strategies import Anchor, Budget, Settings, Strategy, chosen
-from likewise.kb.display import decimals_for, shown, visible
+from likewise.kb.display import counted, decimals_for, shown, visible
 from likewise.kb.errors import LikewiseError
 from likewise.kb.outputs import together
 from likewise.kb.read.examples import EXAMPLES, example_named
@@ -44,7 +44,7 @@ from likewise.rolls import Roll, require_roll_files
 from likewise.warning import summarised
 
 Cost = Annotated[
-    float | None, typer.Option(metavar="COST", help="Give the best bid, if each unit off in this way costs this.")
+    str | None, typer.Option(metavar="COST", help="Give the best bid, if each unit off in this way costs this.")
 ]
 
 # Further columns in a table of estimates, each from a finding.
@@ -77,7 +77,7 @@ def estimate(
     group: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Cases that share this with the target never lend to it.")
     ] = None,
-    level: Level = 0.9,
+    level: Level = "0.9",
     analogs: Analogs = None,
     strategy: Strategy = "default",
     settings: Settings = None,
@@ -185,7 +185,7 @@ def _say_roll(roll: Roll, output: Path, as_json: bool) -> None:
     if as_json:
         counts = {"cases": len(values), "with_own_case": own, "with_warnings": warned}
         return say_json({"output": str(output), **counts, "warnings": list(roll.warnings)})
-    sentences = [f"Wrote {len(values):,} {'value' if len(values) == 1 else 'values'}, with analogs, to {output}."]
+    sentences = [f"Wrote {counted(len(values), 'value')}, with analogs, to {output}."]
     sentences += [f"The cases hold {own:,} of them, and none lent to itself."] * bool(own)
     sentences += [f"The column of warnings speaks of {warned:,}."] * bool(warned)
     say(wrapped(" ".join(sentences), indent=""))

@@ -23,7 +23,7 @@ from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_
 from likewise.cli.ratios import By, Confidence, PropertyType, Trim, say_study
 from likewise.cli.sources import Source, with_source
 from likewise.cli.strategies import NAMES, Anchor, Budget, Settings, chosen
-from likewise.kb.display import printable, shown
+from likewise.kb.display import counted, printable, shown
 from likewise.kb.write import write_text
 from likewise.reasoner.assess.auditing import SUSPECT
 from likewise.reasoner.assess.evaluation_result import compared, page
@@ -50,7 +50,7 @@ def evaluate(
     property_type: PropertyType = "residential",
     trim: Trim = None,
     confidence: Confidence = 0.9,
-    level: Level = 0.9,
+    level: Level = "0.9",
     analogs: Analogs = None,
     strategy: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help=f"One of {NAMES}. Give several, or all, to compare.")
@@ -116,12 +116,13 @@ def audit(
                 for at, row in enumerate(found.to_dict("records"))
             ]
         )
-    say(f"{found.suspect.sum():,} of {len(found):,} values lie over {SUSPECT:g} times as far out as their 90% range.")
+    lie, their = ("lies", "its") if (suspects := found.suspect.sum()) == 1 else ("lie", "their")
+    say(f"{suspects:,} of {counted(len(found), 'value')} {lie} over {SUSPECT:g} times as far out as {their} 90% range.")
     say_notes(found.attrs["warnings"], "Warning")
     for rank, row in enumerate(found[:top].to_dict("records"), 1):
         known = shown(row["estimate"].attribute, row["known"])
         is_exact = row["estimate"].low == row["estimate"].high != row["known"]
-        how_far = "the estimate leaves no room for that" if is_exact else f"{row['surprise']:.1f} times as far out"
+        how_far = "the estimate leaves no room for that" if is_exact else f"{row['surprise']:,.1f} times as far out"
         say(f"\n{'─' * WIDTH}\n" + wrapped(f"{rank}. {row['estimate'].label} has {known}: {how_far}."))
         say(row["estimate"].explain())
     return None

@@ -59,7 +59,7 @@ def fill(
             help="A .csv or .xlsx file; or RDF, such as .ttl, with provenance.",
         ),
     ] = None,
-    level: Level = 0.9,
+    level: Level = "0.9",
     analogs: Analogs = None,
     strategy: Strategy = "default",
     settings: Settings = None,
@@ -100,14 +100,19 @@ def fill(
                 _write(kb, source, filled, output)
             if save:
                 kb.save_filled(filled, level)
+        warned = [
+            summarised(
+                list(zip(map(kb.open_library(name).library.label_of_case, each.case), each.warnings, strict=True))
+            )
+            for name, frames in filled.items()
+            for each in frames.values()
+        ]
     counts = ", ".join(
         f"{len(found):,} of {name}" + f" in {library}" * (len(filled) > 1)
         for library, frames in filled.items()
         for name, found in frames.items()
         if len(found)
     )
-    each_found = (found for frames in filled.values() for found in frames.values())
-    warned = (summarised(list(zip(found.case, found.warnings, strict=True))) for found in each_found)
     warn(dict.fromkeys(chain(kb.imported.reading, *warned)))
     print(printable(f"Filled {counts}." if counts else "There were no gaps to fill."), file=sys.stderr)
 

@@ -8,7 +8,7 @@ import typer
 from likewise.cli.options import Html, Percent, Xlsx
 from likewise.cli.output import AsJson, say, say_json, say_table
 from likewise.cli.sources import Folder, Source
-from likewise.kb.display import number, printable
+from likewise.kb.display import printable, shown
 from likewise.kb.history import Entry
 from likewise.kb.outputs import together
 from likewise.reasoner.explain.text import wrapped
@@ -81,7 +81,9 @@ def reproduce(
         about = {name: getattr(found, name) for name in ("name", "change", "time", "release", "differences", "saved")}
         say_json(found.estimate.to_dict() | {"reproduction": {"same": found.is_same, **about}})
     else:
-        value, low, high = (number(found.saved[name]) for name in ("value", "low", "high"))
+        value, low, high = (
+            shown(found.estimate.attribute, found.saved[name], unit=False) for name in ("value", "low", "high")
+        )
         verdict = "is the same as" if found.is_same else f"differs in its {', '.join(found.differences)} from"
         releases = f" That was release {found.release}, and this is {release()}." * (found.release != release())
         title = f" (“{printable(found.estimate.title)}”)" if found.estimate.title else ""

@@ -19,10 +19,9 @@ from likewise.cli.sources import Source, pairs, with_source
 from likewise.describing import description
 from likewise.general_models import learn_models
 from likewise.kb.answers import as_turtle
-from likewise.kb.display import printable, shown
+from likewise.kb.display import counted, printable, shown, shown_cut, with_unit
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.library import Library
-from likewise.kb.names import shortened
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.read.files import File
 from likewise.kb.read.sources import naming
@@ -31,6 +30,7 @@ from likewise.kb.structure import spelt
 from likewise.kb.table import Attribute
 from likewise.kb.write import csv_text
 from likewise.queries import named_queries, question_of
+from likewise.readable import readable_rows
 from likewise.reasoner.carve.carving import Carved, Carving
 from likewise.reasoner.explain.text import wrapped
 from likewise.warning import EstimateWarning
@@ -64,8 +64,8 @@ def _under_headings(by_library: Mapping[str, _Shown]) -> Iterator[_Shown]:
 
 def _say_description(library: Library, credit: str) -> None:
     summary, attributes = description(library), [column.attribute for column in library.table]
-    parts = f" with {summary['parts']:,} parts" if summary["parts"] else ""
-    say(f"{summary['cases']:,} cases{parts}{credit}\n")
+    parts = f" with {counted(summary['parts'], 'part')}" if summary["parts"] else ""
+    say(f"{counted(summary['cases'], 'case')}{parts}{credit}\n")
     rows = [["Attribute", "Kind", "Known", "Unit", "Values"]]
     for attribute in attributes:
         read = summary["attributes"][attribute.name]
@@ -134,24 +134,24 @@ def _say_quantity(attribute: Attribute, partitions: list[Carved], carving: Carvi
     names = partitions[0].partition.names
     rows = [
         [
-            f"{attribute.name}{f' ({attribute.unit})' if attribute.unit else ''}",
+            with_unit(attribute, attribute.unit),
             *(names if len(names) == 3 else (names[0], "Medium", names[1])),
         ]
     ]
     for carved in sorted(partitions, key=lambda carved: -len(carved.context.rows))[:most]:
-        cuts = [shown(attribute, cut, unit=False) for cut in carved.partition.cuts]
+        cuts = [shown_cut(attribute, cut, unit=False) for cut in carved.partition.cuts]
         sizes = [f"({len(members):,})" for members in carved.members]
         medium = f"{cuts[0]} to {cuts[1]} {sizes[1]}" if len(cuts) == 2 else ""
         rows.append([f"  {carved.context.label}", f"< {cuts[0]} {sizes[0]}", medium, f"≥ {cuts[-1]} {sizes[-1]}"])
     say_table(rows)
     if len(partitions) > most:
-        say(f"  and {len(partitions) - most} more contexts; --quantity shows them all")
+        say(f"  and {counted(len(partitions) - most, 'more context')}; --quantity shows them all")
     qprops = carving.qprops_of(attribute)
     for rises, verb in ((True, "rises"), (False, "falls")):
         if found := [f"{each.influence.name}{each.qualifier} ({each.basis})" for each in qprops if each.rises == rises]:
             say(wrapped(f"  {verb} with {', '.join(found)}", "    "))
     for law in (each for each in carving.laws if each.quantity == attribute):
-        say(wrapped(f"  is {law}, in {law.evidence.agreeing:,} of {law.evidence.cases:,} cases", "    "))
+        say(wrapped(f"  is {law}, in {law.evidence.agreeing:,} of {counted(law.evidence.cases, 'case')}", "    "))
     for mark in carving.landmarks.get(attribute.iri, ()):
         gap = f"{shown(attribute, mark.low, unit=False)} and {shown(attribute, mark.high)}"
         say(wrapped(f"  landmark between {gap}: from {mark.below} to {mark.above}", "    "))
@@ -162,7 +162,7 @@ def _say_clusters(carving: Carving) -> None:
     say(f"Clusters: {len(carving.clusters)}. Landmarks: {sum(map(len, carving.landmarks.values()))}.")
     for cluster in carving.clusters[:_CLUSTERS_SHOWN]:
         facts = (f"{fact[0] if fact[1:] == ('?1',) else spelt(fact)} {share:.0%}" for fact, share in cluster.facts[:6])
-        say(wrapped(f"  {len(cluster.rows)} cases: {', '.join(facts)}", "    "))
+        say(wrapped(f"  {counted(len(cluster.rows), 'case')}: {', '.join(facts)}", "    "))
 
 
 def _carving_dict(carving: Carving, library: Library) -> dict[str, Any]:
@@ -238,13 +238,17 @@ def query(
     if is_update(sparql):
         with source.open(to_change=True).use_rules(rules) as kb, telling_warnings():
             before = kb.overrides()
-            say("Removed {:,} statements and added {:,}.".format(*kb.update(sparql, library=source.library)))
+            removed, added = kb.update(sparql, library=source.library)
+            say(f"Removed {counted(removed, 'statement')} and added {added:,}.")
             say_overrides(before, kb.overrides())
         return
     if "library" in (bindings := pairs(bind, "--bind")):
         raise LikewiseError("?library cannot be bound. To choose a library, give --library.")
     with source.open().use_rules(rules) as kb, telling_warnings():
         answer, prefixes = kb.query(sparql, library=source.library, **bindings), kb.prefixes
+        rows = (
+            readable_rows(kb, answer, source.library) if format == "table" and isinstance(answer, pd.DataFrame) else []
+        )
     if format == "turtle" and isinstance(answer, pd.DataFrame | bool):
         raise LikewiseError("Only CONSTRUCT and DESCRIBE give Turtle. Choose another --format.")
     if format in ("csv", "json") and not isinstance(answer, pd.DataFrame | bool):
@@ -260,15 +264,4 @@ def query(
     elif format == "json":
         print(json.dumps(answer.astype(object).where(answer.notna(), None).to_dict("records"), indent=2, default=str))
     else:
-        say_table(
-            [
-                list(answer.columns),
-                *([_short(cell, prefixes) for cell in row] for row in answer.itertuples(index=False)),
-            ]
-        )
-
-
-def _short(cell: Any, prefixes: dict[str, str]) -> str:
-    if pd.isna(cell):
-        return ""
-    return f"{cell:.15g}" if isinstance(cell, float) else shortened(str(cell), prefixes)
+        say_table([list(answer.columns), *rows])

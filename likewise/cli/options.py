@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 Quantity = Annotated[str, typer.Option(metavar="NAME", help="What to estimate.")]
-Level = Annotated[float, typer.Option(help="The share of true values that the range should hold.")]
+Level = Annotated[str, typer.Option(metavar="SHARE", help="How many true values the range should hold: 0.9 or 90%.")]
 Analogs = Annotated[
     int | None, typer.Option(metavar="N", help="How many analogs to use; by default 6, or 12 in a graph.")
 ]

@@ -1,6 +1,8 @@
 """The commands for saved estimates: `saved`, `outcome` and `delete-estimate`."""
 
+from collections import defaultdict
 from dataclasses import asdict
+from statistics import fmean
 from typing import Annotated
 
 import typer
@@ -8,7 +10,7 @@ import typer
 from likewise.cli.inspecting import telling_warnings
 from likewise.cli.output import AsJson, say, say_json, say_table
 from likewise.cli.sources import Folder, LibraryName, Source
-from likewise.kb.display import decimals_for, number, printable, shown, visible
+from likewise.kb.display import decimals_for, printable, shown, shown_error, visible
 from likewise.kb.errors import LikewiseError
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.explain.text import wrapped
@@ -67,11 +69,15 @@ def outcome(
         elif estimate is not None:
             case = kb.record_outcome(estimate, value, id, library=library, correct=correct)
             say(printable(f"Case {case} now has that value.") + "\n")
-        record = kb.track_record(library)
-    if "library" in record:
-        record["quantity"] = [f"{name} ({where})" for name, where in zip(record.quantity, record.library, strict=True)]
+        settled = defaultdict(list)
+        for each in (each for each in kb.saved_each(library) if each.outcome is not None):
+            attribute = kb.open_library(each.library).dataset.library.attribute_named(each.quantity)
+            where = f" ({each.library})" * (library is None and len(kb.libraries) > 1)
+            settled[attribute.label + where, attribute].append(each)
     rows = [["Quantity", "Outcomes", "Mean absolute error", "Mean error", "Within range"]]
-    for name, each in record.groupby("quantity"):
-        errors = (number(float(error)) for error in (each.error.abs().mean(), each.error.mean()))
-        rows.append([str(name), str(len(each)), *errors, f"{each.covered.mean():.0%}"])
-    say_table(rows if len(record) else [["No outcome has been recorded yet."]], right=(1, 2, 3, 4))
+    for (name, attribute), own in sorted(settled.items(), key=lambda pair: pair[0][0]):
+        errors = [each.value - (each.outcome or 0) for each in own]
+        decimals = decimals_for(usual := fmean(map(abs, errors))) + 1
+        sizes = (shown_error(attribute, size, decimals) for size in (usual, fmean(errors)))
+        rows.append([name, str(len(own)), *sizes, f"{fmean(bool(each.held) for each in own):.0%}"])
+    say_table(rows if settled else [["No outcome has been recorded yet."]], right=(1, 2, 3, 4))

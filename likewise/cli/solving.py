@@ -28,7 +28,7 @@ def solve(
         list[str] | None, typer.Option(metavar="A,B=R", help="How far two terms err together, from -1 to 1.")
     ] = None,
     what_if: WhatIf = None,
-    level: Level = 0.9,
+    level: Level = "0.9",
     rules: RulesFile = None,
     html: Html = None,
     xlsx: Xlsx = None,

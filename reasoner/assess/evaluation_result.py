@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from likewise.kb.display import decimals_for, shown_error, visible
+from likewise.kb.display import counted, decimals_for, shown_error, visible
 from likewise.kb.outputs import Inputs
 from likewise.kb.table import Attribute
 from likewise.kb.write import write_text
@@ -75,7 +75,7 @@ class Evaluation:
 
     @property
     def heading(self) -> str:
-        return f"{self.attribute.label}: {self.cases:,} cases held out in {self.folds}"
+        return f"{self.attribute.label}: {counted(self.cases, 'case')} held out in {self.folds}"
 
     @property
     def verdict(self) -> str:

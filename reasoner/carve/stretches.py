@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.kb.authored import key
-from likewise.kb.display import shown
+from likewise.kb.display import counted, shown, shown_cut
 from likewise.kb.levels import StatedLevel, parse_levels
 from likewise.kb.names import local_name
 from likewise.kb.table import Attribute, Column, Floats, Table
@@ -56,12 +56,16 @@ class Stretch(NamedTuple):
         """Say what it means for a quantity: for the one that is `estimated`, or else for one that is evidence."""
         lower, upper = (end if isfinite(end) else None for end in (self.lower, self.upper))
         ends = (("from", lower), ("below", upper))
-        span = " and ".join(f"{word} {shown(quantity, end)}" for word, end in ends if end is not None)
+        span = " and ".join(f"{word} {shown_cut(quantity, end)}" for word, end in ends if end is not None)
         text = f"{quantity.label} is stated to be {self.words}, which is {span}."
         figures = {"levels": self.words, "from": lower, "below": upper}
         if estimated:
             return Finding(f"level of {quantity.name}", text, figures)
-        source = f"the median of the {self.size:,} known values there" if self.size else "as no known value lies there"
+        source = (
+            f"the median of the {counted(self.size, 'known value')} there"
+            if self.size
+            else "as no known value lies there"
+        )
         text += f" It is taken as {shown(quantity, self.median)}, {source}, and the range allows for the others."
         return Finding(f"level of {quantity.name}", text, figures | {"taken_as": self.median})
 

@@ -12,6 +12,7 @@ from math import log2
 from numbers import Integral
 from pathlib import Path
 
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError, checked
 from likewise.kb.names import folded
 from likewise.kb.read.files import File
@@ -32,7 +33,7 @@ class Counts:
                 raise LikewiseError(f"{count!r:.40} is not a count. Give a whole number from 0 to 1e18.")
         if self.both > (fewer := min(self.first, self.second)):
             raise LikewiseError(
-                f"{self.both:,} documents cannot hold both words if {fewer:,} hold one of them. "
+                f"{counted(self.both, 'document')} cannot hold both words if {fewer:,} hold one of them. "
                 "Give the counts in the order first, second, both."
             )
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import kendalltau
 
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.classics.ratings import Groups, Ratings, movielens, read_ratings
@@ -102,7 +103,9 @@ def cross_validate(
 
 def _dealt(rows: int, folds: int, seed: int | None) -> Ints:
     if not (isinstance(folds, Integral) and 2 <= folds <= min(rows, MOST_FOLDS)):
-        raise LikewiseError(f"{rows:,} ratings cannot make {folds} folds. Give 2 to {min(rows, MOST_FOLDS)}.")
+        raise LikewiseError(
+            f"{counted(rows, 'rating')} cannot make {counted(folds, 'fold')}. Give 2 to {min(rows, MOST_FOLDS)}."
+        )
     if seed is None:
         return np.arange(rows) % folds
     return np.random.default_rng(checked("seed", seed, least=0, whole=True)).permutation(rows) % folds

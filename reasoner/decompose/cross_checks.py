@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from likewise.kb.display import number
+from likewise.kb.display import counted, number
 from likewise.reasoner.decompose.trials import Tried
 from likewise.reasoner.proof.findings import Finding
 from likewise.reasoner.proof.tree import Formula, Proof
@@ -46,7 +46,7 @@ class Checked(NamedTuple):
 
 def cross_checks(chosen: Checked, others: Sequence[Checked], slips: list[str]) -> Finding:
     record = (
-        f"errs by {_percent(error)} on {chosen.tried.cases:,} known cases"
+        f"errs by {_percent(error)} on {counted(chosen.tried.cases, 'known case')}"
         if (error := chosen.tried.error) is not None
         else ""
     )

@@ -59,6 +59,7 @@ class Prover:
             rule=_described(way),
             text=text,
             parts=parts,
+            attributes={name: each.quantity.attribute for (name, _), each in zip(names, way.goals, strict=True)},
             evaluate=evaluate,
             arithmetic=way.arithmetic,
             misses=misses,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from likewise.kb.display import visible
+from likewise.kb.display import in_a_list, visible
 from likewise.kb.table import Attribute
-from likewise.reasoner.explain.figures import cells_of, in_a_list
+from likewise.reasoner.explain.figures import cells_of
 from likewise.reasoner.explain.grid import Grid, rounded
 from likewise.reasoner.reuse.restating import calendar_of
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from likewise.kb.display import number, printable, shown
+from likewise.kb.display import counted, first_of, number, printable, shown
 from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures
 from likewise.reasoner.explain.risk import Risk
-from likewise.reasoner.proof.tree import Conclusion, Typed
+from likewise.reasoner.proof.tree import Conclusion, Formula, Typed
 from likewise.reasoner.proof.wording import name_of
 
 _BAR, _SHORTEST_BAR, _LONGEST_NAME = 25, 8, 24
@@ -31,13 +31,18 @@ class Branch(NamedTuple):
 def terms(estimate: Conclusion, depth: int = 0) -> Iterator[tuple[int, str]]:
     """Yield a sentence for each term of a formula, with its depth in the tree."""
     for name, part in estimate.parts.items():
-        yield depth, f"{name} is {term_in_words(part)}"
+        words = term_in_words(part) if isinstance(part, Conclusion) else f"known: {_known(estimate, name, part)}"
+        yield depth, f"{name} is {words}"
         yield from terms(part, depth + 1) if isinstance(part, Conclusion) else ()
 
 
-def term_in_words(part: float | Conclusion) -> str:
-    if not isinstance(part, Conclusion):
-        return f"known: {number(part)}"
+def _known(whole: Conclusion, name: str, value: float) -> str:
+    formula = whole.proof.steps[0]
+    attribute = formula.attributes.get(name) if isinstance(formula, Formula) else None
+    return shown(attribute, value) if attribute else number(value)
+
+
+def term_in_words(part: Conclusion) -> str:
     amount = Figures(part).amount
     if isinstance(proof := part.proof, Typed):
         if proof.low == proof.high:
@@ -54,7 +59,7 @@ def branches(estimate: Conclusion, known: Mapping[str, str], depth: int = 0) -> 
     """Yield a row for each term of a formula, and under it those of its parts. `known` spells the target's values."""
     for name, part in estimate.parts.items():
         if not isinstance(part, Conclusion):
-            yield Branch(depth, name, known.get(name) or number(part), "", "known")
+            yield Branch(depth, name, known.get(name) or _known(estimate, name, part), "", "known")
             continue
         figures, is_exact = Figures(part), part.low == part.high
         value = shown(part.attribute, part.value) if is_exact else figures.amount(part.value, True)
@@ -74,7 +79,7 @@ def _basis(part: Conclusion) -> str:
 
 def _leading_analogs(part: Conclusion, most: int) -> str:
     named = [f"{name_of(each.label)} {each.weight:.0%}" for each in part.analogs if each.case]
-    return (", ".join(named[:most]) or "all the known values") + f" and {len(named) - most} more" * (len(named) > most)
+    return first_of(named, most) or "all the known values"
 
 
 def remarks(risk: Risk) -> Iterator[str]:
@@ -87,7 +92,7 @@ def remarks(risk: Risk) -> Iterator[str]:
     if risk.is_uncertain and risk.formula.drivers:
         yield risk.budget
     if pairs := [f"{a} and {b} {size:.2f}{' (stated)' * stated}" for a, b, size, stated in risk.correlations]:
-        more = f"; and {len(pairs) - _MOST_PAIRS} more pairs" * (len(pairs) > _MOST_PAIRS)
+        more = f"; and {counted(len(pairs) - _MOST_PAIRS, 'more pair')}" * (len(pairs) > _MOST_PAIRS)
         yield f"Terms that err together are drawn together: {'; '.join(pairs[:_MOST_PAIRS])}{more}."
 
 

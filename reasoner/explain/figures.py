@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import fsum
 
-from likewise.kb.display import decimals_for, number, shown, visible
+from likewise.kb.display import DAYS_A_YEAR, decimals_for, has_cents, number, percentage, shown, visible
 from likewise.kb.table import Attribute, Cell
 from likewise.kb.terms import iso_date
 from likewise.reasoner.proof.analogs import BEYOND_ITS_BOUND, Adjustment, Analog, weighted_mean
 from likewise.reasoner.proof.tree import Bounded, Conclusion
-from likewise.reasoner.proof.wording import FAR
+from likewise.reasoner.proof.wording import FAR, of_each
 from likewise.reasoner.similarity.place import length_text, whereabouts
 
 SIDE_BY_SIDE = 6
@@ -102,14 +102,25 @@ class Figures:
     def effect(self, adjustment: Adjustment) -> str:
         effect = adjustment.effect
         if adjustment.amount:
-            return f"{adjustment.amount:+,.6g}"
+            return self._with_cents(f"{adjustment.amount:+,.6g}")
         if self.multiplies and not 1 / _LARGE_FACTOR < effect < _LARGE_FACTOR:
             return f"×{number(effect, decimals_for(effect) + 1)}"
         if self.multiplies:
             return percentage(effect - 1, signed=True)
+        if self._in_days:
+            return f"{effect * DAYS_A_YEAR:+z,.0f} d"
         years = " y" if self.estimate.attribute.kind == "date" else ""
         decimals = max(self.decimals, decimals_for(abs(effect)) - 2) if effect else 0
-        return f"{'-' if effect < 0 else '+'}{number(abs(effect), decimals)}{years}"
+        return self._with_cents(f"{'-' if effect < 0 else '+'}{number(abs(effect), decimals)}{years}")
+
+    def _with_cents(self, text: str) -> str:
+        return text + "0" * (has_cents(self.estimate.attribute) and text[-2:-1] == ".")
+
+    @cached_property
+    def _in_days(self) -> bool:
+        """Whether it is a date, and no adjustment of it comes to a year."""
+        effects = (each.effect for analog in self.estimate.analogs for each in analog.adjustments)
+        return self.estimate.attribute.kind == "date" and all(abs(effect) < 1 for effect in effects)
 
     def blended(self, analogs: Sequence[Analog]) -> tuple[float, str]:
         """Return the weight of some analogs, and their blend."""
@@ -177,32 +188,15 @@ class Figures:
                 holders[reason].append(name)
                 weights[reason] += analog.weight / rank
         return {
-            reason: "All" if len(holders[reason]) == len(self.listed) > 2 else ", ".join(dict.fromkeys(holders[reason]))
+            of_each(reason, len(holders[reason])) if holders[reason][1:] else reason: (
+                "All" if len(holders[reason]) == len(self.listed) > 2 else ", ".join(dict.fromkeys(holders[reason]))
+            )
             for reason in sorted(weights, key=weights.__getitem__, reverse=True)
         }
 
 
-def percentage(share: float, decimals: int = 1, signed: bool = False) -> str:
-    """Spell a share. One that would show as zero gets up to two more decimals, and zero has no sign.
-
-    >>> percentage(0.312), percentage(-0.0003, signed=True), percentage(-1e-9, signed=True)
-    ('31.2%', '-0.03%', '0.0%')
-    """
-    places = next((each for each in range(decimals, decimals + 3) if round(100 * share, each)), None)
-    return f"{0:.{decimals}%}" if places is None else f"{share:{'+' * signed},.{places}%}"
-
-
 def points(cost: float) -> str:
     return f"{cost:z.2f}"
-
-
-def in_a_list(names: Sequence[str]) -> str:
-    """Join names as a sentence does.
-
-    >>> in_a_list(["a", "b", "c"])
-    'a, b and c'
-    """
-    return " and ".join([", ".join(names[:-1]), names[-1]] if names[1:] else names)
 
 
 def sentence(text: str) -> str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.display import decimals_for, fixed, shown, with_cents
+from likewise.kb.display import DAYS_A_YEAR, decimals_for, fixed, percentage, shown, with_cents
 from likewise.kb.table import Attribute
 from likewise.kb.terms import iso_date
-from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures, adjustment_for, percentage
+from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures, adjustment_for
 from likewise.reasoner.proof.analogs import Adjustment, Analog
 
 # So many characters of figures fit across a printed page, beside the labels and the target.
@@ -20,7 +20,7 @@ _ACROSS = 72
 _FINER = 2
 _MOST_PLACES, _GREATEST = 9, 1e15
 # Dates that move by fewer years than this are adjusted in days.
-_DAYS_UP_TO, DAYS_A_YEAR = 5, 365.25
+_DAYS_UP_TO = 5
 
 
 class Step(NamedTuple):
@@ -144,7 +144,7 @@ class Grid:
         return self._quantity.kind == "date" and all(abs(step.after - step.before) < _DAYS_UP_TO for step in steps)
 
     def _period(self, years: float) -> str:
-        return f"{round(years * DAYS_A_YEAR):+,} d" if self.in_days else f"{years:+,.2f} y"
+        return f"{round(years * DAYS_A_YEAR):+,} d" if self.in_days else f"{years:+z,.2f} y"
 
     def known(self, analog: Analog) -> str:
         return (analog.censored or "") + self.value(analog.value) if self.is_own(analog) else self.figures.known(analog)

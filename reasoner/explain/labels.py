@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from likewise.kb.display import is_money
-from likewise.kb.names import words_in
+from likewise.kb.display import is_money, with_unit
 from likewise.kb.table import Attribute
 from likewise.reasoner.explain.figures import (
     Figures,
@@ -77,9 +76,7 @@ class Labels:
     @staticmethod
     def named(attribute: Attribute) -> str:
         """Return an attribute's name with its unit, unless the name or each of its values already has that."""
-        unit, label = None if is_money(attribute) else attribute.unit, attribute.label
-        is_said = not unit or label.endswith((")", "]")) or f" {words_in(unit)} " in f" {words_in(label)} "
-        return label if is_said else f"{label} ({unit})"
+        return with_unit(attribute, None if is_money(attribute) else attribute.unit)
 
     def notes_on(self, line: Adjustment) -> list[str]:
         """Return what else a line's size depends on, and the rules that set it."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import fields
 
-from likewise.kb.display import number, shown
-from likewise.reasoner.explain.figures import Figures, percentage
+from likewise.kb.display import number, percentage, shown
+from likewise.reasoner.explain.figures import Figures
 from likewise.reasoner.learn.strategy import Strategy
 from likewise.reasoner.proof.tree import Conclusion, Determined, Formula, Typed
 

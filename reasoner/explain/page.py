@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from likewise.kb.display import counted, decimals_for, number, shown, shown_error
+from likewise.kb.display import counted, decimals_for, in_a_list, number, percentage, shown, shown_error
 from likewise.reasoner.explain import figures, plots
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.grid import evenly
@@ -27,6 +27,8 @@ def templates(*folders: Path) -> Environment:
         "g": figures,
         "name_of": name_of,
         "counted": counted,
+        "in_a_list": in_a_list,
+        "percentage": percentage,
         "evenly": evenly,
         "shown": shown,
         "shown_error": shown_error,
@@ -34,7 +36,7 @@ def templates(*folders: Path) -> Environment:
         "decimals_for": decimals_for,
         "distribution": plots.distribution,
     }
-    environment.filters["percent"] = lambda share, style=".1%": format(share, style)
+    environment.filters["percent"] = lambda share, style=".1%": format(share, f"z{style}")
     return environment
 
 

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import PurePath
 from typing import ClassVar, NamedTuple
 
-from likewise.kb.display import printable, shown
+from likewise.kb.display import in_a_list, printable, shown
 from likewise.kb.graph import BACKWARD
 from likewise.kb.names import local_name
 from likewise.kb.origin import Origin
@@ -15,11 +15,7 @@ from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.explain import method
 from likewise.reasoner.explain.answer import Answer
-from likewise.reasoner.explain.figures import (
-    Figures,
-    in_a_list,
-    sentence,
-)
+from likewise.reasoner.explain.figures import Figures, sentence
 from likewise.reasoner.explain.timeline import index_name
 from likewise.reasoner.prolog.rules import FILTERS
 from likewise.reasoner.proof.tree import Formula

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.display import counted, decimals_for, is_like_a_year, is_money, number, shown
+from likewise.kb.display import DAYS_A_YEAR, counted, decimals_for, in_a_list, is_like_a_year, is_money, number, shown
 from likewise.kb.names import folded
 from likewise.kb.table import Attribute, Cell, Column, Floats, Table
 from likewise.reasoner.explain.charts import Chart, Frame, shortened
-from likewise.reasoner.explain.figures import adjustment_for, cell_text, cells_of, in_a_list
-from likewise.reasoner.explain.grid import DAYS_A_YEAR, Grid
+from likewise.reasoner.explain.figures import adjustment_for, cell_text, cells_of
+from likewise.reasoner.explain.grid import Grid
 from likewise.reasoner.explain.plots import Axis
 from likewise.reasoner.proof.analogs import Adjustment, Analog
 from likewise.reasoner.proof.circumstances import Circumstances

@@ -1,16 +1,12 @@
 """Why the analogs were chosen, with each reason given once."""
 
-import re
 from collections import defaultdict
 
 from likewise.reasoner.explain.figures import (
     Figures,
     sentence,
 )
-from likewise.reasoner.proof.wording import worded
-
-_OF_EACH = {"are": "is", "have": "has", "lie": "lies", "fall": "falls", "share": "has"}
-_BOTH = re.compile(rf"^(in .+? )?both ({'|'.join(_OF_EACH)})\b")
+from likewise.reasoner.proof.wording import of_each, worded
 
 
 def reasons(figures: Figures) -> list[tuple[str, str]]:
@@ -25,13 +21,9 @@ def reasons(figures: Figures) -> list[tuple[str, str]]:
             weights[reason] += analog.weight / rank
     everyone = max(3, len(figures.estimate.analogs))
     return [
-        ("All" if len(holders[each]) == everyone else ", ".join(holders[each]), _of_each(each, len(holders[each])))
+        (
+            "All" if len(holders[each]) == everyone else ", ".join(holders[each]),
+            sentence(of_each(each, len(holders[each]))),
+        )
         for each in sorted(weights, key=lambda reason: -weights[reason])
     ]
-
-
-def _of_each(reason: str, count: int) -> str:
-    """Word a reason, which speaks of the target and one analog, for so many analogs."""
-    each = "each" if count > 1 else "it"
-    text = _BOTH.sub(lambda found: f"like the target, {found[1] or ''}{each} {_OF_EACH[found[2]]}", reason)
-    return sentence(re.sub(r"^it\b", each, text))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from math import fsum
 
-from likewise.kb.display import counted, decimals_for, shown_error
+from likewise.kb.display import counted, decimals_for, in_a_list, percentage, shown_error
 from likewise.kb.table import Attribute
-from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures, in_a_list, percentage
+from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures
 from likewise.reasoner.explain.grid import Grid
 from likewise.reasoner.proof.analogs import Analog, weighted_mean
 from likewise.reasoner.proof.tree import Determined

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.display import counted, shown, visible
-from likewise.reasoner.explain.figures import Figures, in_a_list
+from likewise.kb.display import counted, first_of, in_a_list, shown, visible
+from likewise.reasoner.explain.figures import Figures
 from likewise.reasoner.explain.plots import Axis
 from likewise.reasoner.explain.s_curve import Place, SCurve, s_curve
 from likewise.reasoner.proof.scenario import Change, Scenario
@@ -172,8 +172,9 @@ class Risk:
             f"{each.name} from {_as_in_the_tree(each, each.before, False)} to {_as_in_the_tree(each, each.after)}"
             for each in new.moved[:_MOST_MOVED]
         ]
-        moved += [f"{len(new.moved) - _MOST_MOVED} more"] * (len(new.moved) > _MOST_MOVED)
-        following = f" Terms that err with that move too: {in_a_list(moved)}." if moved else ""
+        following = (
+            f" Terms that err with that move too: {first_of(moved, _MOST_MOVED, len(new.moved))}." if moved else ""
+        )
         return f"Suppose that {in_a_list(said)}.{following}"
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from likewise.kb.display import printable, shown
+from likewise.kb.display import counted, printable, shown
 from likewise.kb.terms import iso_date
 from likewise.reasoner.explain import breakdown
 from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures, adjustment_for, cells_of, cells_text
@@ -243,7 +243,7 @@ def _list(figures: Figures) -> Iterator[str]:
         rows += (("", "", *line, "", "", "") for line in more)
     if figures.unlisted:
         weight, value = figures.blended(figures.unlisted)
-        rows.append((f"{len(figures.unlisted)} others", "", "", "", value, "", f"{weight:.1%}"))
+        rows.append((f"{counted(len(figures.unlisted), 'other')}", "", "", "", value, "", f"{weight:.1%}"))
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     # Names and paths share what the figures leave, and go on in further rows where that is too little.
     room = WIDTH - sum(width + 1 for width in widths if width) + widths[0] + widths[2] - 1
@@ -259,7 +259,10 @@ def _list(figures: Figures) -> Iterator[str]:
 
 
 def _broken(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, width) or [""]
+    """Break a name between its words, or a path after one of its steps."""
+    if len(text) <= width:
+        return [text]
+    return [line.replace("/ ", "/") for line in textwrap.wrap(text.replace("/", "/ "), width)]
 
 
 def _result(figures: Figures, with_costs: bool) -> Iterator[str]:

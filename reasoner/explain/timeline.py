@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.kb.display import counted, decimals_for, number
+from likewise.kb.display import counted, decimals_for, number, percentage
 from likewise.kb.table import Floats
 from likewise.reasoner.explain.charts import Chart, Frame
-from likewise.reasoner.explain.figures import adjustment_for, percentage
+from likewise.reasoner.explain.figures import adjustment_for
 from likewise.reasoner.explain.grid import Grid
 from likewise.reasoner.explain.plots import Axis
 from likewise.reasoner.explain.rates import Rate, index_level, rate_of

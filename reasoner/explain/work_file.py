@@ -4,14 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from likewise.kb.display import counted
+from likewise.kb.display import counted, in_a_list
 from likewise.reasoner.explain import method
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.area_map import AreaMap, map_of
 from likewise.reasoner.explain.bracketing import Bracket, brackets, verdict
 from likewise.reasoner.explain.breakdown import Branch, branches
 from likewise.reasoner.explain.captions import Captions
-from likewise.reasoner.explain.figures import Figures, in_a_list
+from likewise.reasoner.explain.figures import Figures
 from likewise.reasoner.explain.grid import Grid
 from likewise.reasoner.explain.labels import Labels
 from likewise.reasoner.explain.particulars import Particulars
@@ -160,12 +160,16 @@ class WorkFile:
     def reconciliation(self) -> dict[str, str]:
         return reconciliation(self.grid)
 
+    def label_of(self, thing: str) -> str:
+        """Return what to call a refused case, or a thing in a mapping."""
+        return blend.labels.get(thing, thing) if (blend := self.estimate.blend) else thing
+
     @property
     def refused(self) -> dict[str, str]:
         """For each reason, the nearby cases that it kept out."""
         cases = defaultdict[str, list[str]](list)
         for case, why in self.estimate.refused.items():
-            cases[why].append(name_of(case))
+            cases[why].append(name_of(self.label_of(case)))
         return {why: ", ".join(own) for why, own in cases.items()}
 
     @property

@@ -104,6 +104,8 @@ class Blend(Proof):
     ----------
     refusals : mapping
         For each case that was retrieved but may not be an analog, why not.
+    labels : mapping
+        What those cases, and the things in the analogs' mappings, are called.
     far : bool
         Whether even the best analogs are further from the target than those of nearly any known case.
     outcomes, residuals : optional
@@ -119,6 +121,7 @@ class Blend(Proof):
     accuracy: Accuracy
     errors: ErrorShape = field(compare=False)
     distribution: Distribution = field(compare=False)
+    labels: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     curves: LineCurves | None = field(default=None, compare=False, repr=False)
     places: Callable[[], Floats | None] | None = field(default=None, compare=False, repr=False)
     outcomes: Callable[[], Floats] | None = field(default=None, compare=False, repr=False)
@@ -174,6 +177,8 @@ class Formula(Proof):
         Unless a rule gave it, what is worked out: its parts are t0, t1…, with the factors that convert their units.
     misses : Misses, optional
         Where it is a law that the known cases do not bear out exactly, by how much.
+    attributes : mapping
+        What each part is a value of, where a law says so.
     """
 
     rule: str
@@ -186,6 +191,7 @@ class Formula(Proof):
     at_likely_values: float | None = None
     arithmetic: str | None = None
     is_typed: bool = False
+    attributes: Mapping[str, Attribute] = field(default_factory=dict, compare=False, repr=False)
     misses: Misses | None = field(default=None, compare=False, repr=False)
 
     def spread(self, level: float) -> Spread:

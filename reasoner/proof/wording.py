@@ -3,10 +3,11 @@
 Each function words the term of its own name, and takes that term's arguments.
 """
 
+import re
 from collections.abc import Callable
 from math import expm1
 
-from likewise.kb.display import decimals_for, number, shown
+from likewise.kb.display import counted, decimals_for, first_of, in_a_list, number, percentage, shown
 from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.similarity.place import whereabouts
@@ -23,6 +24,11 @@ _SET_ASIDE = {
 }
 _IF_UNKNOWN = "If that would not be known in advance, leave it out with --ignore."
 
+_OF_EACH = {"are": "is", "have": "has", "lie": "lies", "fall": "falls", "share": "has"}
+_BOTH = re.compile(rf"^(in .+? )?both ({'|'.join(_OF_EACH)})\b")
+# A relation such as hasCity or isCapitalOf brings its own verb.
+_VERBAL = re.compile(r"(has|had|is|was)[A-Z _]")
+
 _WORDINGS: dict[str, Callable[..., str]] = {}
 
 
@@ -33,6 +39,17 @@ def worded(term: Term) -> str:
     'both have town Ames, and price depends on town'
     """
     return _WORDINGS[term.name](*term.arguments)
+
+
+def of_each(reason: str, count: int) -> str:
+    """Word a reason, which speaks of the target and one analog, for so many analogs.
+
+    >>> of_each("both are High in area", 5)
+    'like the target, each is High in area'
+    """
+    each = "each" if count > 1 else "it"
+    text = _BOTH.sub(lambda found: f"like the target, {found[1] or ''}{each} {_OF_EACH[found[2]]}", reason)
+    return re.sub(r"^it\b", each, text)
 
 
 def name_of(label: str) -> str:
@@ -106,20 +123,21 @@ def _determines(determinant: Attribute, value: Cell, quantity: Attribute) -> str
 
 @_words
 def _always_zero(attribute: Attribute, value: Cell, quantity: Attribute, count: int) -> str:
-    return (
-        f"both have {attribute.label} {shown(attribute, value)}, and all {count:,} such cases have {quantity.label} 0"
-    )
+    such = "the one such case has" if count == 1 else f"all {count:,} such cases have"
+    return f"both have {attribute.label} {shown(attribute, value)}, and {such} {quantity.label} 0"
 
 
 @_words
 def _linked(path: list[Term], reached: int, uses: float, error: float, quantity: str) -> str:
     middle = f" (it is the middle one of {reached} such)" * (reached > 1)
-    record = f"on {uses:.0f} known cases, this path erred in {quantity} {error:.0%} as much as guessing"
+    record = f"on {counted(round(uses), 'known case')}, this path erred in {quantity} {error:.0%} as much as guessing"
     return f"{_path(path)}{middle}; {record}"
 
 
 def _path(path: list[Term]) -> str:
     match [(step.name, *step.arguments) for step in path]:
+        case [(_, relation)] if _VERBAL.match(relation):
+            return _link(path[0], "the target", "this case")
         case [("forward", relation)]:
             return f"it is the target's {relation}"
         case [("backward", relation)]:
@@ -127,7 +145,11 @@ def _path(path: list[Term]) -> str:
         case [("forward", relation), (_, hub), ("backward", back)] if back == relation:
             return f"both have {relation} {hub}"
         case [("backward", relation), (_, hub), ("forward", back)] if back == relation:
-            return f"both are {relation} of {hub}"
+            return (
+                f"{hub} {relation} this case and the target"
+                if _VERBAL.match(relation)
+                else f"both are {relation} of {hub}"
+            )
         case [_, (_, hub), _]:
             return f"{_link(path[0], 'the target', hub)}, and {_link(path[2], hub, 'this case')}"
     return "it is another quantity of the target itself"
@@ -135,7 +157,7 @@ def _path(path: list[Term]) -> str:
 
 def _link(step: Term, start: str, end: str) -> str:
     subject, value = (start, end) if step.name == "forward" else (end, start)
-    return f"{subject} has {step.arguments[0]} {value}"
+    return f"{subject} {'has ' * (not _VERBAL.match(step.arguments[0]))}{step.arguments[0]} {value}"
 
 
 @_words
@@ -170,7 +192,7 @@ def _among_value(attribute: Attribute, value: Cell) -> str:
 def _by_words(words: list[tuple[str, float]], multiplying: bool) -> str:
     def worth(effect: float) -> str:
         return (
-            f"{expm1(effect):+.1%}"
+            percentage(expm1(effect), signed=True)
             if multiplying
             else f"{'+' * (effect > 0)}{number(effect, decimals_for(abs(effect)))}"
         )
@@ -180,8 +202,7 @@ def _by_words(words: list[tuple[str, float]], multiplying: bool) -> str:
 
 @_words
 def _by_calendar(parts: list[str], day: str) -> str:
-    listed = " and ".join([", ".join(parts[:-1]), parts[-1]] if parts[1:] else parts)
-    return f"counting {listed}{f' (the target: {day})' if day else ''}"
+    return f"counting {in_a_list(parts)}{f' (the target: {day})' if day else ''}"
 
 
 @_words
@@ -318,8 +339,9 @@ def _unseen_name(attribute: Attribute, value: str, near: str | None) -> str:
 
 @_words
 def _too_few_for_level(count: int, level: float, supported: float) -> str:
+    they = "it supports" if count == 1 else "they support"
     most = number(100 * supported, 1 if count < 100 else 2)
-    return f"{count} cases cannot support a {100 * level:g}% range; they support {most}% at most."
+    return f"{counted(count, 'case')} cannot support a {100 * level:g}% range; {they} {most}% at most."
 
 
 @_words
@@ -337,13 +359,13 @@ def _set_aside(quantity: Attribute, kind: str, count: int, first: list[tuple[str
 
 @_words
 def _copies_hidden(labels: list[str]) -> str:
-    listed = ", ".join(map(name_of, labels[:5])) + f" and {len(labels) - 5:,} more" * (len(labels) > 5)
+    listed = some_of(labels, 5)
     return f"The same case seems to be recorded again, as {listed}. That was hidden too; --keep copies prevents it."
 
 
 @_words
 def _copies_together(rows: int, cases: int, first: list[str]) -> str:
-    found = f"{rows:,} rows seem to be copies or close variants of only {cases:,} case{'s' * (cases > 1)}"
+    found = f"{rows:,} rows seem to be copies or close variants of only {counted(cases, 'case')}"
     done = "The rows of each were kept in one fold, and count once. If they are distinct, give --keep copies."
     return f"{found}, such as {' and '.join(map(name_of, first))}. {done}"
 
@@ -450,8 +472,8 @@ def _law_taken_as_exact() -> str:
     return "The range has no width because too few known cases can test the law, and it is taken as exact."
 
 
-def some_of(cases: list[str]) -> str:
-    return ", ".join(map(name_of, cases[:3])) + f" and {len(cases) - 3} more" * (len(cases) > 3)
+def some_of(cases: list[str], most: int = 3) -> str:
+    return first_of(list(map(name_of, cases[:most])), most, len(cases))
 
 
 @_words

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from likewise.kb.display import shown
+from likewise.kb.display import shown_cut
 from likewise.kb.names import folded
 from likewise.kb.structure import Vocabulary
 from likewise.kb.table import Cell, Column, Floats, Ints, Mask, Table
@@ -244,7 +244,7 @@ def _stretches(levels: Levels) -> Iterator[str]:
     """Name the ranges between an attribute's landmarks."""
     marks = levels.landmarks
     values = [
-        shown(levels.attribute, float(f"{mark.value:.4g}" if mark.value < 1000 else mark.value)) for mark in marks
+        shown_cut(levels.attribute, float(f"{mark.value:.4g}" if mark.value < 1000 else mark.value)) for mark in marks
     ]
     if marks:
         yield f"below the landmark {values[0]} ({marks[0].below})"

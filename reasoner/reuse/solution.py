@@ -90,6 +90,7 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term], sc
     }
     points = (each for each in known.overrides if each.kind == "point" and key(each.influence or "") in ruled)
     own += tuple(Term("rule_displaces", ruled[key(each.influence or "")], each.name) for each in points)
+    mapped = (thing for analog in analogs for pair in analog.mapping for thing in pair)
     first = (*adaptation.cautions, *own) if alone else (*own, *adaptation.cautions)
     return Blend(
         value=value,
@@ -99,6 +100,7 @@ def reuse(probe: Probe, adaptation: Adaptation, refusals: Mapping[str, Term], sc
         scale=known.scale.name,
         analogs=tuple(analogs),
         refusals=refusals,
+        labels={case: probe.library.label_of_case(case) for case in (*refusals, *mapped)},
         far=adaptation.far and not alone,
         rules=(*probe.screen.fired, *rules),
         cautions=(*first, *record.calibration.cautions(probe.level), *probe.cautions),

@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import inf
 
 from likewise.kb.authored import key
-from likewise.kb.display import number
+from likewise.kb.display import shown
 from likewise.kb.errors import LikewiseError
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.prolog.ruling import Ruling
@@ -33,9 +33,8 @@ def _check_limits(cases: CaseBase, question: Question, ruling: Ruling, proof: Pr
     least, most = cases.library.authored.limits.get(key(question.quantity.iri), (-inf, inf))
     if not least <= proof.value <= most:
         name, value, limit = question.quantity.name, proof.value, least if proof.value < least else most
-        raise ruling.rules.error(
-            0, f"the rules make {name} {number(value)}, beyond its stated limit of {number(limit)}."
-        )
+        made, stated = (shown(question.quantity, each) for each in (value, limit))
+        raise ruling.rules.error(0, f"the rules make {name} {made}, beyond its stated limit of {stated}.")
 
 
 def bounded(ruling: Ruling, proof: Proof) -> Proof:

@@ -186,7 +186,7 @@ def test_arff_by_wekas_rules(saved):
     ("text", "message"),
     [
         ("@attribute bag relational\n@data\n1\n", 'row 1: "bag" has the type relational'),
-        ("@attribute a real\n@attribute b real\n@data\n1,2\n3\n", "row 5 has 1 values, not 2"),
+        ("@attribute a real\n@attribute b real\n@data\n1,2\n3\n", "row 5 has 1 value, not 2"),
         ("@attribute a real\n@data\n{4 1}\n", "row 3 is sparse"),
         ("@attribute a real\n", "no end"),
         ("a,b\n1,2\n", "row 1: its ARFF header"),

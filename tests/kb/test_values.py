@@ -108,8 +108,9 @@ def test_given_values_convert_to_the_columns_unit(sales):
 def test_a_given_number_is_not_guessed_against_decimal_commas(saved):
     kb = KnowledgeBase().load(saved("area;price\n120,5;250000\n1.080,25;180000\n95;199500\n60;99000\n70;101000\n"))
     assert kb.estimate("price", {"area": "100,5"}).value == kb.estimate("price", {"area": 100.5}).value
+    assert kb.estimate("price", {"area": "1.080"}).target == {"area": 1080}
     with pytest.raises(LikewiseError, match="--decimal"):
-        kb.estimate("price", {"area": "1.080"})
+        kb.estimate("price", {"area": "80.125"})
 
 
 def test_flags_correct_the_reading():

@@ -69,7 +69,7 @@ def test_hiding_a_value_hides_its_copies(deeds):
     kb = KnowledgeBase().load(deeds)
     result = kb.estimate("price", case=7)
     assert result.known not in [analog.value for analog in result.analogs]
-    assert "recorded again, as case 47, case 87" in " ".join(result.warnings)
+    assert "recorded again, as case 47 and case 87" in " ".join(result.warnings)
     assert "records the same case" in kb.why_not(result, 47)
     assert (kb.audit("price").surprise > 0.05).mean() > 0.8
 

@@ -152,7 +152,7 @@ def test_a_partitioners_levels_outlast_the_process(sales, tmp_path):
     with KnowledgeBase(tmp_path / "kb") as kb:
         estimate = kb.estimate("price", {"area": "High"})
         assert estimate.figures["level of area"]["from"] == cuts[1]
-        assert "both are High in area" in kb.estimate("price", {"area": cuts[1] + 5}).explain()
+        assert "each is High in area" in kb.estimate("price", {"area": cuts[1] + 5}).explain()
         assert [list(each.partition.cuts) for each in kb.carve().partitions if each.quantity.name == "area"].count(cuts)
 
 

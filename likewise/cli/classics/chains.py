@@ -6,6 +6,7 @@ import typer
 
 from likewise.cli.classics.arguments import Decimal, Encoding, Id, Ignore, Seed, Sheet, numbers
 from likewise.cli.output import AsJson, say, say_json, say_table
+from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.options import ReadOptions
 from likewise.reasoner.explain.text import wrapped
@@ -74,7 +75,7 @@ def iterated(
         return
     shown = sorted({at for at in (0, 1, 2, 5, 10, 20, 50, 100, 1000) if at < generations} | {generations})
     what = "The hypothesis's mean and sd" if normal else "The chance of each hypothesis"
-    say(wrapped(f"{what} by generation: exact, and in brackets over {chains:,} simulated chains."))
+    say(wrapped(f"{what} by generation: exact, and in brackets over {counted(chains, 'simulated chain')}."))
     for learner, (exact, simulated, limit) in courses.items():
         say(f"\nLearners who {_LEARNERS[learner]}")
         rows = [

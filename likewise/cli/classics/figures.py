@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from likewise.cli.output import AsJson, say, say_json
+from likewise.kb.display import in_a_list
 from likewise.reasoner.explain.text import wrapped
 
 
@@ -32,7 +33,7 @@ def evans(
         case (winner,):
             say(wrapped(f"A is to B as C is to candidate {winner}."))
         case winners:
-            say(wrapped(f"Candidates {', '.join(winners[:-1])} and {winners[-1]} tie."))
+            say(wrapped(f"Candidates {in_a_list(winners)} tie."))
     for each in solution.candidates:
         if each.score is None:
             say("\n" + wrapped(f"Candidate {each.name} is rejected: it keeps, removes or adds a different number."))

@@ -6,7 +6,7 @@ import typer
 
 from likewise.cli.classics.arguments import Decimal, Encoding, Seed, Sheet
 from likewise.cli.output import AsJson, progress, say, say_json, say_table
-from likewise.kb.display import number
+from likewise.kb.display import counted, number
 from likewise.kb.errors import LikewiseError
 from likewise.kb.read.options import ReadOptions
 from likewise.reasoner.explain.text import wrapped
@@ -51,8 +51,10 @@ def recommend(
     settings, options = Settings(k, nearest, star), ReadOptions(sheet=sheet, encoding=encoding, decimal=decimal)
     ratings = movielens() if table is None else read_ratings(table, columns.split(",") if columns else (), options)
     source, (low, high) = table or MOVIELENS_CREDIT, ratings.scale
-    sizes = f"{len(ratings.value):,} ratings from {number(low)} to {number(high)}"
-    about = wrapped(f"{source}: {sizes}, by {len(ratings.users):,} users of {len(ratings.items):,} items.")
+    sizes = f"{counted(len(ratings.value), 'rating')} from {number(low)} to {number(high)}"
+    about = wrapped(
+        f"{source}: {sizes}, by {counted(len(ratings.users), 'user')} of {counted(len(ratings.items), 'item')}."
+    )
     if user is not None and item is not None:
         found = predict(ratings, user, item, method or (), settings)
         if as_json:

@@ -7,6 +7,7 @@ import typer
 
 from likewise.cli.classics.arguments import Seed
 from likewise.cli.output import AsJson, progress, say, say_json, say_table
+from likewise.kb.display import counted
 from likewise.reasoner.explain.text import wrapped
 
 Initial = Annotated[str, typer.Argument(help="A string of letters, such as abc.")]
@@ -83,7 +84,9 @@ def copycat(
     for run in (each.coolest for each in answers if each.answer is not None):
         say(
             "\n"
-            + wrapped(f"Coolest run for {run.answer}: temperature {run.temperature:.0f}, {run.codelets:,} codelets")
+            + wrapped(
+                f"Coolest run for {run.answer}: temperature {run.temperature:.0f}, {counted(run.codelets, 'codelet')}"
+            )
         )
         told = {"Rule:": run.rule, "Slippages:": "; ".join(run.slippages) or "none", "Translated:": run.translated_rule}
         for heading, text in told.items():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from likewise.kb.display import counted
 from likewise.kb.origin import Origin
 from likewise.kb.table import Attribute, Floats
 from likewise.reasoner.assess.overruns.uplifts import Uplift, cases_needed, uplift
@@ -99,7 +100,8 @@ class ReferenceClass:
         """What to know before relying on the uplift, as sentences."""
         ends = {"high": self.uplift.high, "low": self.uplift.low}
         return *self.notes, *(
-            f"With {len(self.cases)} cases, nothing shows how {side} the true uplift may be. Widen the class."
+            f"With {counted(len(self.cases), 'case')}, nothing shows how {side} the true uplift may be. "
+            "Widen the class."
             for side, end in ends.items()
             if end is None
         )

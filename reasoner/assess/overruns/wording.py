@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from likewise.kb.display import counted, decimals_for, shown
+from likewise.kb.display import counted, decimals_for, in_a_list, percentage, shown
 from likewise.reasoner.assess.overruns.reference_class import ReferenceClass
 from likewise.reasoner.assess.overruns.uplifts import Uplift
 from likewise.reasoner.explain.breakdown import aligned
-from likewise.reasoner.explain.figures import in_a_list, percentage
 from likewise.reasoner.explain.text import wrapped
 from likewise.reasoner.proof.wording import name_of
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from likewise.reasoner.explain.figures import cells_of, percentage
+from likewise.kb.display import percentage
+from likewise.reasoner.explain.figures import cells_of
 from likewise.reasoner.explain.grid import Step, evenly
 from likewise.reasoner.explain.workbook.sheets import HEAD, PERCENT, SET, SOFT, TOTAL, Entry, Live, Sheet, signed
 from likewise.reasoner.explain.workbook.values import entry_of

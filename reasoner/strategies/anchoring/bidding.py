@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from likewise.kb.display import decimals_for, number
+from likewise.kb.display import counted, decimals_for, number
 from likewise.kb.errors import checked
+from likewise.kb.read.typed import typed_number
 from likewise.kb.table import Floats
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.explain.figures import Figures
@@ -58,10 +59,12 @@ class Bid:
             return number(size, decimals_for(self.cost))
 
         return (
-            f"Best bid: {amount(self.value, True)}, if each unit too high costs {self.too_high:g} and each unit too "
-            f"low {self.too_low:g}. The truth is below it with a chance of {100 * self.share:.4g}%. Its expected cost "
-            f"is {cost(self.cost)}, against {cost(self.cost_of_estimate)} for the estimate. With {self.samples} "
-            f"imagined outcomes, weighted by their cost, people would put that cost at "
+            f"Best bid: {amount(self.value, True)}, "
+            f"if each unit too high costs {number(self.too_high)} and each unit too "
+            f"low {number(self.too_low)}. The truth is below it with a chance of {100 * self.share:.4g}%. "
+            "Its expected cost "
+            f"is {cost(self.cost)}, against {cost(self.cost_of_estimate)} for the estimate. With "
+            f"{counted(self.samples, 'imagined outcome')}, weighted by their cost, people would put that cost at "
             f"{cost(self.weighted.imagined_cost)}, bid {amount(self.weighted.bid, True)} on average, and pay "
             f"{cost(self.weighted.cost)}; with plain samples they would bid {amount(self.plain.bid, True)}, and pay "
             f"{cost(self.plain.cost)}."
@@ -79,21 +82,19 @@ class Bid:
         return Finding("bid", self.explain(), self.to_dict())
 
 
-def best_bid(estimate: Estimate, too_high: float = 1, too_low: float = 1, samples: int = SAMPLES) -> Bid:
+def best_bid(estimate: Estimate, too_high: float | str = 1, too_low: float | str = 1, samples: int = SAMPLES) -> Bid:
     """Return the bid with the least expected cost, when erring high and erring low do not cost the same.
 
     Parameters
     ----------
     estimate : Estimate
         The estimate of the true value.
-    too_high, too_low : float
-        The cost of each unit by which the bid is above the true value, and below it.
+    too_high, too_low : float or str
+        The cost of each unit by which the bid is above the true value, and below it. It may be typed, as in `$1,000`.
     samples : int
         How many outcomes the simulated people imagine; see docs/strategies.md.
     """
-    too_high, too_low = (
-        checked(f"cost of guessing too {way}", cost, 1e-6, 1e9) for way, cost in (("high", too_high), ("low", too_low))
-    )
+    too_high, too_low = _cost("high", too_high, estimate), _cost("low", too_low, estimate)
     samples, estimate = (
         checked("number of samples", samples, 1, _MOST_SAMPLES, whole=True),
         estimate.unbiased or estimate,
@@ -123,7 +124,14 @@ def best_bid(estimate: Estimate, too_high: float = 1, too_low: float = 1, sample
     return Bid(float(best[0]), too_high, too_low, share, cost, own, samples, few(False), few(True), estimate)
 
 
-def with_bid(estimate: Estimate, too_high: float | None, too_low: float | None, samples: int = SAMPLES) -> Estimate:
+def _cost(way: str, said: float | str, estimate: Estimate) -> float:
+    name = f"cost of guessing too {way}"
+    return float(checked(name, typed_number(name, said, estimate.attribute), 1e-6, 1e9))
+
+
+def with_bid(
+    estimate: Estimate, too_high: float | str | None, too_low: float | str | None, samples: int = SAMPLES
+) -> Estimate:
     """Add the best bid to an estimate's findings, if either cost is given. The other is then 1."""
     if too_high is None and too_low is None:
         return estimate

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from likewise.kb.display import shown
+from likewise.kb.display import counted, shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Table
 from likewise.reasoner.batch.batch import Batch, Predictions
@@ -82,7 +82,7 @@ class Anchoring(Strategy):
             source = f", as for {name_of(handy.label)}," if self.anchor is None and handy else ""
             text = (
                 f"This predicts a person's answer; the unanchored estimate is {amount(conclusion.value, True)}. "
-                f"Starting from {shown(conclusion.attribute, anchor)}{source} and adjusting {steps} times, "
+                f"Starting from {shown(conclusion.attribute, anchor)}{source} and adjusting {counted(steps, 'time')}, "
                 f"people stay {pull:.0%} of the way toward the anchor, and {100 * conclusion.level:g}% of them answer "
                 f"from {amount(low)} to {amount(high, True)}."
             )
