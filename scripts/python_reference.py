@@ -23,7 +23,20 @@ that is given a long job's items and their number, and yields the items as it re
 """
 # The page starts with these, and goes on with the other public names in alphabetical order.
 FIRST = [likewise.KnowledgeBase, likewise.Estimate, Analog, Adjustment, Evaluation]
-RETURNED = {"Adjustment", "Analog", "Estimate", "Evaluation", "Forecast", "Match", "RatioStudy", "Roll", "WhatIf"}
+RETURNED = {
+    *[
+        "Adjustment",
+        "Analog",
+        "Estimate",
+        "Evaluation",
+        "Forecast",
+        "Match",
+        "RatioStudy",
+        "Roll",
+        "SavedEstimate",
+        "WhatIf",
+    ]
+}
 # Members that only Likewise's own modules use.
 INTERNAL = {
     "KnowledgeBase": """as_it_stands carve_if_stale case_base change check_rules derived_library estimated_with

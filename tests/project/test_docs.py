@@ -16,106 +16,47 @@ In what is printed, `...` stands for anything that is left out, and any run of s
 An example must show more than `...`. Doctest takes a first line of `...` for more code, so show the first line there.
 Round figures, or cut them as in `0.9132...`, because the last digits of a float differ between processors.
 
-A failure shows all that was printed. To try one page: `pytest tests/project/test_docs.py -k tutorial`.
+A failure shows all that was printed. To try one page: `pytest tests/project/test_docs.py -k tutorial`. After a
+change to the method, run that with `RENEW=1` to write the new figures into the pages, and read the text around them.
+
+Learning magnifies rounding, so on another kind of processor an estimate may differ by a few percent. There, a page
+whose output differs is skipped. To make yours the processor that counts, put the digest that the skip names in
+`ROUNDING`, and renew.
 """
 
 import doctest
 import importlib
+import os
 import pkgutil
 import re
 import runpy
-import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
+from manual_examples import BLOCK, Mismatch, faults_of_page, rounding
 
 import likewise as package
-from likewise import KnowledgeBase
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# What `rounding` gave where the pages' figures were printed.
+ROUNDING = "8cf58b7e254b"
 CONTRIBUTING = ROOT / "CONTRIBUTING.md"
 GENERATED = {"docs/vocabulary.md": "scripts/vocabulary.py", "docs/python.md": "scripts/python_reference.py"}
 # The reference's examples are those of the docstrings, which are run where they stand.
 WITH_EXAMPLES = [page for page in PAGES if "```" in page.read_text() and page.name != "python.md"]
-BLOCK = re.compile(r"(?ms)^```(\w+)(?: file=(\S+))?\n(.*?)^```")
-COMMAND = re.compile(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)")
-LONG_FIGURE = re.compile(r"\d\.\d{10}")
-LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-def faults_of_shown(example, shown):
-    if shown.strip() and not re.search(r"\w", shown):
-        yield f"{example}\nshows nothing of what it prints."
-    if LONG_FIGURE.search(shown):
-        yield f"{example}\nshows a figure whose last digits may differ between processors."
-
-
-def faults_of_console(text, likewise):
-    if not text.startswith("$ "):
-        yield f"{text}\ndoes not begin with a command."
-    for command, shown in COMMAND.findall(text):
-        program, *arguments = shlex.split(command.replace("\\\n", " "), comments=True)
-        if program == "cat":
-            status, printed = 0, Path(*arguments).read_text(encoding="utf-8")
-        else:
-            assert program == "likewise", command
-            status, out, err = likewise(*arguments)
-            printed = out + err
-        yield from faults_of_shown(command, shown)
-        if bool(status) != command.endswith("# fails"):
-            yield f"$ {command}\nended with status {status}:\n{printed}"
-        elif not doctest.OutputChecker().check_output(shown, printed, LOOSELY):
-            yield f"$ {command}\nshould print:\n{shown}but printed:\n{printed}"
-
-
-def faults_of_pycon(text, names):
-    session = doctest.DocTestParser().get_doctest(text, {}, "example", None, None)
-    session.globs = names
-    if not any(example.want for example in session.examples):
-        yield f"{text}\nshows nothing of what it prints."
-    for example in session.examples:
-        yield from faults_of_shown(example.source, example.want)
-    reports = []
-    with pd.option_context("display.width", 120, "display.max_columns", 20):
-        doctest.DocTestRunner(optionflags=LOOSELY, verbose=False).run(session, out=reports.append, clear_globs=False)
-    yield from reports
-
-
-def apply_diff(text, path):
-    source = path.read_text()
-    for change in text.split("@@\n"):
-        lines = change.splitlines(keepends=True)
-        old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
-        assert source.count(old) == 1, f"{path} should have this once:\n{old}"
-        source = source.replace(old, new)
-    path.write_text(source)
-
-
-def faults_of_page(page, likewise):
-    """Run a page's examples in the current folder, and say what is wrong with each."""
-    names = {"__name__": "example"}
-    for language, file, text in BLOCK.findall(page):
-        if language == "diff":
-            apply_diff(text, Path(file))
-        elif file:
-            Path(file).write_text(text, encoding="utf-8")
-        elif language == "console":
-            yield from faults_of_console(text, likewise)
-        elif language == "pycon":
-            yield from faults_of_pycon(text, names)
-        elif language == "python":
-            exec(text, names)
-        elif language == "sparql":
-            assert KnowledgeBase().load("example:countries").query(text).notna().to_numpy().mean() == 1
-        elif language == "sh":
-            for line in re.findall(r"(?m)^likewise (?!serve).*", text):
-                ran = likewise(*shlex.split(line)[1:])
-                assert ran.status == 0, f"{line}\n{ran.err}"
+def require_none(faults):
+    if faults and all(isinstance(each, Mismatch) for each in faults) and rounding() != ROUNDING:
+        pytest.skip(
+            f"The examples ran, but this processor rounds ({rounding()}) unlike the one that gave their figures."
+        )
+    if faults:
+        pytest.fail("\n\n".join(map(str, faults)), pytrace=False)
 
 
 @pytest.fixture
@@ -128,8 +69,11 @@ def faults(likewise, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.stem)
 def test_the_examples_print_what_is_shown(page, faults):
-    if found := faults(page.read_text()):
-        pytest.fail("\n\n".join(found), pytrace=False)
+    found = faults(page.read_text())
+    for each in found if os.environ.get("RENEW") else ():
+        if isinstance(each, Mismatch):
+            page.write_text(page.read_text().replace(each.example + each.shown, each.example + each.renewed(), 1))
+    require_none(found)
 
 
 @pytest.mark.integration
@@ -143,8 +87,7 @@ def test_the_additions_that_contributing_shows_work(tmp_path, monkeypatch):
         ran = subprocess.run([sys.executable, "-m", "likewise", *arguments], capture_output=True, text=True)
         return ran.returncode, ran.stdout, ran.stderr
 
-    if found := list(faults_of_page(CONTRIBUTING.read_text(), likewise)):
-        pytest.fail("\n\n".join(found), pytrace=False)
+    require_none(list(faults_of_page(CONTRIBUTING.read_text(), likewise)))
 
 
 @pytest.mark.parametrize(
@@ -156,14 +99,20 @@ def test_the_additions_that_contributing_shows_work(tmp_path, monkeypatch):
         ("console", "$ likewise describe absent.csv\n...absent.csv...", "ended with status"),
         ("console", "$ likewise solve \\\n  '2 * 3'  # fails\n...6...", "ended with status 0"),
         ("console", "likewise solve '2 * 3'", "does not begin"),
-        ("pycon", ">>> 2 * 3\n7", "Expected"),
+        ("pycon", ">>> 2 * 3\n7", "but printed"),
+        ("pycon", ">>> 2 / 0\n7", "ZeroDivisionError"),
         ("pycon", ">>> six = 2 * 3", "shows nothing"),
         ("pycon", ">>> 1 / 3\n0.3333333333333333", "last digits"),
     ],
 )
 def test_a_wrong_or_unchecked_example_is_found(language, example, fault, faults):
     (found,) = faults(f"```{language}\n{example}\n```\n")
-    assert fault in found
+    assert fault in str(found)
+
+
+def test_renewing_changes_the_figures_and_keeps_what_is_left_out():
+    shown, printed = "Price: $5\n...\nWeight  9%  –\n...\n", "Price: $6\nA\nB\nWeight 10% +2%\nC\n"
+    assert Mismatch("", shown, printed).renewed() == "Price: $6\n...\nWeight 10% +2%\n...\n"
 
 
 def test_the_docstrings_run():
