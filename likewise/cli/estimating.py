@@ -210,7 +210,8 @@ def _say_estimates(estimates: Sequence[Estimate]) -> None:
     for each in estimates:
         decimals, reservation = decimals_for(each.high - each.low), Figures(each).reservation
         amounts = (shown(each.attribute, end, visible(end, decimals)) for end in (each.value, each.low, each.high))
-        leading = ", ".join(f"{analog.label} ({analog.weight:.0%})" for analog in each.analogs[:3] if analog.case)
+        heaviest = sorted(each.analogs, key=lambda analog: -analog.weight)[:3]
+        leading = ", ".join(f"{analog.label} ({analog.weight:.0%})" for analog in heaviest if analog.case)
         leading += f"; {reservation}" if reservation else ""
         figures = (each.figures.get(topic, {}).get(name, "") for topic, name in map(_EXTRAS.__getitem__, extras))
         rows.append([each.label or "", *amounts, *(shown(each.attribute, cell, decimals) for cell in figures), leading])

@@ -118,3 +118,10 @@ def test_an_output_never_replaces_an_input(likewise, market, parcels, saved):
     roll = saved(parcels, "roll.csv")
     ran = likewise("estimate", saved(market), "--quantity", "price", "--queries", roll, "--output", roll)
     assert (ran.status, "is the table of new cases" in ran.err) == (2, True)
+
+
+def test_the_analog_that_was_given_most_weight_leads(likewise, market, house, saved):
+    kb, one = KnowledgeBase().load(market, id="parcel"), pd.DataFrame([house])
+    last = kb.estimate_each("price", one)[0].analogs[-1].case
+    asked = ["--id", "parcel", "--quantity", "price", "--queries", saved(one, "one.csv"), "--weight", f"{last}=60%"]
+    assert f"  {last} (60%), " in likewise("estimate", saved(market), *asked).out

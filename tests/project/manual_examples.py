@@ -14,6 +14,9 @@ import scipy
 
 BLOCK = re.compile(r"(?ms)^```(\w+)(?: file=(\S+))?\n(.*?)^```")
 COMMAND = re.compile(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)")
+# A command of ours that neither starts a server nor needs one.
+RUNNABLE = re.compile(r"(?m)^likewise (?!serve|.*https?://)")
+QUOTED = re.compile(r"""'[^']*'|("[^"]*")""")
 LONG_FIGURE = re.compile(r"\d\.\d{10}")
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 FIGURE = re.compile(r"[-+−×$]*\d[\d,.]*%?|–")
@@ -30,12 +33,18 @@ class Mismatch(NamedTuple):
         return f"{self.example}should print:\n{self.shown}but printed:\n{self.printed}"
 
     def renewed(self):
-        """Return what is shown, with each line as it is now printed. Lines with `...` stay."""
+        """Return what is shown, as it is now printed. Lines with `...` stay, and so do changed words beside them."""
         shown, printed = ([line.rstrip() for line in text.splitlines()] for text in (self.shown, self.printed))
         words = [[" ".join(FIGURE.sub("#", line).split()) for line in lines] for lines in (shown, printed)]
         lines = []
-        for _, start, end, first, last in SequenceMatcher(None, *words, autojunk=False).get_opcodes():
-            lines += shown[start:end] if any("..." in line for line in shown[start:end]) else printed[first:last]
+        for tag, start, end, first, last in SequenceMatcher(None, *words, autojunk=False).get_opcodes():
+            if tag == "equal":
+                lines += [
+                    old if "..." in old else new for old, new in zip(shown[start:end], printed[first:last], strict=True)
+                ]
+            else:
+                is_cut = any("..." in line for line in shown[max(0, start - 1) : end + 1])
+                lines += shown[start:end] if is_cut else printed[first:last]
         return "\n".join(lines).rstrip() + "\n"
 
 
@@ -44,7 +53,7 @@ def rounding():
     cases = np.random.default_rng(0).random((500, 40), np.float32)
     sums = np.exp(cases @ cases[0] / 40) @ np.tanh(cases)
     found = scipy.optimize.minimize(scipy.optimize.rosen, np.zeros(5), method="L-BFGS-B", options={"maxiter": 9}).x
-    return sha256(sums.tobytes() + found.tobytes()).hexdigest()[:12]
+    return sha256(sums.tobytes() + np.log1p(np.exp(cases, dtype=float)).tobytes() + found.tobytes()).hexdigest()[:12]
 
 
 def faults_of_shown(example, shown):
@@ -65,6 +74,8 @@ def faults_of_console(text, likewise):
             assert program == "likewise", command
             status, out, err = likewise(*arguments)
             printed = out + err
+        if re.search(r"\$\w", QUOTED.sub(r"\1", command)):
+            yield f"$ {command}\nhas a $ that a shell would expand. Put it in single quotes."
         yield from faults_of_shown(command, shown)
         if bool(status) != command.endswith("# fails"):
             yield f"$ {command}\nended with status {status}:\n{printed}"
@@ -116,11 +127,5 @@ def faults_of_page(page, likewise):
             yield from faults_of_console(text, likewise)
         elif language == "pycon":
             yield from faults_of_pycon(text, names)
-        elif language == "python":
-            exec(text, names)
-        elif language == "sparql":
-            assert KnowledgeBase().load("example:countries").query(text).notna().to_numpy().mean() == 1
-        elif language == "sh":
-            for line in re.findall(r"(?m)^likewise (?!serve).*", text):
-                ran = likewise(*shlex.split(line)[1:])
-                assert ran.status == 0, f"{line}\n{ran.err}"
+        elif language in ("python", "sparql") or (language == "sh" and RUNNABLE.search(text)):
+            yield f"{text}\nis not checked. Write it in a console or pycon block, with what it prints."

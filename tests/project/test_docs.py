@@ -12,6 +12,8 @@ is done with it:
     ```sh                   Not run. It is for what a test cannot do, such as `make demo` or `likewise serve`.
     ```text                 Not run. It is for what is neither a program nor its output, such as a formula.
 
+A `python` or `sparql` block without a file fails, as does an `sh` block that could have been run. They check nothing.
+
 In what is printed, `...` stands for anything that is left out, and any run of spaces and line breaks equals any other.
 An example must show more than `...`. Doctest takes a first line of `...` for more code, so show the first line there.
 Round figures, or cut them as in `0.9132...`, because the last digits of a float differ between processors.
@@ -43,7 +45,7 @@ import likewise as package
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # What `rounding` gave where the pages' figures were printed.
-ROUNDING = "8cf58b7e254b"
+ROUNDING = "746b2f6d165e"
 CONTRIBUTING = ROOT / "CONTRIBUTING.md"
 GENERATED = {"docs/vocabulary.md": "scripts/vocabulary.py", "docs/python.md": "scripts/python_reference.py"}
 # The reference's examples are those of the docstrings, which are run where they stand.
@@ -99,6 +101,9 @@ def test_the_additions_that_contributing_shows_work(tmp_path, monkeypatch):
         ("console", "$ likewise describe absent.csv\n...absent.csv...", "ended with status"),
         ("console", "$ likewise solve \\\n  '2 * 3'  # fails\n...6...", "ended with status 0"),
         ("console", "likewise solve '2 * 3'", "does not begin"),
+        ("console", '$ likewise solve x --given x="$600"\n...600...', "a shell would expand"),
+        ("sh", "likewise solve '2 * 3'", "is not checked"),
+        ("python", "2 * 3", "is not checked"),
         ("pycon", ">>> 2 * 3\n7", "but printed"),
         ("pycon", ">>> 2 / 0\n7", "ZeroDivisionError"),
         ("pycon", ">>> six = 2 * 3", "shows nothing"),
