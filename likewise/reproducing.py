@@ -100,7 +100,10 @@ def target_as_kept(target: Target) -> dict[str, Any]:
         "stated_level": target.stated_level and _column_as_kept(target.stated_level),
         "grounds": sorted(target.grounds),
         "given": target.given.to_json(),
-        **{name: getattr(target, name) for name in ("name", "label", "links", "notes", "derived", "classes", "own")},
+        **{
+            name: getattr(target, name)
+            for name in ("name", "label", "links", "notes", "derived", "classes", "own", "labels")
+        },
     }
 
 
@@ -129,6 +132,7 @@ def new_target(kept: Mapping[str, Any]) -> Target:
         derived=tuple(kept["derived"]),
         classes=tuple(kept["classes"]),
         own=kept["own"],
+        labels=kept["labels"],
         given=Given.from_json(kept["given"]),
     )
 

@@ -15,6 +15,7 @@ from likewise.brief.identity import is_named_as_an_id, own_rows, same_in_all
 from likewise.kb.entailment.new_cases import NewCase, with_entailed
 from likewise.kb.errors import LikewiseError
 from likewise.kb.given import Given
+from likewise.kb.graph import BACKWARD
 from likewise.kb.levels import level_in
 from likewise.kb.library import Library
 from likewise.kb.names import folded
@@ -24,7 +25,7 @@ from likewise.kb.read.sources import naming, read_sheet
 from likewise.kb.read.tables import Origin, read_ids, read_targets
 from likewise.kb.table import Attribute, Column, Ints, Table, level_array
 from likewise.named_classes import as_classes, names_type, stand_ins, with_classes
-from likewise.named_links import property_named, with_links
+from likewise.named_links import name_of_relation, property_named, with_links
 from likewise.reasoner.question import Target
 from likewise.reasoner.timing import Timing
 
@@ -74,7 +75,9 @@ def _target(case: NewCase, name: str | None, notes: Sequence[str], library: Libr
             columns[column.attribute.iri] = column
             notes.append(note)
     target = Target(Table(1, tuple(columns.values())), None, name, name, case.links, notes=tuple(notes))
-    return replace(target, grounds=case.grounds, classes=(*case.classes, *case.entailed_classes))
+    labels = {iri: library.label(iri) for iri in (*case.classes, *(end for _, end in case.links))}
+    labels |= {iri: name_of_relation(iri, library) for iri in dict(case.links) if iri.startswith(BACKWARD)}
+    return replace(target, grounds=case.grounds, classes=(*case.classes, *case.entailed_classes), labels=labels)
 
 
 def _with_flags(table: Table, properties: Set[str], library: Library) -> Table:

@@ -50,6 +50,8 @@ class Target:
         For a new case, the IRI of a known one that records the same thing, such as a parcel's own sale.
     given : Given
         For a new case, just what the user said of it.
+    labels : mapping
+        What its links' relations and ends, and the classes that it names, are called.
     """
 
     values: Table
@@ -65,6 +67,7 @@ class Target:
     classes: tuple[str, ...] = ()
     own: str | None = None
     given: Given = field(default_factory=Given)
+    labels: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def cells(self) -> dict[str, Cell]:

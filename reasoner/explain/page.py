@@ -13,7 +13,7 @@ from likewise.reasoner.explain import figures, plots
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.grid import evenly
 from likewise.reasoner.explain.work_file import WorkFile
-from likewise.reasoner.proof.wording import name_of
+from likewise.reasoner.proof.wording import for_a_client, name_of
 
 
 @cache
@@ -27,6 +27,7 @@ def templates(*folders: Path) -> Environment:
         "g": figures,
         "name_of": name_of,
         "counted": counted,
+        "for_a_client": for_a_client,
         "in_a_list": in_a_list,
         "percentage": percentage,
         "evenly": evenly,

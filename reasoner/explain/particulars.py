@@ -1,18 +1,21 @@
 """What a report says of its question: the target, the dates, the source, the rules, and what is signed."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import ClassVar, NamedTuple
+from urllib.parse import unquote
 
-from likewise.kb.display import in_a_list, printable, shown
+from likewise.kb.display import in_a_list, is_money, printable, shown, with_unit
 from likewise.kb.graph import BACKWARD
 from likewise.kb.names import local_name
 from likewise.kb.origin import Origin
 from likewise.kb.read.examples import EXAMPLES, example_named
 from likewise.kb.table import Attribute, Cell
+from likewise.ontologies.vocabulary import TYPE
 from likewise.reasoner.explain import method
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.figures import Figures, sentence
@@ -139,9 +142,28 @@ class Particulars:
                 text = shown(attribute, cell, 6 if at in coordinates else _in_full(cell))
                 facts.append(Fact(attribute, cell, text + " (by a rule)" * (attribute.name in target.derived)))
         stated = {each.attribute.predicate for each in facts}
-        links = [(relation, local_name(end)) for relation, end in target.links if relation not in stated]
-        facts += (Fact(Attribute(_relation(iri), "link", iri), end, end) for iri, end in links)
+        links = [(iri, self._called(end)) for iri, end in target.links if iri not in stated]
+        facts += (Fact(Attribute(self._called(iri), "link", iri), end, end) for iri, end in links)
         return sorted(facts, key=lambda fact: (fact.attribute.name.casefold(), fact.text))
+
+    def _called(self, iri: str) -> str:
+        name = self.estimate.question.target.labels.get(iri) or local_name(iri)
+        return f"is {name.removeprefix(BACKWARD)} of" if name.startswith(BACKWARD) else name
+
+    @cached_property
+    def description(self) -> dict[str, str]:
+        """The same for a reader: a property's several values together, and of a new case's classes those it names."""
+        target, values = self.estimate.question.target, defaultdict[str, list[str]](list)
+        named = [self._called(kind) for relation, kind in target.given.links if relation == TYPE]
+        for attribute, cell, text in self.target:
+            heading = attribute.label
+            if attribute.flag:
+                text = unquote(attribute.iri.removeprefix(f"{attribute.predicate}/"))
+                heading = attribute.name.removesuffix(text).replace("_", " ").strip() or local_name(attribute.predicate)
+            elif attribute.unit and heading == with_unit(attribute, attribute.unit) and not is_money(attribute):
+                text = text.replace(shown(attribute, cell), shown(attribute, cell, unit=False))
+            values[heading] += named if named and attribute.predicate == TYPE else [text]
+        return {heading: ", ".join(dict.fromkeys(texts)) for heading, texts in values.items()}
 
     @property
     def rule_texts(self) -> dict[str, str]:
@@ -167,8 +189,9 @@ class Particulars:
         subject = f"The {estimate.attribute.label} of {target}{f' ({estimate.title})' * bool(estimate.title)}"
         subject = subject if self.has_a_target else f"The value of {estimate.formula}"
         # The signature may stand on a page of its own, so it says what it is for.
-        naming = sorted(self.target, key=lambda each: each.attribute != estimate.circumstances.named_by)[:_NAMING]
-        described = " It has " + "; ".join(f"{each.attribute.label} {each.text}" for each in naming) + "."
+        first = (named_by := estimate.circumstances.named_by) and named_by.label
+        naming = sorted(self.description, key=lambda heading: heading != first)[:_NAMING]
+        described = " It has " + "; ".join(f"{heading} {self.description[heading]}" for heading in naming) + "."
         is_cut_off = figures.estimate.circumstances.as_of is not None
         date = "" if self.valued_at is None else f", {'as of' if is_cut_off else 'for'} {figures.when(self.valued_at)}"
         year = figures.estimate.circumstances.base_year
@@ -187,10 +210,6 @@ def source_in_words(origin: Origin) -> str:
 
     sources = in_a_list(list(map(named, origin.sources)))
     return f"The folder {origin.folder}{f', with cases from {sources}' * bool(sources)}" if origin.folder else sources
-
-
-def _relation(iri: str) -> str:
-    return f"is {local_name(iri)} of" if iri.startswith(BACKWARD) else local_name(iri)
 
 
 def _in_full(cell: Cell) -> int | None:

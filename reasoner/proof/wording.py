@@ -52,6 +52,17 @@ def of_each(reason: str, count: int) -> str:
     return re.sub(r"^it\b", each, text)
 
 
+def for_a_client(warning: str) -> str:
+    """Return a warning without its advice on a command's flags, which is of no use to whoever is handed a report.
+
+    >>> for_a_client("1 value was set aside. If real, give --keep all.")
+    '1 value was set aside.'
+    """
+    first, *others = re.split(r"(?<=[.;]) (?=[A-Z-])", warning)
+    text = " ".join([first, *(each for each in others if not re.search(r"(?<!\S)--[a-z]", each))])
+    return re.sub(";$", ".", text)
+
+
 def name_of(label: str) -> str:
     return f"case {label}" if label.isdecimal() else label
 

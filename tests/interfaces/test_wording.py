@@ -126,3 +126,11 @@ def test_what_is_ambiguous_or_no_number_is_refused_with_its_cause(german, flats)
             german.estimate("rent", {"area": 500}, level=level)
     with pytest.raises(LikewiseError, match="may have the day or the month first"):
         KnowledgeBase().load(flats).estimate("rent", {"year": 2023}, as_of="3/4/23", time="sold")
+
+
+def test_a_report_has_a_unit_once_and_no_advice_on_flags(flats):
+    kb = KnowledgeBase().load(flats, id="flat")
+    estimate = kb.estimate("rent", {"Living Area (sqft)": 1500})
+    assert "--ignore" in estimate.explain()
+    assert "all but fixes rent.</p>" in (page := estimate.to_html())
+    assert "<dt>Living Area (sqft)</dt><dd>1,500</dd>" in page

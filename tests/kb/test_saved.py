@@ -152,7 +152,9 @@ def test_a_new_case_on_a_graph_is_stored_with_its_class_and_links(atlas):
     said = {"rdf:type": "City", "cityIn": "Carpania", "on": "Long, River 1; Long, River 2"}
     found = atlas.saved(atlas.save(atlas.estimate("size", said), title="Newtown"))
     assert found.given == said
-    assert atlas.reproduce(found.name).is_same
+    assert (again := atlas.reproduce(found.name)).is_same
+    facts = "<dt>cityIn</dt><dd>Carpania</dd>", "<dd>Long, River 1, Long, River 2</dd>", "<dd>City</dd>"
+    assert all(fact in again.estimate.to_html() for fact in facts)
     before = len(atlas.as_graph())
     atlas.record_outcome(found.name, 9100, id="Newtown")
     assert atlas.query("ASK { data:Newtown a :City ; :size 9100e0 ; :on :r1, :r2 . :c2 :hasCity data:Newtown }")

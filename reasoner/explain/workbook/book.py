@@ -21,6 +21,7 @@ from likewise.reasoner.explain.workbook.sheets import DATE, HEAD, SET, SOFT, Ent
 from likewise.reasoner.explain.workbook.values import Values, entry_of
 from likewise.reasoner.explain.workbook.workings import Workings
 from likewise.reasoner.proof.tree import Conclusion, Formula
+from likewise.reasoner.proof.wording import for_a_client
 
 _LIVE = (
     "Type over a known value, an adjustment or a weight, or change a factor or a cost in the workings, and the "
@@ -96,7 +97,7 @@ class _FileSheet:
 
     def _write_preface(self) -> None:
         sheet, work = self.sheet, self.work
-        for warning in self.estimate.warnings:
+        for warning in map(for_a_client, self.estimate.warnings):
             sheet.words(warning, **SET)
         for text in (*work.findings, *filter(None, [work.particulars.recorded])):
             sheet.words(text)

@@ -3,16 +3,25 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from likewise import KnowledgeBase
+from likewise.reasoner.explain.page import report_body, templates
+
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed.")
 
 # The printed width of A4, which is narrower than Letter, in pixels.
 A4 = 688
 # All that is hidden, lies beyond the page, or is too large for its box.
-LOST = """() => [...document.querySelectorAll('.report *:not(.fold, .fold *, .map *, svg svg *)')].filter(each => {
+LOST = """() => [
+    ...document.querySelectorAll('.report *:not(.fold, .fold *, .mapped, .mapped *, .map *, svg svg *)')
+].filter(each => {
     const box = each.getBoundingClientRect(), spills = each.scrollWidth > each.clientWidth + 1 && each.clientWidth;
     const beyond = box.left < -1 || box.right > innerWidth + 1;
     return !each.checkVisibility() || beyond || (spills && !each.closest('svg'));
 }).map(each => each.outerHTML.slice(0, 200))"""
+# The tables that are too wide for the screen. A grid of analogs may be, since its labels stay in place.
+SCROLLING = """() => [...document.querySelectorAll('table:not(.abreast)')]
+    .filter(each => each.getBoundingClientRect().right > innerWidth || each.scrollWidth > each.clientWidth + 1)
+    .map(each => each.className)"""
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +41,27 @@ def test_it_prints_whole_and_fits_a_phone(any_kind, tab):
     tab.emulate_media(media="screen")
     tab.set_viewport_size({"width": 390, "height": 800})
     assert tab.evaluate("document.documentElement.scrollWidth") <= 390
+    assert tab.evaluate(SCROLLING) == []
+
+
+def test_pin_and_drop_are_large_enough_for_a_finger(valued, tab):
+    body = report_body(valued(), lambda action, case: "#")
+    html = templates().get_template("page.html").render(title="", bodies=[body])
+    for is_touched, least in ((False, 24), (True, 44)):
+        with tab.context.browser.new_context(viewport={"width": 390, "height": 800}, has_touch=is_touched) as context:
+            (page := context.new_page()).set_content(html)
+            boxes = [each.bounding_box() for each in page.locator(".actions a").all()]
+            assert min(min(box["width"], box["height"]) for box in boxes) >= least
+            assert page.evaluate(SCROLLING) == []
+
+
+def test_a_ratio_study_fits_a_phone(sales, tab):
+    evaluation = KnowledgeBase().load(sales, id="sale").evaluate("price", by="town")
+    tab.emulate_media(media="screen")
+    tab.set_viewport_size({"width": 390, "height": 800})
+    tab.set_content(evaluation.to_html())
+    assert tab.is_visible(".strata")
+    assert tab.evaluate(SCROLLING) == []
 
 
 def test_on_screen_the_workings_unfold_and_a_scrolled_grid_keeps_its_labels(valued, tab):
