@@ -70,6 +70,19 @@ def local_name(iri: str) -> str:
     return public_name(iri) if iri.startswith(DATA) else unquote(re.split("[#/:]", iri.rstrip("#/"))[-1])
 
 
+def in_a_sentence(name: str) -> str:
+    """Return an attribute's name as it reads. One that is an IRI, since another ends alike, says whose it is.
+
+    >>> in_a_sentence("lot_area"), in_a_sentence("http://schema.org/value")
+    ('lot area', 'value [schema.org]')
+    """
+    if not re.fullmatch(r"https?://\S+", name):
+        return name.replace("_", " ")
+    last = local_name(name)
+    whose = unquote(name).partition("://")[2].rstrip("/#").removesuffix(last).rstrip("/#:")
+    return f"{last.replace('_', ' ')} [{whose.removeprefix('www.')}]"
+
+
 def in_natural_order(iris: Iterable[str], among: Sequence[str] = ()) -> list[str]:
     """Sort IRIs, with numbers by their size, `among` others that are in that order already.
 

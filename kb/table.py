@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import isinf, isnan
 from typing import Any, Literal, Self, TypeAlias
-from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
 
 from likewise.kb.levels import StatedLevel
-from likewise.kb.names import folded, local_name
+from likewise.kb.names import folded, in_a_sentence
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
@@ -70,12 +69,8 @@ class Attribute:
 
     @property
     def label(self) -> str:
-        """The name as it reads in a sentence. One that is an IRI, since another ends alike, says whose it is."""
-        if self.name == self.iri and "://" in self.name:
-            last = local_name(self.iri)
-            whose = unquote(self.iri).partition("://")[2].rstrip("/#").removesuffix(last).rstrip("/#:")
-            return f"{last.replace('_', ' ')} [{whose.removeprefix('www.')}]"
-        return self.name.replace("_", " ")
+        """The name as it reads in a sentence."""
+        return in_a_sentence(self.name)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from likewise.kb.display import counted, decimals_for, in_a_list, number, percentage, shown, shown_error
+from likewise.kb.names import in_a_sentence
 from likewise.reasoner.explain import figures, plots
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.grid import evenly
@@ -29,6 +30,7 @@ def templates(*folders: Path) -> Environment:
         "counted": counted,
         "for_a_client": for_a_client,
         "in_a_list": in_a_list,
+        "in_a_sentence": in_a_sentence,
         "percentage": percentage,
         "evenly": evenly,
         "shown": shown,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import fsum
 
 from likewise.kb.display import counted, decimals_for, in_a_list, percentage, shown_error
+from likewise.kb.names import in_a_sentence
 from likewise.kb.table import Attribute
 from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures
 from likewise.reasoner.explain.grid import Grid
@@ -104,9 +105,7 @@ def _handicap(analog: Analog, best: Analog, time: Attribute | None) -> str:
     }
     worst = sorted((name for name in excess if excess[name] > 0), key=lambda name: -excess[name])[:2]
     worst = [name for name in worst if excess[name] > excess[worst[0]] / 3]
-    unlike = [
-        "time" if time and name == time.name else name.replace("_", " ") for name in worst if name not in _HANDICAPS
-    ]
+    unlike = ["time" if time and name == time.name else in_a_sentence(name) for name in worst if name not in _HANDICAPS]
     reasons = [f"it is further from the target in {in_a_list(unlike)}"] * bool(unlike)
     return ", and ".join([*reasons, *(_HANDICAPS[name] for name in worst if name in _HANDICAPS)])
 

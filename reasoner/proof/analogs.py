@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from math import exp, fsum, log, prod
 from typing import NamedTuple, Self
 
+from likewise.kb.names import in_a_sentence
 from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.circumstances import Decision
@@ -66,7 +67,7 @@ class Adjustment:
 
     @property
     def label(self) -> str:
-        return self.attribute.replace("_", " ")
+        return in_a_sentence(self.attribute)
 
     def size(self, multiplying: bool) -> float:
         """Return how far it moves a value, on the working scale."""
