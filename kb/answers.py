@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -26,6 +27,17 @@ def materialised(results: Any) -> "pd.DataFrame | bool | rdflib.Graph":
         names = [variable.value for variable in results.variables]
         return pd.DataFrame([[_plain(term) for term in solution] for solution in results], columns=names)
     return as_rdflib(results)
+
+
+def beginning_of(results: Any, rows: int) -> tuple["pd.DataFrame | bool | str", int]:
+    """Return the first rows of some results, and how many there are in all. Statements come as Turtle."""
+    if isinstance(results, ox.QueryBoolean):
+        return bool(results), 1
+    if not isinstance(results, ox.QuerySolutions):
+        return serialised(results, ["text/turtle"])[0].decode(), 0
+    names, first = [variable.value for variable in results.variables], list(islice(results, rows))
+    frame = pd.DataFrame([[_plain(term) for term in solution] for solution in first], columns=names)
+    return frame, len(first) + sum(1 for _ in results)
 
 
 def as_rdflib(triples: Iterable[ox.Triple]) -> "rdflib.Graph":

@@ -86,6 +86,11 @@ def ready_for(store: Any, quads: list[Quad]) -> ox.Store:
     return store.ready_for(quads) if isinstance(store, _DeferringStore) else store
 
 
+def settled(store: Any) -> ox.Store:
+    """Return the store with no table left waiting."""
+    return store._whole() if isinstance(store, _DeferringStore) else cast(ox.Store, store)
+
+
 class _DeferringStore:
     """A pyoxigraph store with some tables that are yet to be stored. It answers as if they were.
 

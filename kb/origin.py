@@ -19,10 +19,13 @@ class Origin(NamedTuple):
         history = History(store)
         changes = map(history.origin, history.standing(until).done)
         imports = (each.source for each in changes if each.action == "import" and library in each.libraries)
-        return cls(tuple(dict.fromkeys(map(_short, imports))), store.folder.resolve().name if store.folder else None)
+        return cls(
+            tuple(dict.fromkeys(map(short_source, imports))), store.folder.resolve().name if store.folder else None
+        )
 
 
-def _short(source: str) -> str:
+def short_source(source: str) -> str:
+    """Return what a logged source is called, without its path."""
     if source.isidentifier():  # What came from no file is logged under the name of its type.
         return f"{source} given in Python"
     # A folder may have been filled on another system, and this kind of path takes either separator.

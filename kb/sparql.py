@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import islice
@@ -19,7 +19,7 @@ from likewise.kb.extent import Extent
 from likewise.kb.names import shortened
 from likewise.kb.sparql_text import mistakes, rewriting
 from likewise.kb.sparql_text.tokens import Text
-from likewise.kb.terms import NamedNode, Quad
+from likewise.kb.terms import NamedNode
 from likewise.ontologies.vocabulary import PREFIXES
 
 Functions = Mapping[str, Callable[..., float | None]]
@@ -167,12 +167,3 @@ def solved(
                 custom_functions=custom,
             )
         )
-
-
-def as_text(quads: Iterable[Quad]) -> bytes:
-    """Spell statements so that they can pass between processes."""
-    return ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""
-
-
-def from_text(text: bytes) -> list[Quad]:
-    return list(ox.parse(text, ox.RdfFormat.N_QUADS))

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from likewise.kb.deferred import TableInGraph, deferring, ready_for
+from likewise.kb.deferred import TableInGraph, deferring, ready_for, settled
 from likewise.kb.errors import LikewiseError
 from likewise.kb.folder.layout import is_writable
 from likewise.kb.folder.working_copy import WorkingCopy
@@ -128,12 +128,9 @@ class Store:
     def graph(self, name: Any) -> Iterator[Quad]:
         return self.quads.quads_for_pattern(None, None, None, name)
 
-    def dump(self, path: Path) -> None:
-        """Write every graph, for `restore` to make a copy from."""
-        self.quads.dump(path, ox.RdfFormat.N_QUADS)
-
-    def restore(self, path: Path) -> None:
-        self.quads.load(path=path, format=ox.RdfFormat.N_QUADS)
+    def settle(self) -> None:
+        """Make the statements of any table that is still held as columns, as a query would."""
+        settled(self.quads)
 
 
 def _spelt(quads: Iterable[Quad]) -> str:

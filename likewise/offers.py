@@ -6,6 +6,7 @@ import numpy as np
 
 from likewise.kb.blanks import is_blank
 from likewise.kb.graph import BACKWARD, CHAINED
+from likewise.kb.library import Library
 from likewise.kb.names import folded
 from likewise.named_classes import CLASS, classes_named
 from likewise.named_links import name_of_relation
@@ -52,3 +53,11 @@ def links_for(opened: OpenLibrary, quantity: str, of_class: str | None = None) -
             things = names_of_things(name, (graph.nodes[at] for at in np.unique(graph.ends[links])), library)
             offers.append(LinkOffer(name, len(np.unique(graph.starts[links])), sorted(things.values(), key=folded)))
     return sorted(offers, key=lambda each: (-each.cases, each.name))
+
+
+def links_of(library: Library, row: int) -> list[tuple[str, int]]:
+    """Return a known case's links as a new one would state them: each relation, with the node at its other end."""
+    graph = library.graph
+    steps, ends = (each[graph.starts == row].tolist() for each in (graph.steps, graph.ends))
+    found = ((graph.relations[step // 2], step % 2, end) for step, end in zip(steps, ends, strict=True))
+    return [(BACKWARD * back + own, end) for own, back, end in found if own != TYPE and not own.endswith(CHAINED)]

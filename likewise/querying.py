@@ -50,7 +50,7 @@ def query(
         having = [each for each in kb.catalogue.datasets if any(_has(kb, each, name) for name in quantities)]
         extent = Extent.of_query(kb.catalogue, text, having or kb.catalogue.choices)
     # A parameter may name something that is learned.
-    needs_carving = bool(bindings) or _may_read_learned(text, extent.prefixes)
+    needs_carving = bool(bindings) or may_read_learned(text, extent.prefixes)
     for dataset in extent.datasets:
         dataset.require_entailment()
         kb.opened(dataset).derivation.write_if_stale()
@@ -63,7 +63,8 @@ def query(
         return sparql.query(extent, text, iris, functions, consume)
 
 
-def _may_read_learned(query: str, prefixes: Mapping[str, str]) -> bool:
+def may_read_learned(query: str, prefixes: Mapping[str, str]) -> bool:
+    """Whether a query's answer may depend on what CARVE learns."""
     text = Text(sparql.in_stored_terms(query, prefixes), prefixes)
     return any(map(text.has, ("DESCRIBE", "FROM", "GRAPH"))) or any(map(may_be_learned, shapes_in(text)))
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.errors import LikewiseError, listed
+from likewise.kb.library import Library
 from likewise.kb.outputs import Inputs
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
@@ -53,6 +54,14 @@ def ratio_study(
     columns = {role: _column(role, cells) for role, cells in given.items()}
     sales = Sales(cases, columns["value"], columns["price"], columns.get("stratum"), columns.get("time"))
     return study(sales, criteria, Inputs())
+
+
+def study_of_columns(
+    library: Library, value: str, price: str, by: str | None, time: str | None, criteria: Criteria, inputs: Inputs
+) -> RatioStudy:
+    """Judge one of a library's columns against another."""
+    strata, timing = (None if name is None else library.column(name) for name in (by, time))
+    return study(Sales(library.names, library.column(value), library.column(price), strata, timing), criteria, inputs)
 
 
 def _cases(given: dict[str, Any]) -> list[str]:

@@ -59,14 +59,14 @@ class RuledStore(CaseStore):
         return _read(files, frozenset(file.name for file in files if file not in given))
 
     @reading
-    def use_rules(self, path: str | os.PathLike[str] | None) -> Self:
+    def use_rules(self, path: str | os.PathLike[str] | RuleFile | None) -> Self:
         """Apply a file of Prolog rules from now on, in place of any earlier file, and beside those that are kept."""
         if path is None:
             self._given = ()
             vars(self).pop("rules", None)
         else:
-            self.inputs.add_rules(path)
-            given = (RuleFile.at(Path(path)),)
+            self.inputs.add_rules(path.name if isinstance(path, RuleFile) else path)
+            given = (path if isinstance(path, RuleFile) else RuleFile.at(Path(path)),)
             self.rules, self._given = self._in_force(given), given
         return self
 

@@ -1,6 +1,7 @@
 import contextlib
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -112,20 +113,35 @@ def recomputes():
     return check
 
 
-@pytest.fixture(scope="module")
-def serve():
-    """Start `likewise serve` on a free port, and return its address."""
+@contextlib.contextmanager
+def servers(folder):
     processes = []
 
     def start(*arguments):
         command = [sys.executable, "-m", "likewise", "serve", *map(str, arguments), "--port", "0"]
-        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        environment = os.environ | {"XDG_DATA_HOME": str(folder)}
+        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment))
         return processes[-1].stdout.readline().split()[3].rstrip("/")
 
     yield start
     for process in processes:
         process.terminate()
+    for process in processes:
         process.communicate()
+
+
+@pytest.fixture(scope="module")
+def serve(tmp_path_factory):
+    """Start `likewise serve` on a free port, and return its address."""
+    with servers(tmp_path_factory.mktemp("data")) as start:
+        yield start
+
+
+@pytest.fixture(scope="session")
+def workbench(tmp_path_factory):
+    """The address of a server without a source. Each visitor has it to themselves, so tests can share it."""
+    with servers(tmp_path_factory.mktemp("data")) as start:
+        yield start()
 
 
 @pytest.fixture

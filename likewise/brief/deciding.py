@@ -59,7 +59,8 @@ def _weight(text: str) -> float:
     return weight
 
 
-def _size(text: str, opened: OpenLibrary, quantity: Attribute) -> Size:
+def size_of(text: str, opened: OpenLibrary, quantity: Attribute) -> Size:
+    """Read a signed amount of a quantity, or a percentage of it."""
     if quantity.unit != "%" and (share := _share(text)) is not None:
         if share <= -1:
             raise LikewiseError(f'"{text}" would leave nothing. Give a percentage above -100%.')
@@ -98,7 +99,7 @@ def _line(entry: Entry, iri: Callable[[str], str], opened: OpenLibrary, quantity
         attributes = (_attribute(name, opened, quantity),)
     else:  # A line of the user's own, such as for a seller's concessions.
         attributes = (Attribute(name, "category", data_iri(name)),)
-    return SetLine(iri(case.strip()), attributes, _size(entry.value, opened, quantity), entry.remark)
+    return SetLine(iri(case.strip()), attributes, size_of(entry.value, opened, quantity), entry.remark)
 
 
 def _is_a_slip(name: str, table: Table) -> bool:
@@ -109,7 +110,7 @@ def _rate(entry: Entry, opened: OpenLibrary, quantity: Attribute) -> SetRate:
     library, (name, _, value) = opened.library, entry.name.partition(":")
     name, value = (entry.name, "") if library.columns_named(entry.name) else (name.strip(), value.strip())
     attribute, per = _attribute(name, opened, quantity), _PER.fullmatch(entry.value)
-    size, column = _size(per[1] if per else entry.value, opened, quantity), library.table[attribute.iri]
+    size, column = size_of(per[1] if per else entry.value, opened, quantity), library.table[attribute.iri]
     is_graded = bool(library.authored.enriched(Table(library.table.size, (column,))).columns[0].attribute.order)
     if not attribute.numeric and (value or not is_graded):
         labels = {atom(label): label for label in column.labels}

@@ -8,9 +8,10 @@ import typer
 from likewise.cli.output import AsJson, say, say_json, say_notes, say_table
 from likewise.cli.sources import Source, with_source
 from likewise.kb.display import printable
+from likewise.ratios import study_of_columns
 from likewise.reasoner.assess.ratios import wording
 from likewise.reasoner.assess.ratios.standard import COD_RANGES, Criteria
-from likewise.reasoner.assess.ratios.study import RatioStudy, Sales, study
+from likewise.reasoner.assess.ratios.study import RatioStudy
 from likewise.reasoner.explain.text import wrapped
 
 By = Annotated[str | None, typer.Option(metavar="COLUMN", help="Give the ratio study for each stratum of this.")]
@@ -55,12 +56,10 @@ def ratios(
     inputs.require_outputs(html)
     with source.open() as kb:
         library = kb.open_library(source.library, price, attributes=filter(None, (value, by, time))).library
-        amounts = library.column(value), library.column(price)
-        strata, timing = (None if name is None else library.column(name) for name in (by, time))
-        found = study(Sales(library.names, *amounts, strata, timing), criteria, inputs)
+        found = study_of_columns(library, value, price, by, time, criteria, inputs)
     if html:
         found.to_html(html)
-    warnings = [*found.warnings, *library.notes_on(filter(None, (*amounts, strata, timing)))]
+    warnings = [*found.warnings, *library.notes_on(library.column(name) for name in (value, price, by, time) if name)]
     if as_json:
         return say_json(found.to_dict() | {"warnings": warnings})
     say_study(found)

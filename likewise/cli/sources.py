@@ -3,7 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,7 @@ import typer
 from likewise.kb.errors import LikewiseError, ReadWarning
 from likewise.kb.folder.layout import is_knowledge_base
 from likewise.kb.outputs import Inputs
+from likewise.kb.read.options import ReadOptions
 from likewise.knowledge_base import KnowledgeBase
 
 _COLUMN = "COLUMN"
@@ -71,26 +72,18 @@ class Source:
     ] = None
     library: LibraryName = None
 
+    @property
+    def read_options(self) -> ReadOptions:
+        corrections = pairs(self.kind, "--kind"), pairs(self.unit, "--unit"), tuple(self.unknown or ())
+        layout = self.sheet, self.encoding, self.decimal, self.dates, self.rows
+        return ReadOptions(self.id, tuple(self.ignore or ()), *corrections, *layout)
+
     def load_into(self, kb: KnowledgeBase, **manner: Any) -> KnowledgeBase:
         if not self.source:
             raise LikewiseError("Name a source: a file, a knowledge-base folder or example:houses.")
-        kinds, units = pairs(self.kind, "--kind"), pairs(self.unit, "--unit")
+        reading = asdict(self.read_options)
         return kb.load(
-            self.source,
-            self.id,
-            self.ignore,
-            library=self.library,
-            ontology=self.ontology,
-            kinds=kinds,
-            units=units,
-            unknown=self.unknown,
-            sheet=self.sheet,
-            encoding=self.encoding,
-            decimal=self.decimal,
-            dates=self.dates,
-            rows=self.rows,
-            construct=self.construct,
-            **manner,
+            self.source, **reading, library=self.library, ontology=self.ontology, construct=self.construct, **manner
         )
 
     def inputs(self, rules: str | None = None, queries: str | None = None, index: str | None = None) -> Inputs:

@@ -114,12 +114,15 @@ class _Terms:
         self.source, self.level = source, level
         self.given, self.used = {folded(str(name)): (str(name), value) for name, value in given.items()}, set[str]()
         self.asked: list[OpenLibrary] = []
+        self.given_origins: list[Origin] = []
 
     def found(self, term: Range | Name) -> Conclusion:
         if isinstance(term, Range):
             return typed_range(term.values, self.level)
         if not (term.case or term.values) and (said := self.given.get(folded(term.name))):
             self.used.add(folded(term.name))
+            if isinstance(said[1], Estimate):
+                return self._given_estimate(*said)
             return typed_term(term.name, amounts(*said), self.level)
         if not self.source.libraries:
             remedy = f'Give it, as in --given "{term.name}=15 to 25", or name a --source that has it.'
@@ -129,6 +132,15 @@ class _Terms:
         if term.case:
             return self._of_a_case(opened, term.name, term.case)
         return self.source.estimate(term.name, self._described(opened, term), None, self.level, library=opened.name)
+
+    def _given_estimate(self, name: str, estimate: Estimate) -> Conclusion:
+        if estimate.level != self.level:
+            raise LikewiseError(
+                f"{name} was estimated with a {100 * estimate.level:g}% range, and the formula is asked for "
+                f"{100 * self.level:g}%. Give both the same level."
+            )
+        self.given_origins.append(estimate.question.origin)
+        return estimate
 
     def _of_a_case(self, opened: OpenLibrary, quantity: str, case: str) -> Conclusion:
         column, row = opened.library.quantity(quantity), opened.row(case, quantity)
@@ -145,6 +157,7 @@ class _Terms:
         for name, value in self.given.values():
             if (columns := library.columns_named(name)) and columns[0].attribute.iri not in own:
                 self.used.add(folded(name))
+                value = value.value if isinstance(value, Estimate) else value
                 described[name] = _likely(name, value) if columns[0].attribute.kind == "quantity" else value
         return described | dict(term.values)
 
@@ -155,7 +168,7 @@ class _Terms:
             )
 
     def origin(self) -> Origin:
-        origins = [each.origin for each in self.asked]
+        origins = [*(each.origin for each in self.asked), *self.given_origins]
         sources = dict.fromkeys(source for each in origins for source in each.sources)
         return Origin(tuple(sources), origins[0].folder if origins else None)
 

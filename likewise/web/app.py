@@ -1,4 +1,4 @@
-"""The web application."""
+"""The web application: its routes, its middleware, and how it words a refusal."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,43 +8,56 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
 from likewise.kb.errors import LikewiseError
-from likewise.web import api, pages, protocol
-from likewise.web.bench import Bench, ForbiddenError
+from likewise.web import api, pages, protocol, visitors
+from likewise.web.bench import Bench
 from likewise.web.guard import Guard
-from likewise.web.queries import OverloadedError
+from likewise.web.pages.layout import error_page
+from likewise.web.refusals import STATUSES, kind_of
+from likewise.web.wording import without_flags
+
+_NOWHERE = "There is no page at this address."
+_FAULT = "That failed through a fault in Likewise, and not in what you asked. The server's log has the details."
+
+
+def _status_and_cause(error: Exception) -> tuple[int, str]:
+    if isinstance(error, LikewiseError):
+        return STATUSES[kind_of(error)], str(error)
+    if isinstance(error, RequestValidationError):
+        places = ((".".join(map(str, each["loc"][1:])) or "The body", each["msg"]) for each in error.errors()[:5])
+        return 422, " ".join(f"{place}: {message}." for place, message in places)
+    if isinstance(error, HTTPException):
+        return error.status_code, _NOWHERE if error.status_code == 404 else error.detail
+    return 500, _FAULT
 
 
 def _refused(request: Request, error: Exception) -> Response:
-    status = 403 if isinstance(error, ForbiddenError) else 503 if isinstance(error, OverloadedError) else 400
-    message = str(error)
-    if isinstance(error, RequestValidationError):
-        status, message = (
-            422,
-            " ".join(
-                f"{'.'.join(map(str, each['loc'][1:])) or 'The body'}: {each['msg']}." for each in error.errors()[:5]
-            ),
-        )
-    message = message.encode(errors="replace").decode()
-    if request.url.path.startswith(("/api/", "/sparql")):
-        return JSONResponse({"detail": message}, status)
-    return pages.rendered("error", request, status, error=message)
+    """Answer a program with JSON, and a person with a page. A page's script gets JSON in a person's words."""
+    status, cause = _status_and_cause(error)
+    cause = cause.encode(errors="replace").decode()
+    is_of_the_api = request.url.path.startswith(("/api/", "/sparql"))
+    if request.method == "GET" and not (is_of_the_api and "text/html" not in request.headers.get("accept", "")):
+        return error_page(request.app.state.bench.outline(request), status, without_flags(cause))
+    return JSONResponse({"detail": cause if is_of_the_api else without_flags(cause)}, status)
 
 
 def application(bench: Bench, token: str | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        bench.workers.replenish()
         yield
-        bench.close()
+        bench.workers.close()
 
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(title="Likewise", version="1", docs_url=None, redoc_url=None, lifespan=lifespan)
-    app.state.bench = bench
-    for router in (api.router, protocol.router, pages.router):
+    app.state.bench, app.state.has_token = bench, token is not None
+    for router in (api.router, protocol.router, *pages.ROUTERS):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for kind in (LikewiseError, RequestValidationError):
+    for kind in (LikewiseError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _refused)
+    app.middleware("http")(visitors.recognise)
     app.add_middleware(Guard, token=token)
     return app

@@ -1,142 +1,118 @@
-"""What one server holds: a knowledge base, its query workers and its evaluations."""
+"""What one server holds, and how a request gets from it to a worker."""
 
-import secrets
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+import asyncio
+import inspect
+import pickle
+from collections.abc import Awaitable, Callable
+from copy import deepcopy
+from functools import partial, wraps
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, cast
 
-from likewise.kb import sparql
-from likewise.kb.errors import LikewiseError
-from likewise.kb.history import Cause
-from likewise.knowledge_base import KnowledgeBase
-from likewise.web.queries import SECONDS, OverloadedError, QueryPool, Request
+from fastapi import Depends, Request
 
-_MOST_EVALUATING = 2
-_EVALUATIONS_KEPT = 20
+from likewise.web.desk import Errand, Visit, prepare
+from likewise.web.evaluations import Evaluations, Trial, evaluated, subject_of
+from likewise.web.refusals import ForbiddenError
+from likewise.web.sources import Folder, Source
+from likewise.web.uploads import Uploads
+from likewise.web.workers import Workers
 
-
-class ForbiddenError(LikewiseError):
-    """The server was not started in a way that allows this."""
+Result = TypeVar("Result")
 
 
 class Bench:
-    """The state of one workbench.
+    """One server's state. It opens no cases itself: its workers do.
 
-    If it starts without cases, users may open their own. Only a `writable` one keeps changes.
-
-    `library` is the one for requests that name none.
+    Parameters
+    ----------
+    served : Source, optional
+        What every visitor sees. Without it, each visitor has a folder of their own under `homes`.
+    scratch : Path
+        A private folder for uploads.
+    library : str, optional
+        The served library for requests that name none.
     """
 
     def __init__(
-        self,
-        kb: KnowledgeBase | None,
-        title: str = "",
-        writable: bool = False,
-        seconds: float = SECONDS,
-        library: str | None = None,
+        self, served: Source | None, homes: Path, scratch: Path, library: str | None, workers: int, query_seconds: float
     ) -> None:
-        self.accepts_sources, self.writable, self.title = kb is None, writable, title
-        self.evaluations: dict[str, dict[str, Any]] = {}
-        self._kb, self._seconds, self._lock = kb, seconds, threading.RLock()
-        self._pool: QueryPool | None = None
-        self._library = library
-        self._edition: int | None = None
+        self._served, self._homes, self._library, self._query_seconds = served, homes, library, query_seconds
+        self.uploads, self.workers = Uploads(scratch), Workers(workers, partial(prepare, served))
+        self.evaluations = Evaluations(self.workers)
+        self._under_way: dict[bytes, asyncio.Future[Any]] = {}
 
-    @property
-    def is_empty(self) -> bool:
-        return self._kb is None
+    def home_of(self, visitor: str) -> Source:
+        # The folder's name must not give away the key that opens it.
+        own = self._homes / sha256(visitor.encode()).hexdigest()[:24] / "workbench"
+        return self._served or Folder(str(own), writable=True)
 
-    @property
-    def libraries(self) -> list[str]:
-        return [] if self._kb is None else self._kb.libraries
+    def outline(self, request: Request) -> Visit:
+        """Return what a visitor may see. Where the server has no source, that is by default their latest upload."""
+        visitor = getattr(request.state, "visitor", "")
+        home, uploads = self.home_of(visitor), self.uploads.listed(visitor)
+        at_hand = home if self._served or Path(home.path).is_dir() else None
+        source = uploads[-1] if uploads and not self._served else at_hand
+        address, key = (request.url.path, request.url.query), None if self._served else visitor
+        return Visit(request.method, *address, source, home, uploads, None, key, self._query_seconds)
 
-    def library(self, name: str | None) -> str | None:
-        """Return the library that a request names, or else the server's own, if it has one."""
-        return name or self._library
+    def visit(self, request: Request, library: str | None = None) -> Visit:
+        """Return what a request is about: the upload or library that it names, or else the default."""
+        visit, asked = self.outline(request), request.query_params
+        library, home = library or asked.get("library") or None, self.home_of(request.state.visitor)
+        if asked.get("upload"):
+            return visit.about(self.uploads.reading(request.state.visitor, asked["upload"]), library)
+        if self._served or (library and Path(home.path).is_dir()):
+            return visit.about(home, library or self._library)
+        return visit.about(visit.source, library)
 
-    def reading(self) -> AbstractContextManager[KnowledgeBase]:
-        return self._turn(to_change=False)
-
-    @contextmanager
-    def _turn(self, to_change: bool) -> Iterator[KnowledgeBase]:
-        with self._lock:
-            if self._kb is None:
-                raise LikewiseError("No cases are open yet. Choose a file or an example first.")
-            with self._kb.turn(to_change):
-                if self._edition != self._kb.store.edition:
-                    self._edition = self._kb.store.edition
-                    self.close()
-                yield self._kb
-
-    def require_writable(self) -> None:
-        if not self.writable:
-            raise ForbiddenError("Nothing can be kept here. Serve a knowledge-base folder with --write.")
-
-    @contextmanager
-    def writing(self) -> Iterator[KnowledgeBase]:
-        self.require_writable()
-        with self._turn(to_change=True) as kb:
-            yield kb
-            self.close()
-
-    def require_accepting(self) -> None:
-        if not self.accepts_sources:
+    def require_open_to_files(self) -> None:
+        if self._served and not (isinstance(self._served, Folder) and self._served.writable):
             raise ForbiddenError("This server has its own source. Start one without a source to open other files.")
 
-    def open(self, kb: KnowledgeBase, title: str) -> None:
-        with self._lock:
-            self._kb, self.title = kb, title
-            self.close()
+    async def evaluate(self, request: Request, visit: Visit, keywords: dict[str, Any]) -> Trial:
+        """Return a cross-validation, which is started unless it has been for the cases as they now stand."""
+        library, state = await self.run(request, subject_of, visit, keywords=keywords)
+        errand = Errand.of(evaluated, visit.about(visit.source, library), keywords=keywords)
+        return self.evaluations.start((visit.source, library, state, keywords), errand, request.state.visitor)
 
-    def close(self) -> None:
-        """Stop the query workers, whose copy of the cases may be out of date."""
-        if self._pool:
-            self._pool.close()
-        self._pool = None
+    async def run(self, request: Request, function: Callable[..., Result], visit: Visit, **arguments: Any) -> Result:
+        """Call a function in a worker, with a `Desk` as its first argument.
 
-    def query(self, request: Request) -> Any:
-        with self.reading() as kb:
-            pool = self._pool = self._pool or QueryPool(kb, self._seconds)
-        return pool.run(request._replace(library=self.library(request.library)))
-
-    def update(self, text: str, library: str | None) -> None:
-        self.require_writable()
-        with self.reading() as kb:
-            state = kb.catalogue.state
-        changes = self.query(Request(text, library=library))
-        with self.writing() as kb:
-            if kb.catalogue.state != state:
-                raise OverloadedError("The cases changed while the update ran. Send it again.")
-            kb.change(
-                {
-                    kb.catalogue.at(base): (sparql.from_text(removed), sparql.from_text(added))
-                    for base, (removed, added) in changes.items()
-                },
-                Cause("update", text),
-            )
-
-    def start_evaluation(self, library: str | None = None, **options: Any) -> str:
-        with self.reading() as kb:
-            if sum("result" not in job and "error" not in job for job in self.evaluations.values()) >= _MOST_EVALUATING:
-                raise OverloadedError("Other evaluations are still running. Try again when they are done.")
-            named = filter(None, (options.get("group"), options.get("time")))
-            opened = kb.open_library(self.library(library), options["quantity"], attributes=named)
-            opened.case_base.library.quantity(options["quantity"])
-            frozen, name = kb.as_it_stands(), secrets.token_hex(6)
-            job: dict[str, Any] = {"id": name, "done": 0, "total": 1}
-            self.evaluations = dict([*self.evaluations.items()][-_EVALUATIONS_KEPT:]) | {name: job}
-
-        def progress(steps: Iterable[Any], total: int) -> Iterator[Any]:
-            job["total"] = total
-            for job["done"], step in enumerate(steps, 1):
-                yield step
-
-        def evaluate() -> None:
+        A page that is asked for again while it is being made, as by a reload, is made once.
+        """
+        errand, visitor = Errand.of(function, visit, **arguments), request.state.visitor
+        if request.method != "GET":
             try:
-                job["result"] = frozen.evaluate(**options, library=opened.name, progress=progress)
-            except Exception as error:  # Nobody is there to catch it, and the job must end.
-                job["error"] = str(error)
+                return cast(Result, await self.workers.run(errand, visitor))
+            finally:
+                self._under_way.clear()  # They may show what has just changed.
+        if (key := pickle.dumps(errand)) not in self._under_way:
+            self._under_way[key] = asyncio.ensure_future(self.workers.run(errand, visitor))
+            self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key, None))
+        # Each answer gets headers of its own, with its own cookie.
+        return cast(Result, deepcopy(await self._under_way[key]))
 
-        threading.Thread(target=evaluate, daemon=True).start()
-        return name
+
+def _bench(request: Request) -> Bench:
+    bench: Bench = request.app.state.bench
+    return bench
+
+
+Served = Annotated[Bench, Depends(_bench)]
+
+
+def delegated(function: Callable[..., Result]) -> Callable[..., Awaitable[Result]]:
+    """Make a route of a function that runs in a worker. Its first parameter is a `Desk`, and FastAPI fills the rest."""
+
+    @wraps(function)
+    async def route(request: Request, **arguments: Any) -> Result:
+        bench, bodies = _bench(request), (getattr(each, "library", None) for each in arguments.values())
+        return await bench.run(request, function, bench.visit(request, next(filter(None, bodies), None)), **arguments)
+
+    signature = inspect.signature(function)
+    desk, *others = signature.parameters.values()
+    parameters = [desk.replace(name="request", annotation=Request), *others]
+    route.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return route

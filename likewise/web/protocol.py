@@ -1,15 +1,24 @@
 """`/sparql`, by the SPARQL 1.1 Protocol."""
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 
+from likewise import querying
+from likewise.kb.answers import serialised
 from likewise.kb.errors import LikewiseError
-from likewise.kb.sparql import over_graphs
-from likewise.web import queries
-from likewise.web.api import Served
+from likewise.kb.history import Cause
+from likewise.kb.sparql import check, over_graphs
+from likewise.web.bench import Served
+from likewise.web.desk import Desk
+from likewise.web.refusals import OverloadedError
+
+# The graphs that are to be the default one, and those that are to be named.
+Graphs = Sequence[Sequence[str]]
 
 router = APIRouter()
 
@@ -38,24 +47,59 @@ async def sparql(bench: Served, request: Request) -> Response:
     """
     fields = request.query_params.multi_items()
     if request.method == "POST":
-        body, kind = (
-            (await request.body()).decode(errors="replace"),
-            request.headers.get("content-type", "").partition(";")[0].strip(),
-        )
+        body = (await request.body()).decode(errors="replace")
+        kind = request.headers.get("content-type", "").partition(";")[0].strip()
         if kind not in (_FORM, _QUERY, _UPDATE):
             raise HTTPException(415, f"Send {_QUERY}, {_UPDATE} or {_FORM}.")
         fields += parse_qsl(body) if kind == _FORM else [("query" if kind == _QUERY else "update", body)]
     given = QueryParams(fields)
     if len(given.getlist("query") + given.getlist("update")) != 1 or ("update" in given and request.method != "POST"):
         raise LikewiseError("Send one query, or POST one update.")
+    visit = bench.visit(request, given.get("library"))
     if "update" in given:
-        default, named = given.getlist("using-graph-uri"), given.getlist("using-named-graph-uri")
-        text = await run_in_threadpool(over_graphs, given["update"], default, named, update=True)
-        await run_in_threadpool(bench.update, text, given.get("library"))
+        graphs = given.getlist("using-graph-uri"), given.getlist("using-named-graph-uri")
+        await bench.run(request, _update, visit, text=given["update"], graphs=graphs)
         return Response(status_code=204)
     # A form sends a field that was left empty too.
-    default, named = (list(filter(None, given.getlist(name))) for name in ("default-graph-uri", "named-graph-uri"))
-    text = await run_in_threadpool(over_graphs, given["query"], default, named)
-    asked = queries.Request(text, _accepted(request.headers.get("accept", "")), library=given.get("library"))
-    content, media_type = await run_in_threadpool(bench.query, asked)
+    chosen = [list(filter(None, given.getlist(name))) for name in ("default-graph-uri", "named-graph-uri")]
+    accept = _accepted(request.headers.get("accept", ""))
+    consume = partial(serialised, accepted=accept)
+    content, media_type = await bench.run(request, answer, visit, text=given["query"], consume=consume, graphs=chosen)
     return Response(content, media_type=media_type, headers={"Vary": "Accept"})
+
+
+def answer(
+    desk: Desk, text: str, consume: Callable[[Any], Any], graphs: Graphs = ((), ()), bindings: Mapping[str, str] = {}
+) -> Any:
+    """Run a query within the time limit, and return what `consume` makes of its results."""
+    with desk.kb.turn():
+        text = _made_ready(desk, text, graphs, has_bindings=bool(bindings))
+        with desk.line.limited(desk.visit.query_seconds):
+            return querying.query(desk.kb, text, bindings, desk.visit.library, consume)
+
+
+def _update(desk: Desk, text: str, graphs: Graphs) -> None:
+    """An update is worked out before other writers are made to wait, and is past its time limit when it is written."""
+    desk.require_changeable()
+    with (kb := desk.kb).turn():
+        text, state = _made_ready(desk, text, graphs, update=True), kb.catalogue.state
+        with desk.line.limited(desk.visit.query_seconds):
+            changes = {dataset.base: each for dataset, each in querying.changes(kb, text, desk.visit.library).items()}
+    with desk.changing():
+        if kb.catalogue.state != state:
+            raise OverloadedError("The cases changed while the update ran. Send it again.")
+        kb.change({kb.catalogue.at(base): each for base, each in changes.items()}, Cause("update", text))
+
+
+def _made_ready(desk: Desk, text: str, graphs: Graphs, update: bool = False, has_bindings: bool = False) -> str:
+    """Return a text with its graphs named, once all that it may read is in the store.
+
+    That is done once for many queries, so its time counts against none of them.
+    """
+    with desk.line.limited(desk.visit.query_seconds):
+        check(text := over_graphs(text, graphs[0], graphs[1], update), desk.kb.prefixes, update)
+        needs_carving = has_bindings or querying.may_read_learned(text, desk.kb.prefixes)
+    desk.kb.store.settle()
+    for opened in desk.kb.open_libraries(desk.visit.library) if needs_carving else ():
+        opened.bring_up_to_date()
+    return text

@@ -102,10 +102,16 @@ class Lawbook:
         """Return each law that holds of the known cases."""
         laws: dict[object, Learned] = {}
         for column in [each for each in self._table if each.attribute.numeric][:_MOST_CARVED]:
-            for equation, left, results in self.found(column.attribute.iri):
-                if (evidence := Evidence.of(left.values, results)).reaches(HOLDS, FEWEST_FOR_AN_EQUATION):
-                    laws.setdefault((equation.quantity, equation.terms), Learned(left.attribute, equation, evidence))
-            for rollup in find_rollups(self._library, column, self._table):
-                if (evidence := rollup.evidence(column.values)).reaches(HOLDS, FEWEST_FOR_A_ROLLUP):
-                    laws[rollup] = Learned(column.attribute, rollup, evidence)
+            laws |= {name: law for name, law in self.learned_of(column).items() if name not in laws}
         return list(laws.values())
+
+    def learned_of(self, column: Column) -> dict[object, Learned]:
+        """Return the laws that one quantity takes part in, each under what tells it from the others."""
+        laws: dict[object, Learned] = {}
+        for equation, left, results in self.found(column.attribute.iri):
+            if (evidence := Evidence.of(left.values, results)).reaches(HOLDS, FEWEST_FOR_AN_EQUATION):
+                laws.setdefault((equation.quantity, equation.terms), Learned(left.attribute, equation, evidence))
+        for rollup in find_rollups(self._library, column, self._table):
+            if (evidence := rollup.evidence(column.values)).reaches(HOLDS, FEWEST_FOR_A_ROLLUP):
+                laws[column.attribute, rollup] = Learned(column.attribute, rollup, evidence)
+        return laws

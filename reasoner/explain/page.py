@@ -1,11 +1,11 @@
 """An estimate as a page that needs nothing else, and prints whole."""
 
-from collections.abc import Callable
 from functools import cache
 from html import escape
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
 from likewise.kb.display import counted, decimals_for, in_a_list, number, percentage, shown, shown_error
@@ -43,9 +43,9 @@ def templates(*folders: Path) -> Environment:
     return environment
 
 
-def report_body(estimate: Answer, link: Callable[[str, str], str] | None = None, percent: bool = False) -> Markup:
-    """Return the report alone. `link(action, case)` gives the address at which a case is pinned or dropped."""
-    return Markup(templates().get_template("report.html").render(work=WorkFile(estimate, percent), link=link))
+def report_body(estimate: Answer, controls: TemplateModule | None = None, percent: bool = False) -> Markup:
+    """Return the report alone. `controls` has the macros with which a page lets it be changed; see pieces.html."""
+    return Markup(templates().get_template("report.html").render(work=WorkFile(estimate, percent), controls=controls))
 
 
 def page(*estimates: Answer, percent: bool = False) -> str:

@@ -21,12 +21,17 @@ _MOST_LISTED = 200
 
 
 def page(found: ReferenceClass) -> str:
+    return templates().get_template("page.html").render(title=wording.title(found), bodies=[body(found)])
+
+
+def body(found: ReferenceClass) -> Markup:
+    """Return the forecast alone, for a page that has the report's styles."""
     chosen = Place(100 * found.uplift.value, 1 - found.risk, f"Uplift, {wording.signed(found.uplift.value)}")
     on_budget = [Place(0, 1 - found.share_overrun, "On budget")] * (0 < found.share_overrun < 1)
     curve = s_curve(_OVERRUN, Spread(100 * found.overruns), on_budget, chosen)
     cases, end = found.cases[::-1], _MOST_LISTED // 2
     environment = templates(Path(__file__).with_name("templates"))
-    body = environment.get_template("forecast.html").render(
+    text = environment.get_template("forecast.html").render(
         found=found,
         words=wording,
         curve=replace(curve, ticks=[(at, f"{text}%") for at, text in curve.ticks]),
@@ -34,4 +39,4 @@ def page(found: ReferenceClass) -> str:
         source=source_in_words(found.origin),
         made=f"{date.today()}, with Likewise {version('likewise')}",
     )
-    return environment.get_template("page.html").render(title=wording.title(found), bodies=[Markup(body)])
+    return Markup(text)
