@@ -287,7 +287,8 @@ class KnowledgeBase(RecordedStore):
         formula : str
             Arithmetic on numbers, ranges, names from `given`, and quantities of the loaded cases.
         given : mapping, optional
-            The value of each name, such as "15 to 25", and what is known of the case whose quantities are estimated.
+            The value of each name, such as "15 to 25" or an `Estimate`, and what is known of the case whose
+            quantities are estimated.
         level : float or str
             The chance that the range holds the true value.
         correlation : mapping, optional

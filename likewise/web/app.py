@@ -58,6 +58,6 @@ def application(bench: Bench, token: str | None = None) -> FastAPI:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (LikewiseError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _refused)
-    app.middleware("http")(visitors.recognise)
+    app.add_middleware(visitors.Recognition)
     app.add_middleware(Guard, token=token)
     return app

@@ -82,14 +82,14 @@ class Bench:
 
         A page that is asked for again while it is being made, as by a reload, is made once.
         """
-        errand, visitor = Errand.of(function, visit, **arguments), request.state.visitor
+        errand, party = Errand.of(function, visit, **arguments), request.state.party
         if request.method != "GET":
             try:
-                return cast(Result, await self.workers.run(errand, visitor))
+                return cast(Result, await self.workers.run(errand, party))
             finally:
                 self._under_way.clear()  # They may show what has just changed.
         if (key := pickle.dumps(errand)) not in self._under_way:
-            self._under_way[key] = asyncio.ensure_future(self.workers.run(errand, visitor))
+            self._under_way[key] = asyncio.ensure_future(self.workers.run(errand, party))
             self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key, None))
         # Each answer gets headers of its own, with its own cookie.
         return cast(Result, deepcopy(await self._under_way[key]))

@@ -17,7 +17,6 @@ UPLOAD_BYTES = 50 * 2**20
 REQUEST_BYTES = 2**20
 # An address and its headers. An estimate's address holds its whole form.
 HEAD_BYTES = 2**17
-_ADMISSION = "admission"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
     "frame-ancestors 'none'; form-action 'self'",
@@ -33,20 +32,9 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def set_cookie(response: Response, request: Request, purpose: str, value: str) -> None:
-    """Have the browser keep `value` until it closes, hidden from scripts and, behind TLS, from plain HTTP."""
-    secure = request.scope["scheme"] == "https"
-    response.set_cookie(_cookie_name(request, purpose), value, httponly=True, samesite="lax", secure=secure)
-
-
-def cookie(request: Request, purpose: str) -> str | None:
-    """The value that `set_cookie` left for this purpose, if the browser has one."""
-    return request.cookies.get(_cookie_name(request, purpose))
-
-
-def _cookie_name(request: Request, purpose: str) -> str:
+def _cookie_name(request: Request) -> str:
     # A browser has one set of cookies for all the ports of a host, so the name must tell the servers apart.
-    return f"likewise_{purpose}_{sha256(_host(request).encode()).hexdigest()[:8]}"
+    return f"likewise_admission_{sha256(_host(request).encode()).hexdigest()[:8]}"
 
 
 def _host(request: Request) -> str:
@@ -99,7 +87,8 @@ def _challenge(request: Request, wanted: str, mistaken: bool) -> Response:
 def _signed_in(request: Request, token: Token, wanted: str) -> Response:
     # With just one slash in front, the address cannot name another host.
     response = RedirectResponse("/" + wanted.lstrip("/\\"), 303)
-    set_cookie(response, request, _ADMISSION, token.voucher(_host(request)))
+    voucher, is_secure = token.voucher(_host(request)), request.scope["scheme"] == "https"
+    response.set_cookie(_cookie_name(request), voucher, httponly=True, samesite="lax", secure=is_secure)
     return response
 
 
@@ -133,7 +122,7 @@ async def _token_check(request: Request, token: Token) -> Response | None:
     is_bearer = kind.lower() == "bearer"
     if is_bearer and token.matches(credentials):
         return None
-    if compare_digest((cookie(request, _ADMISSION) or "").encode(), token.voucher(_host(request)).encode()):
+    if compare_digest(request.cookies.get(_cookie_name(request), "").encode(), token.voucher(_host(request)).encode()):
         return None
     rest = b"&".join(each for each in query.split(b"&") if not each.startswith(b"token="))
     return _challenge(request, _address(request, rest), mistaken=is_bearer or rest != query)

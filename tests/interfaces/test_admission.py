@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from likewise.web.guard import Guard, cookie, set_cookie
+from likewise.web.guard import Guard
 
 TOKEN = "a+token/with&odd=signs; %41 100%"
 OTHER_TOKEN = "the-token-of-another-server"
@@ -38,11 +38,7 @@ def guarded(token=None, address="http://localhost:8000"):
     """A client of the guard alone, in front of a route that tells what reached it."""
 
     async def echo(request: Request):
-        size, visitor = len(await request.body()), cookie(request, "visitor")
-        response = JSONResponse({"query": request.url.query, "bytes": size, "visitor": visitor})
-        if not visitor:
-            set_cookie(response, request, "visitor", f"seen-at-{request.url.port}")
-        return response
+        return JSONResponse({"query": request.url.query, "bytes": len(await request.body())})
 
     routes = [Route("/{path:path}", echo, methods=["GET", "POST", "PUT"])]
     app = Starlette(routes=routes, middleware=[Middleware(Guard, token=token)])
@@ -169,8 +165,8 @@ def test_two_servers_on_one_host_keep_their_own_cookies():
     first.get("/", params={"token": TOKEN}, follow_redirects=True)
     assert second.get("/").status_code == 401
     second.get("/", params={"token": OTHER_TOKEN}, follow_redirects=True)
-    assert len(first.cookies) == 4
-    assert [each.get("/").json()["visitor"] for each in (first, second)] == ["seen-at-8001", "seen-at-8002"]
+    assert len(first.cookies) == 2
+    assert [each.get("/").status_code for each in (first, second)] == [200, 200]
 
 
 @pytest.mark.parametrize(

@@ -58,11 +58,12 @@ function forgetQuantity(quantity) {
 
 /** Take in a change of the form. Typing on in one `field` makes no further step for Back. */
 export function changed({ field = null, pause = 0, run = false } = {}) {
-  const address = addressOfForm(run);
-  if (address !== current) {
+  const [before, address] = [current, addressOfForm(run)];
+  if (address !== before) {
     history[field && field === typedIn ? "replaceState" : "pushState"](null, "", address);
-    [current, typedIn] = [address, field];
+    current = address;
   }
+  typedIn = field && (field === typedIn || address !== before) ? field : null;
   mark();
   clearTimeout(timer);
   if (isOnDemand() && !run) return undefined;
@@ -158,10 +159,10 @@ function replaceParts(page) {
   for (const fresh of page.querySelectorAll("#live [data-part]")) {
     const [old, active] = [find(`#live [data-part="${fresh.dataset.part}"]`), document.activeElement];
     if (!old || old === fresh || shapeOf(old) === shapeOf(fresh)) continue;
-    const isTypedIn = old.contains(active) && active.matches("input[name]:not([type=checkbox])");
+    const isTypedIn = old.contains(active) && active.name === typedIn;
     if (isTypedIn && !fieldsIn(fresh).some((each) => each.name === active.name)) continue;
     // The server trims what it is sent, and a space may just have been typed.
-    if (isTypedIn) fieldsIn(fresh).find((each) => each.name === active.name).value = active.value;
+    if (isTypedIn) fieldsIn(fresh).find((each) => each.name === typedIn).value = active.value;
     keepOpen(old, fresh);
     old.replaceWith(fresh);
   }
@@ -174,8 +175,9 @@ function keepOpen(old, fresh) {
 /** Make a change to the page, and give the focus back to the element that takes the place of the one that had it. */
 function keepingFocus(change) {
   const active = document.activeElement;
-  const [start, end] = [active.selectionStart, active.selectionEnd];
+  const [start, end, wasTypedIn] = [active.selectionStart, active.selectionEnd, typedIn];
   change();
+  typedIn = wasTypedIn;
   if (active.isConnected) return;
   const mark = ["name", "data-decide", "aria-label"].find((each) => active.hasAttribute(each));
   const heir = mark && find(`[${mark}="${CSS.escape(active.getAttribute(mark))}"]`);

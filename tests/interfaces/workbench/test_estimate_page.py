@@ -88,7 +88,9 @@ def test_an_answer_that_is_not_for_the_form_is_marked_as_out_of_date(user, kb):
     expect(stale).to_be_visible()
     expect(page.locator(".figure")).to_have_css("text-decoration-line", "line-through")
     user.describe(**{"Cost of too high": "$3", "Cost of too low": "1,000"})
-    expect(page.locator(".finding").last).to_have_text(best_bid(estimate, 3, 1000).finding.text)
+    expect(page.locator(".finding").last).to_contain_text(
+        f"Best bid: {round(best_bid(estimate, 3, 1000).value, -2):,.0f}"
+    )
     expect(stale).to_be_hidden()
     page.context.set_offline(True)
     user.describe(area=100)

@@ -16,7 +16,8 @@ ANY_LIBRARY = ("/", "/estimate", "/cases", "/learned", "/evaluate", "/ratios", "
 OUT_OF_VIEW = """[...document.querySelectorAll("main *")]
     .filter(each => !each.closest(".scroll, svg") && each.getBoundingClientRect().right > innerWidth + 1).length"""
 TOO_SMALL = """[...document.querySelectorAll("main :is(button, .button, .actions a)")]
-    .filter(each => each.offsetWidth && Math.min(each.offsetWidth, each.offsetHeight) < 24)
+    .filter(each => each.offsetWidth)
+    .filter(each => Math.min(each.offsetWidth, each.offsetHeight) < (each.closest(".actions") ? 44 : 24))
     .map(each => each.textContent)"""
 MISWORDED = re.compile(
     r"(?<![\w-])--[a-z]|-0\.0+%|\b1 (?:cases|rows|parts)\b|\b(?:19|20)\d\d\.\d{3}|%20|node/|\bnan\b|\bNone\b(?! was)"
@@ -124,9 +125,9 @@ def test_the_form_the_grid_and_back_in_firefox(firefox, workbench, saved, sales)
 
 def test_no_message_that_a_page_can_show_names_a_flag():
     """The flags in the library's messages are found in its source, so that a new one is not forgotten."""
-    root, unreachable = Path(likewise.__file__).parent, {"construct", "learned", "columns", "add", "remove", "no-packs"}
-    folders = ("kb", "reasoner", "brief", "solving", "logic")
+    root, folders = Path(likewise.__file__).parent, ("kb", "reasoner", "brief", "solving", "logic")
     files = [*root.glob("*.py"), *(file for name in folders for file in (root / name).resolve().rglob("*.py"))]
     flags = {flag for file in files for flag in re.findall(r"""[ "']--([a-z][a-z-]+)""", file.read_text())}
-    assert len(flags) > 25
-    assert {flag for flag in flags if "--" in without_flags(f"Try it with --{flag}.")} - unreachable <= {"ontology"}
+    # Those of endpoints, exports, rules, the classics and Prolog's own command; and one that only a phrase has.
+    elsewhere = {"construct", "learned", "ontology", "add", "remove", "columns", "no-packs", "source"}
+    assert {flag for flag in flags if "--" in without_flags(f"Try it with --{flag}.")} == elsewhere

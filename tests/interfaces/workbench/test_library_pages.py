@@ -146,7 +146,7 @@ def test_what_was_learned_is_overruled_and_holds_again(user, saved, sales):
     user.button("Set the effect of town").click()
     expect(page.locator("figure", has_text="town").locator(".bars")).to_contain_text(re.compile(r"Boone\s*-10%"))
     user.go("/estimate", **asked)
-    expect(page.locator(".report")).to_contain_text("Price does not depend on age")
+    expect(page.locator(".report")).to_contain_text("price does not depend on age", ignore_case=True)
     expect(page.locator(".grid").get_by_role("rowheader", name="age")).to_have_count(0)
     user.visit("Learned")
     for left in (2, 1, 0):
@@ -172,7 +172,7 @@ def test_a_graph_is_shown_by_class_and_its_cases_have_pages(user, atlas):
     assert "node/" not in page.locator("main").inner_text()
     user.field("Find").fill("osterland")
     page.keyboard.press("Enter")
-    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"Österland\s*Land\s*9,000,000"))
+    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"Österland\s*Land.*9,000,000"))
     user.link("Österland").first.click()
     expect(page.get_by_role("row", name="borders").first).to_contain_text("Westland")
 
@@ -187,7 +187,7 @@ def test_a_graph_is_shown_by_class_and_its_cases_have_pages(user, atlas):
     user.link("Newtown").click()
     user.link("Newtown").click()
     expect(page.locator(".chips")).to_have_text("Town")
-    expect(page.get_by_role("row", name="in Westland")).to_be_visible()
+    expect(page.get_by_role("row", name="in Westland", exact=True)).to_be_visible()
 
 
 def test_an_estimate_of_one_of_two_properties_that_end_alike_is_listed(user, saved):

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from likewise import KnowledgeBase
-from likewise.reasoner.explain.page import report_body, templates
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed.")
 
@@ -42,17 +41,6 @@ def test_it_prints_whole_and_fits_a_phone(any_kind, tab):
     tab.set_viewport_size({"width": 390, "height": 800})
     assert tab.evaluate("document.documentElement.scrollWidth") <= 390
     assert tab.evaluate(SCROLLING) == []
-
-
-def test_pin_and_drop_are_large_enough_for_a_finger(valued, tab):
-    body = report_body(valued(), lambda action, case: "#")
-    html = templates().get_template("page.html").render(title="", bodies=[body])
-    for is_touched, least in ((False, 24), (True, 44)):
-        with tab.context.browser.new_context(viewport={"width": 390, "height": 800}, has_touch=is_touched) as context:
-            (page := context.new_page()).set_content(html)
-            boxes = [each.bounding_box() for each in page.locator(".actions a").all()]
-            assert min(min(box["width"], box["height"]) for box in boxes) >= least
-            assert page.evaluate(SCROLLING) == []
 
 
 def test_a_ratio_study_fits_a_phone(sales, tab):
