@@ -64,6 +64,7 @@ class Carver:
         self._unseen = unseen
         self.library, self.partitioner, self._asserted = library, partitioner, asserted or Asserted()
         self.contexts, self.cuts = Contexts(library, namespace), dict(self._asserted.cuts)
+        self._ways: dict[tuple[str, str], dict[str, bool]] = {}
 
     def of(self, library: Library) -> "Carver":
         """Return the carver for the same cases without some derived facts, so that no hidden class is a context."""
@@ -204,6 +205,14 @@ class Carver:
 
         No `hidden` row's value has a say. Only clear qprops count, which the graph has with or without those rows.
         """
+        if hidden:
+            return self._rises_with(quantity, context, hidden)
+        # Each set of attributes that a new case is given asks this again.
+        if (place := (quantity.iri, context.iri)) not in self._ways:
+            self._ways[place] = self._rises_with(quantity, context, ())
+        return self._ways[place]
+
+    def _rises_with(self, quantity: Attribute, context: Context, hidden: Collection[int]) -> dict[str, bool]:
         if (column := self.quantities.get(quantity.iri)) is None:
             return {}
         qprops = self.qprops(column.without(np.fromiter(hidden, np.intp)), _CLEAR)

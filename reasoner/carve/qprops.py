@@ -8,7 +8,7 @@ import numpy as np
 from likewise.kb.table import Attribute, Column, Floats, Table
 from likewise.ontologies.vocabulary import LW
 from likewise.reasoner.carve.contexts import Context
-from likewise.reasoner.curves.fitting import Design
+from likewise.reasoner.curves.design import Design
 from likewise.reasoner.similarity.levels import Levels
 from likewise.reasoner.similarity.names import Names
 from likewise.reasoner.similarity.partition import Partition

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -29,6 +30,8 @@ _MOST_CATEGORIES = 200
 _FEW_NAMES = 30
 _MOST_WORDS = 150
 _WORDS_A_CASE = 16
+# Every model of a library reads the same labels again.
+_LABELS_KEPT = 20_000
 
 
 class Shape(IntEnum):
@@ -105,10 +108,15 @@ class Knots:
         bends = _components(centring @ ((1 + apart) * np.exp(-apart)) @ centring.T, share, detail)
         paired = _components(bends @ bends.T + trends[:, :2] @ trends[:, :2].T / 2, share, pair_rank)
         own = [(Shape.TREND, trends), (Shape.BEND, bends)] if len(points) > 4 else [(Shape.TREND, trends)]
-        own = [(shape, np.pad(matrix, ((0, 1), (0, 0)))) for shape, matrix in own]
+        own = [(shape, _with_unknown(matrix)) for shape, matrix in own]
         if unknown:
             own.append((Shape.OFFSET, np.eye(len(points) + 1)[:, -1:]))
-        return Shapes(own, np.pad(paired, ((0, 1), (0, 0))))
+        return Shapes(own, _with_unknown(paired))
+
+
+def _with_unknown(matrix: Floats) -> Floats:
+    """Add the slot for an unknown value, which has none of these features."""
+    return np.vstack([matrix, np.zeros(matrix.shape[1])])
 
 
 def _components(covariance: Floats, share: Floats, most: int) -> Floats:
@@ -172,5 +180,6 @@ class Words:
         return Shapes([(Shape.OFFSET, offsets)], offsets[:, : min(pair_rank + 2, max(1, size - 1))])
 
 
-def _words(label: str, split: bool) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"\w+(?:\.\d\w*)?", folded(label)))) if split else [folded(label)]
+@lru_cache(_LABELS_KEPT)
+def _words(label: str, split: bool) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(re.findall(r"\w+(?:\.\d\w*)?", folded(label)))) if split else (folded(label),)

@@ -1,6 +1,6 @@
 """Adjustment curves: what each attribute, and each pair that interacts, adds to a quantity."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self, cast
@@ -43,15 +43,14 @@ class Layout:
         shrunk = covariance + np.diag(np.diag(covariance) * (0.05 + len(bases) / max(1, table.size)) + 1e-9)
         return cls(bases, means, np.linalg.inv(shrunk))
 
-    def slots(self, table: Table) -> list[Slots]:
-        gaps = np.flatnonzero(np.any([~column.known & column.attribute.numeric for column in table], axis=0))
-        expected = np.zeros((table.size, len(self.bases)))
+    def slots(self, table: Table, only: Sequence[int] | None = None) -> dict[int, Slots]:
+        """Return the slots of each attribute, or `only` of some, by its position."""
+        columns = {at: table.columns[at] for at in (range(len(self.bases)) if only is None else only)}
+        gaps = np.flatnonzero(np.any([~c.known for c in columns.values() if c.attribute.numeric], axis=0))
+        expected = np.zeros((len(self.bases), table.size))
         if len(gaps):
-            expected[gaps] = self._expected(_positions(self.bases, table.take(gaps)))
-        return [
-            basis.slots(column, expected[:, at])
-            for at, (basis, column) in enumerate(zip(self.bases, table, strict=True))
-        ]
+            expected[:, gaps] = self._expected(_positions(self.bases, table.take(gaps))).T
+        return {at: self.bases[at].slots(column, expected[at]) for at, column in columns.items()}
 
     def _expected(self, positions: Floats) -> Floats:
         """Fill gaps with their Gaussian conditional means, by Gauss-Seidel sweeps."""
@@ -153,7 +152,7 @@ class Curves:
         if self.layout is None:
             return np.zeros((table.size, 0))
         slots = self.layout.slots(table)
-        effects = [each.read(values) for each, values in zip(slots, self.tables, strict=True)]
+        effects = [slots[at].read(values) for at, values in enumerate(self.tables)]
         features = {at: slots[at].read(self.paired[at]) for at in set().union(*self.pairs)}
         effects += (np.einsum("ni,ni->n", features[a] @ joint, features[b]) for (a, b), joint in self.pairs.items())
         anything: Mask = np.any([column.known for column in table], axis=0)
@@ -175,23 +174,33 @@ class Curves:
             joints[np.ix_(owners == first, owners == second)] = joint
         return joints + joints.T
 
-    def profile(self, table: Table) -> Profile:
+    def slots(self, table: Table, only: Sequence[int] | None = None) -> dict[int, Slots]:
+        """Return where cases stand on the curves of all attributes, or `only` of some."""
+        return self.layout.slots(self._up_to_edges(table), only) if self.layout else {}
+
+    def profile(self, table: Table, slots: Mapping[int, Slots] | None = None) -> Profile:
+        """Return the cases' profiles. If their `slots` are given, only the attributes among those are read."""
         folds = self.deviations[0].shape[1] if self.deviations else 0
-        own, deviations = np.empty((table.size, len(self.tables))), np.empty((table.size, len(self.tables), folds))
-        features = np.empty((table.size, len(self.joints)))
-        for at, slots in enumerate(self.layout.slots(self._up_to_edges(table)) if self.layout else ()):
-            own[:, at] = slots.read(self.tables[at])
+        own, deviations = np.zeros((table.size, len(self.tables))), np.zeros((table.size, len(self.tables), folds))
+        features = np.zeros((table.size, len(self.joints)))
+        starts = np.searchsorted(self.attribute_of_feature, np.arange(len(self.tables) + 1)).tolist()
+        for at, filled in (self.slots(table) if slots is None else slots).items():
+            own[:, at] = filled.read(self.tables[at])
             if folds:
-                deviations[:, at] = slots.read(self.deviations[at])
-            start, stop = np.searchsorted(self.attribute_of_feature, [at, at + 1])
-            if start < stop:
-                features[:, start:stop] = slots.read(self.paired[at])
+                deviations[:, at] = filled.read(self.deviations[at])
+            if starts[at] < starts[at + 1]:
+                features[:, starts[at] : starts[at + 1]] = filled.read(self.paired[at])
         by_law, reliance = np.empty((2, table.size, len(self.laws)))
         for at, law in enumerate(self.laws):
             values = table.columns[law.attribute].values
             own[:, law.attribute] += law.effects(values)
             by_law[:, at], reliance[:, at] = law.along(values), law.reliance(values)
         return self.completed(Profile(np.zeros(0), own, by_law, reliance, deviations, features, features), table)
+
+    def profile_of(self, cases: Table, rows: Ints) -> Profile:
+        """Return the profiles of each target's `rows` of `cases`."""
+        used, at = np.unique(rows, return_inverse=True)
+        return self.profile(cases.take(used)).take(at.reshape(rows.shape))
 
     def _up_to_edges(self, table: Table) -> Table:
         """Return the cases with each value that a law takes over moved back to the edge of the known range."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from likewise.kb.table import Floats, Mask
-from likewise.reasoner.curves.fitting import Design
+from likewise.reasoner.curves.design import Design
 from likewise.reasoner.similarity.warp import SKEWED, skewness
 
 # A stray zero among positive values is no reason to give up the log scale.
@@ -78,7 +78,7 @@ def multiplies(values: Floats, design: Design | None, keeping_zeros: bool) -> bo
     def error(scale: Scale) -> float:
         working = scale.forward(np.where(scale.holds(values), values, 1))
         size = working[positive].std()
-        residuals = size * design.fit_alone(working / size, positive, held_out=True).residuals
+        residuals = size * design.unseen_errors(working / size, positive)
         held_out = (working[positive] - residuals).clip(working[positive].min(), working[positive].max())
         return float(np.abs(scale.back(held_out) - values[positive]).mean())
 

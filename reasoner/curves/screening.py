@@ -9,7 +9,8 @@ import pandas as pd
 import scipy
 
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
-from likewise.reasoner.curves.fitting import Design, pair_evidence
+from likewise.reasoner.curves.design import Design
+from likewise.reasoner.curves.fitting import pair_evidence
 from likewise.reasoner.curves.ridge import Ridge, fit_ridge
 from likewise.reasoner.similarity.codes import credit
 from likewise.reasoner.similarity.levels import Levels
@@ -93,15 +94,19 @@ def telling_among_neighbours(symbols: Sequence[Symbols], cases: Table, residuals
     codes, residuals = encoded(tuple(symbols), cases.take(np.arange(count))), residuals[:count]
 
     def distances(at: int) -> Floats:
-        own = codes[:, at, None]
-        return 1 - credit(own[:, None], own[None], np.array([isinstance(symbols[at], Levels)]))[:, :, 0]
+        distinct, of_case = np.unique(codes[:, at], return_inverse=True)
+        apart = 1 - credit(distinct[:, None], distinct, np.array([isinstance(symbols[at], Levels)]))
+        between: Floats = apart.take(of_case, axis=1).take(of_case, axis=0)
+        return between
 
     def errors(apart: Floats) -> Floats:
         nearest = np.argpartition(apart, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]
         misses: Floats = np.abs(residuals[nearest].mean(axis=1) - residuals)
         return misses
 
-    total = sum(map(distances, range(len(symbols))), np.diag(np.full(count, np.inf)))
+    total = np.diag(np.full(count, np.inf))
+    for at in range(len(symbols)):
+        total += distances(at)
     with_all = errors(total)
     for at in np.flatnonzero(asked).tolist():
         losses = errors(total - distances(at)) - with_all
@@ -144,7 +149,7 @@ def fewer(design: Design, values: Floats, line_of: Ints, needed: Mask, most: int
 
     The line that the others can best stand in for goes first. Those of `needed` attributes go last.
     """
-    fit = fit_ridge(design.own, values, design.terms, design.shares, _SETTLING_ROUNDS)
+    fit = fit_ridge(design.own, values, design.terms, design.shares, _SETTLING_ROUNDS, gram=design.gram)
     coefficients, covariance = fit.coefficients.copy(), fit.root.T @ fit.root
     lines = {int(line): np.flatnonzero(line_of[design.attribute_of_feature] == line) for line in np.unique(line_of)}
     last = set(line_of[needed].tolist())

@@ -90,7 +90,8 @@ class Frame(NamedTuple):
         return Mark(float(self.across(x)), round(100 - float(self.up(y)), 2), text, radius)
 
     def points(self, xs: Iterable[float], ys: Iterable[float]) -> str:
-        return " ".join("{:g},{:g}".format(*self.mark(x, y)) for x, y in zip(xs, ys, strict=True))
+        across, up = self.across(np.fromiter(xs, float)).tolist(), self.up(np.fromiter(ys, float)).tolist()
+        return " ".join(f"{x:g},{round(100 - y, 2):g}" for x, y in zip(across, up, strict=True))
 
     def band(self, xs: Floats, lows: Floats, highs: Floats) -> str:
         return self.points(np.r_[xs, xs[::-1]], np.r_[lows, highs[::-1]]) if (highs > lows).any() else ""

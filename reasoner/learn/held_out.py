@@ -6,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from likewise.kb.table import Floats, Ints, Mask
-from likewise.reasoner.curves.fitting import Design, fit_plain
+from likewise.reasoner.curves.design import ENOUGH_CASES, Design
+from likewise.reasoner.curves.fitting import fit_plain
 from likewise.reasoner.learn.overruling import overruled
-from likewise.reasoner.learn.tuning import Trials, Tuning, likeness_first, prior_for, tune
+from likewise.reasoner.learn.tuning import STEPS, Trials, Tuning, likeness_first, prior_for, tune
+from likewise.reasoner.learn.unseen import FoldProfiles
 from likewise.reasoner.model.attributes import AttributeModel
+from likewise.reasoner.parallel.workers import in_threads
 from likewise.reasoner.retrieve.index import Survivors
-from likewise.reasoner.reuse.adjustment import main_lines
+from likewise.reasoner.reuse.adjustment import MOST_LINES, main_lines
 from likewise.reasoner.reuse.blending import Blended
 from likewise.reasoner.reuse.costs import atypicality
 from likewise.reasoner.reuse.track_record import TrackRecord
@@ -24,6 +27,8 @@ _ROUGH_TRIALS = 600
 _FEWEST_TUNED = 6
 # Where the same cases tune and calibrate, each of so many parts is estimated with costs tuned on the others.
 _TUNING_FOLDS = 3
+# With enough cases there are so many parts, each tuned in so many steps. Fewer steps would widen the ranges.
+_QUICK_FOLDS, _QUICK_STEPS = 2, 18
 # Curves for the size of errors need this many cases, and may bend in this many ways. An error counts as at least
 # this share of the usual one, so that a lucky hit does not steer them.
 _FEWEST_FOR_SCATTER, _SCATTER_DETAIL, _LEAST_ERROR = 100, 4, 0.5
@@ -36,25 +41,26 @@ class HeldOut:
         self.model, self.known, self.shares = model, model.known, shares
         # The first cases tune and the last calibrate, so the two differ where there are enough.
         self.first, self.last = np.arange(len(shares))[:TRIALS], np.arange(len(shares))[-TRIALS:]
+        self._unseen = FoldProfiles(model)
 
     def _folds(self, targets: Ints) -> Iterator[tuple[int, Mask]]:
         folds = self.model.folds[targets]
         return ((fold, folds == fold) for fold in np.unique(folds).tolist())
 
     def _trials(self, model: AttributeModel, targets: Ints) -> Trials:
-        (rows, differences, licensed), cases, working = _survivors(model, targets), self.known.cases, self.known.working
+        (rows, differences, licensed), working = _survivors(model, targets), self.known.working
         own, theirs = np.empty(len(targets)), np.empty(rows.shape)
         effects = np.empty((*rows.shape, len(model.adjuster.strength)), np.float32)
         for fold, tried in self._folds(targets):
             unseen = replace(model.adjuster, curves=model.by_fold[fold])
-            ends = unseen.profile_of(cases, targets[tried, None]), unseen.profile_of(cases, rows[tried])
+            ends = self._unseen.rough(fold, targets[tried, None]), self._unseen.rough(fold, rows[tried])
             own[tried], theirs[tried], effects[tried] = ends[0].fitted[:, 0], ends[1].fitted, unseen.steps(*ends)
         usual = float(np.average(np.abs(working[targets] - own), weights=self.shares[targets])) or 1.0
         # Errors are judged in the quantity's own unit, where those on large values count for more.
         importance = np.exp((own - own.max()) / 2) if self.known.scale.log else np.ones(len(targets))
         return Trials(
             usual_error=usual,
-            differences=differences,
+            differences=differences.astype(np.float32),
             discounts=np.where(licensed, self.known.discounts[rows], np.inf),
             atypical=atypicality((working[rows] - theirs) / usual),
             misses=(working[rows] - working[targets, None]) / usual,
@@ -75,37 +81,39 @@ class HeldOut:
         rough = tune(trials, analogs, prior, prior)
         trials = self._trials(_with_relevance(model, rough.relevance), self.first)
 
-        def tuned_on(some: Trials, start: Tuning) -> Tuning:
-            return likeness_first(some, analogs, tune(some, analogs, start, prior))
+        count, steps = (_QUICK_FOLDS, _QUICK_STEPS) if len(self.shares) >= ENOUGH_CASES else (_TUNING_FOLDS, STEPS)
+        parts = self.known.folds(count)[self.first]
+
+        def tuned_without(part: int | None) -> Tuning:
+            some, start, most = (trials, rough, STEPS) if part is None else (trials.take(parts != part), prior, steps)
+            return likeness_first(some, analogs, tune(some, analogs, start, prior, most))
 
         def applied(tuning: Tuning) -> AttributeModel:
             return with_tuning(replace(model, adjuster=replace(model.adjuster, usual_error=trials.usual_error)), tuning)
 
-        tuning, parts = tuned_on(trials, rough), self.known.folds(_TUNING_FOLDS)[self.first]
         shared = range(parts.max() + 1) if self.last[0] <= self.first[-1] else ()
-        understudies = tuple(applied(tuned_on(trials.take(parts != part), prior)) for part in shared)
-        tuned = replace(applied(tuning).costed(), understudies=understudies)
+        tuning, *others = in_threads(tuned_without, [None, *shared])
+        tuned = replace(applied(tuning).costed(), understudies=tuple(map(applied, others)))
         return overruled(tuned), _loss_to_brevity(trials, tuning, analogs)
 
     def blended(self, model: AttributeModel) -> Blended:
         """Estimate the last cases as a batch would, but each with the curves and the costs that have not seen it."""
-        cases, codes, parts, blends, places = (
-            self.known.cases,
-            model.likeness.index.codes,
-            model.parts[self.last],
-            [],
-            [],
-        )
+        cases, codes, parts = self.known.cases, model.likeness.index.codes, model.parts[self.last]
+        blends, places = [], []
+        # An expert's overrides may have moved the curves since they were tuned.
+        unseen = self._unseen if model.by_fold is self.model.by_fold else FoldProfiles(model)
         for part in np.unique(parts).tolist():
             targets = self.last[place := np.flatnonzero(parts == part)]
             survivors = _survivors(model.unaware_of(part, 0), targets)
             for fold, tried in self._folds(targets):
                 own, blind = survivors.take(tried), model.unaware_of(part, fold)
-                needed, at = np.unique(own.rows, return_inverse=True)
-                costs = blind.own_costs(needed)[at.reshape(own.rows.shape)]
-                ranking = own.best(blind.likeness.index.relevance, costs, model.analogs)
-                rows = targets[tried]
-                blends.append(blind.reused(cases.take(rows), codes[rows], ranking, np.zeros(len(rows), bool)).blended)
+                costs = blind.own_costs(own.rows, unseen.fitted(fold, own.rows))
+                ranking, rows = own.best(blind.likeness.index.relevance, costs, model.analogs), targets[tried]
+                ours, theirs = (unseen.of(fold, each) for each in (rows, ranking.rows))
+                reused = blind.reused_with(
+                    ours, theirs, cases.take(rows), codes[rows], ranking, np.zeros(len(rows), bool)
+                )
+                blends.append(reused.blended)
                 places.append(place[tried])
         return Blended.joined(blends, places)
 
@@ -147,8 +155,12 @@ def _with_relevance(model: AttributeModel, relevance: Floats) -> AttributeModel:
 
 
 def _loss_to_brevity(trials: Trials, tuning: Tuning, analogs: int) -> float:
-    weights, effects = trials.weights(tuning, analogs), trials.effects * tuning.strength
-    unadjusted, moves = (weights * trials.misses).sum(axis=1), np.einsum("ta,tal->tl", weights, effects)
+    if trials.effects.shape[2] <= MOST_LINES:
+        return 1.0
+    weights = trials.weights(tuning, analogs)
+    lending = np.arange(len(weights))[:, None], np.argsort(-weights, axis=1)[:, :analogs]
+    weights, misses, effects = weights[lending], trials.misses[lending], trials.effects[lending] * tuning.strength
+    unadjusted, moves = (weights * misses).sum(axis=1), np.einsum("ta,tal->tl", weights, effects)
     shown, whole = (
         np.abs(unadjusted + each.sum(axis=1)).mean() for each in (moves * main_lines(effects, weights), moves)
     )

@@ -13,7 +13,7 @@ from likewise.kb.names import folded
 from likewise.kb.overrides import Override
 from likewise.kb.table import Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves import screening
-from likewise.reasoner.curves.fitting import Design
+from likewise.reasoner.curves.design import Design
 from likewise.reasoner.curves.scale import Scale, multiplies
 from likewise.reasoner.learn.training import MOST_ATTRIBUTES, STATED_EMPHASIS, TrainingSet, known_rows
 from likewise.reasoner.retrieve.known_cases import KnownCases

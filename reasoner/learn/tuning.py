@@ -1,7 +1,7 @@
 """Learning the costs by which analogs are chosen and weighed, and how fully they are adjusted."""
 
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy
@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.reuse.blending import boltzmann
+
+# Tuning passes over its arrays some hundred times, and needs no more than single precision.
+Singles: TypeAlias = NDArray[np.float32]
 
 # Where tuning starts, and what it is pulled toward: a usual analog's mismatch, the cost of being one
 # usual error out of line, and the share of each adjustment that is applied.
@@ -33,9 +36,11 @@ _BLUR = 0.15
 # Errors below this share of the usual one count by their square.
 _SMOOTH = 0.2
 # Steps of the optimiser in each round; more gain nothing.
-_STEPS = 25
+STEPS = 25
 # Stands in for the infinite cost of a case that is not licensed.
 _BARRED = 1e4
+# The logarithm of the least odds that are told apart. Far smaller numbers would slow the processor.
+_FAINTEST = -40.0
 # Likeness stays the main cost: the median analog is within this many times `analogs` of the nearest cases.
 _FURTHEST = 2.0
 # An out-of-line factor below this is taken as none.
@@ -70,18 +75,18 @@ class Trials:
     """
 
     usual_error: float
-    differences: Floats
+    differences: Singles
     discounts: Floats
     atypical: Floats
     misses: Floats
-    effects: NDArray[np.floating]
+    effects: Singles
     importance: Floats
 
     def take(self, targets: Mask) -> "Trials":
         return Trials(self.usual_error, *(getattr(self, each.name)[targets] for each in fields(self)[1:]))
 
     def mismatch(self, tuning: Tuning) -> Floats:
-        mismatch: Floats = self.differences @ tuning.relevance + self.discounts
+        mismatch: Floats = self.differences @ tuning.relevance.astype(np.float32) + self.discounts
         return mismatch
 
     def weights(self, tuning: Tuning, analogs: int) -> Floats:
@@ -91,7 +96,10 @@ class Trials:
 
 
 def _ranks(costs: Floats) -> Ints:
-    return np.argsort(np.argsort(costs, axis=1, kind="stable"), axis=1)
+    order = np.argsort(costs, axis=1, kind="stable")
+    ranks = np.empty_like(order)
+    np.put_along_axis(ranks, order, np.arange(order.shape[1]), axis=1)
+    return ranks
 
 
 def first_relevance(spreads: Floats, cases: int, ordered: Mask, emphasis: Floats) -> Floats:
@@ -105,38 +113,40 @@ def first_relevance(spreads: Floats, cases: int, ordered: Mask, emphasis: Floats
 def prior_for(relevance: Floats, trials: Trials) -> Tuning:
     """Set the temperature so that a usual candidate has a usual mismatch."""
     shares = relevance / relevance.sum()
-    usual = np.median(trials.differences @ shares)
+    usual = float(np.median(trials.differences @ shares.astype(np.float32)))
     strength = np.full(trials.effects.shape[2], _FIRST_STRENGTH)
     return Tuning(shares * _USUAL_MISMATCH / (usual + 0.01), _FIRST_OUT_OF_LINE, strength)
 
 
-def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
+def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning, steps: int = STEPS) -> Tuning:
     """Lower the held-out error of the best `analogs` candidates, staying near `prior` unless the cases insist."""
     count, pool, width = trials.differences.shape
-    by_cost = np.dstack([trials.differences.astype(np.float32), trials.atypical.astype(np.float32)])
-    by_cost = by_cost.reshape(count * pool, -1)
-    effects = trials.effects.reshape(count * pool, -1).astype(np.float32)
-    anchor, barred = _packed(prior), np.minimum(trials.discounts, _BARRED)
+    differences, effects = (each.reshape(count * pool, -1) for each in (trials.differences, trials.effects))
+    barred, atypical, unadjusted = (
+        each.astype(np.float32) for each in (np.minimum(trials.discounts, _BARRED), trials.atypical, trials.misses)
+    )
+    anchor = _packed(prior)
     pulls, importance = _pulls(width, effects.shape[1]) / count, trials.importance / trials.importance.sum()
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
-        factors, strength = np.exp(parameters[: width + 1]), parameters[width + 1 :]
-        costs = barred + (by_cost @ factors.astype(np.float32)).reshape(count, pool).astype(float)
-        cut = _SoftCut(costs, analogs)
-        proposals = trials.misses + (effects @ strength.astype(np.float32)).reshape(count, pool)
-        misses = (cut.weights * proposals).sum(axis=1)
-        errors = np.hypot(misses, _SMOOTH)
-        by_proposal = (importance * misses / errors)[:, None] * cut.weights
-        by_costs = cut.gradient(by_proposal * (proposals - misses[:, None]))
-        gradient = np.r_[
-            by_costs.astype(np.float32).ravel() @ by_cost * factors, by_proposal.astype(np.float32).ravel() @ effects
-        ]
+        factors, strength = (
+            np.exp(parameters[: width + 1]).astype(np.float32),
+            parameters[width + 1 :].astype(np.float32),
+        )
+        cut = _SoftCut(barred + (differences @ factors[:-1]).reshape(count, pool) + factors[-1] * atypical, analogs)
+        proposals = unadjusted + (effects @ strength).reshape(count, pool)
+        misses = np.einsum("tc,tc->t", cut.weights, proposals)
+        errors = np.hypot(misses.astype(float), _SMOOTH)
+        by_proposal = (importance * misses / errors).astype(np.float32)[:, None] * cut.weights
+        by_costs = cut.gradient(by_proposal * (proposals - misses[:, None])).ravel()
+        by_factors = np.append(by_costs @ differences, by_costs @ atypical.ravel())
+        gradient = np.concatenate([by_factors * factors, by_proposal.ravel() @ effects])
         pulled = pulls @ (parameters - anchor)
         return float(importance @ errors + pulled @ (parameters - anchor)), gradient + 2 * pulled
 
     bounds = [(-10.0, 8.0)] * (width + 1) + [(_LEAST_STRENGTH, 1.0)] * effects.shape[1]
     found = scipy.optimize.minimize(
-        loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}
+        loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps}
     ).x
     return Tuning(np.exp(found[:width]), float(np.exp(found[width])), found[width + 1 :])
 
@@ -160,24 +170,24 @@ def _pulls(width: int, lines: int) -> Floats:
 class _SoftCut:
     """Boltzmann weights that fade out after the best `analogs` of each row, where the real ones stop dead."""
 
-    def __init__(self, costs: Floats, analogs: int) -> None:
+    def __init__(self, costs: Singles, analogs: int) -> None:
         pool = costs.shape[1]
-        self.rows = np.arange(len(costs))[:, None]
-        # The best candidate, the two on either side of the cut, and one as far beyond it.
-        self.marks = np.argsort(costs, axis=1)[:, np.minimum([0, analogs - 1, analogs, 2 * analogs], pool - 1)]
-        best, last, following, beyond = costs[self.rows, self.marks].T[:, :, None]
+        # The best candidate, the two on either side of the cut, and one as far beyond it, by their flat positions.
+        ranks = np.minimum([0, analogs - 1, analogs, 2 * analogs], pool - 1)
+        self.marks = np.argsort(costs, axis=1).T[ranks] + pool * np.arange(len(costs))
+        best, last, following, beyond = costs.take(self.marks)[:, :, None]
         self.blur = _BLUR * (beyond - best) + 1e-2
         self.inside = ((last + following) / 2 - costs) / self.blur
-        self.kept = scipy.special.expit(self.inside) if pool > analogs else np.ones_like(costs)
-        odds = np.exp(best - costs) * self.kept
-        self.weights = odds / odds.sum(axis=1, keepdims=True)
+        self.kept = (1 + np.tanh(self.inside / 2)) / 2 if pool > analogs else np.ones_like(costs)
+        odds = np.exp(np.maximum(best - costs, _FAINTEST)) * self.kept
+        self.weights = odds / np.einsum("tc->t", odds)[:, None]
 
-    def gradient(self, by_log_weight: Floats) -> Floats:
+    def gradient(self, by_log_weight: Singles) -> Singles:
         """Turn a gradient by the logarithms of the unnormalised weights into one by the costs."""
         by_cut = by_log_weight * (1 - self.kept) / self.blur
-        shift, widen = by_cut.sum(axis=1) / 2, -_BLUR * (by_cut * self.inside).sum(axis=1)
-        by_costs: Floats = -by_log_weight - by_cut
-        np.add.at(by_costs, (self.rows, self.marks), np.column_stack([-widen, shift, shift, widen]))
+        shift, widen = np.einsum("tc->t", by_cut) / 2, -_BLUR * np.einsum("tc,tc->t", by_cut, self.inside)
+        by_costs: Singles = -by_log_weight - by_cut
+        np.add.at(by_costs.reshape(-1), self.marks.ravel(), np.concatenate([-widen, shift, shift, widen]))
         return by_costs
 
 

@@ -110,10 +110,13 @@ class AttributeModel:
     def folds(self) -> Ints:
         return self.known.folds(len(self.by_fold))
 
-    def own_costs(self, rows: Ints) -> Floats:
-        """Return what some known cases cost, whatever the target: for their weight, and for lying off the curves."""
+    def own_costs(self, rows: Ints, fitted: Floats | None = None) -> Floats:
+        """Return what some known cases cost, whatever the target: for their weight, and for lying off the curves.
+
+        `fitted` is what the curves give for them, if that is at hand.
+        """
         known, adjuster = self.known, self.adjuster
-        residuals = known.working[rows] - adjuster.curves.fitted(known.cases.take(rows))
+        residuals = known.working[rows] - (adjuster.curves.fitted(known.cases.take(rows)) if fitted is None else fitted)
         costs: Floats = self.out_of_line * atypicality(residuals / adjuster.usual_error) + known.discounts[rows]
         return costs
 
@@ -239,10 +242,17 @@ class AttributeModel:
 
     def reused(self, targets: Table, codes: Codes, ranking: Ranking, unanswerable: Mask) -> Reused:
         """Adjust and blend each target's analogs. With none, a target gets the curves' value."""
+        curves = self.adjuster.curves
+        own, theirs = curves.profile(targets), curves.profile_of(self.known.cases, ranking.rows)
+        return self.reused_with(own, theirs, targets, codes, ranking, unanswerable)
+
+    def reused_with(
+        self, own: Profile, theirs: Profile, targets: Table, codes: Codes, ranking: Ranking, unanswerable: Mask
+    ) -> Reused:
+        """Do as `reused` does, given the profiles of the targets and of their analogs."""
         known, scale, relevance = self.known, self.known.scale, self.likeness.index.relevance
         gaps, unheard, unknown = self._unknowns(targets, codes)
-        own, variance = self._profile(targets, codes, gaps)
-        theirs, values = self.adjuster.profile_of(known.cases, ranking.rows), known.working[ranking.rows]
+        (own, variance), values = self._with_gaps_filled(own, targets, codes, gaps), known.working[ranking.rows]
         room = self._room(targets, own, values, unanswerable)
         effects = self.adjuster.applied(own, theirs, room, boltzmann(-ranking.costs), MOST_LINES - bool(known.index))
         blended = blend(values + effects.sum(axis=2), ranking.costs, ranking.mismatch, scale.within(own.fitted[:, 0]))
@@ -282,10 +292,9 @@ class AttributeModel:
         unheard = unknown & stated & self._often_new
         return gaps, unheard, unknown & ~gaps & ~unheard
 
-    def _profile(self, targets: Table, codes: Codes, gaps: Mask) -> tuple[Profile, Floats]:
+    def _with_gaps_filled(self, profile: Profile, targets: Table, codes: Codes, gaps: Mask) -> tuple[Profile, Floats]:
         """Return the targets' profiles, target by 1, with what their `gaps` are likely to hide; and its variance."""
         curves, variance = self.adjuster.curves, np.zeros(targets.size)
-        profile = curves.profile(targets)
         if len(rows := np.flatnonzero(gaps.any(axis=1))):
             hidden = hidden_by(gaps[rows], codes[rows], self.known.cases, self.likeness.index, curves)
             profile.own[rows] += hidden.own

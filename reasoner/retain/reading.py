@@ -21,6 +21,7 @@ from likewise.reasoner.learn.tuning import Tuning
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.zeros import ZeroModel
+from likewise.reasoner.parallel.workers import one_blas_thread
 from likewise.reasoner.retain.workings import read_json
 from likewise.reasoner.retain.writing import DIRECTIONS, working
 from likewise.reasoner.retrieve.links import Links
@@ -32,6 +33,7 @@ from likewise.reasoner.similarity.partition import Partition
 About = Callable[[str], Description]
 
 
+@one_blas_thread()
 def read_model(iri: str, about: About, training: TrainingSet) -> DefaultModel:
     """Return the model that was learned from a training set, given what the graph says `about` each node."""
     said = about(iri)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +22,14 @@ _FAR = -16_500
 _SLOPE = 2
 # How many comparisons each thread makes at a time.
 _BLOCK = 400_000
+# So many differences are worked out at a time, which keeps them in the processor's cache.
+_CACHED_CELLS = 50_000
 # The fewest cases that MAC passes on for FAC to match in full.
 SURVIVORS = 32
 # Below this many comparisons, loading the compiled scan costs more than it saves.
 _WORTH_COMPILING = 6e8
+# Once it is loaded, this share of them is enough.
+_ONCE_LOADED = 1e-4
 
 
 def survivors_for(analogs: int) -> int:
@@ -33,19 +37,25 @@ def survivors_for(analogs: int) -> int:
     return max(analogs + analogs // 2, SURVIVORS)
 
 
+@cache
+def load_the_scan() -> None:
+    """Load the compiled scan, which from then on also serves smaller batches."""
+    from likewise.reasoner.retrieve.compiled_scan import scan
+
+    codes = np.zeros((2, 2), np.int16)
+    scan(codes, codes, codes[0], np.ones(2, bool), _FAR, Sieve.open(2, 2), 1)
+
+
+def _worth_compiling(comparisons: int) -> bool:
+    return comparisons > _WORTH_COMPILING * (_ONCE_LOADED if load_the_scan.cache_info().currsize else 1)
+
+
 @contextmanager
 def loading_the_scan(comparisons: int) -> Iterator[None]:
     """Load the compiled scan in the background, if so many comparisons will need it."""
-
-    def load() -> None:
-        from likewise.reasoner.retrieve.compiled_scan import scan
-
-        codes = np.zeros((2, 2), np.int16)
-        scan(codes, codes, codes[0], np.ones(2, bool), _FAR, Sieve.open(2, 2), 1)
-
     with ThreadPoolExecutor(1) as pool:
-        if comparisons > _WORTH_COMPILING:
-            pool.submit(load)
+        if _worth_compiling(comparisons):
+            pool.submit(load_the_scan)
         yield
 
 
@@ -150,7 +160,7 @@ class Index:
         """Return, in order of row, the cases nearest each target. Those that fail the `sieve` come last."""
         size, probes = len(self.codes), self._scaled(targets)
         count = min(count, size)
-        if probes.size * size > _WORTH_COMPILING:
+        if _worth_compiling(probes.size * size):
             from likewise.reasoner.retrieve.compiled_scan import scan
 
             return np.sort(scan(probes, self._columns, self._caps, self.ordered, _FAR, sieve, count))
@@ -167,8 +177,12 @@ class Index:
 
     def differences(self, targets: Codes, rows: Ints) -> Floats:
         """Return target by case by attribute. What a target lacks is no difference."""
-        differences = credit(targets[:, None], self.codes[rows], self.ordered)
-        np.subtract((targets != UNKNOWN)[:, None], differences, out=differences)
+        differences = np.empty((*rows.shape, targets.shape[1]))
+        step = max(1, _CACHED_CELLS // max(1, differences[:1].size))
+        for block in (slice(start, start + step) for start in range(0, len(rows), step)):
+            own = targets[block, None]
+            credits = credit(own, self.codes.take(rows[block], axis=0), self.ordered)
+            np.subtract((own != UNKNOWN).astype(float), credits, out=differences[block])
         return differences
 
     def compared(self, targets: Codes, count: int, sieve: Sieve | None = None) -> Survivors:

@@ -83,11 +83,6 @@ class Adjuster:
     def _on_line(self) -> Floats:
         return np.eye(len(self.strength))[self.line_of]
 
-    def profile_of(self, cases: Table, rows: Ints) -> Profile:
-        """Return the profiles of each target's `rows` of `cases`."""
-        used, at = np.unique(rows, return_inverse=True)
-        return self.curves.profile(cases.take(used)).take(at.reshape(rows.shape))
-
     def steps(self, targets: Profile, analogs: Profile) -> Floats:
         """Return target by analog by line: the whole of each step along the curves.
 
@@ -95,7 +90,7 @@ class Adjuster:
         So a line is zero where the two cases agree.
         """
         paired = (targets.features - analogs.features) * (targets.slopes + analogs.slopes) / 2
-        on_line = self._on_line
+        on_line = self._on_line.astype(paired.dtype)
         steps: Floats = (targets.own - analogs.own) @ on_line + paired @ on_line[self.curves.attribute_of_feature]
         return steps
 

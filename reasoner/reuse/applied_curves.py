@@ -73,7 +73,8 @@ class AppliedCurves:
         curves, same, positions = self.adjuster.curves, np.zeros(count, np.intp), list(changed)
         table = Table(count, tuple(changed.get(at, column) for at, column in enumerate(self.target.take(same))))
         # What the target's gaps are taken to hide must not move with the line, so only the line's own parts change.
-        moved, held = curves.profile(table), Profile(*(each[0] for each in self.profile)).take(same)
+        moved = curves.profile(table, curves.slots(table, positions))
+        held = Profile(*(each[0] for each in self.profile)).take(same)
         features = np.isin(curves.attribute_of_feature, positions)
         held.own[:, positions], held.deviations[:, positions] = moved.own[:, positions], moved.deviations[:, positions]
         held.features[:, features] = moved.features[:, features]

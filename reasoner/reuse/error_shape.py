@@ -33,8 +33,14 @@ def error_shape(
     shape = trust * np.where(SHARES < 0.5, -below, above) + (1 - trust) * even
     tail, total = np.maximum(0, shape - np.interp(_TAIL, SHARES, shape)), known.scale.back(truths).sum()
 
+    def total_of(errors: Floats) -> float:
+        return float(outcomes(errors, known, estimates, expected).sum()) / len(SHARES)
+
+    moving = tail > 0
+    unmoved = total_of(shape[~moving])
+
     def excess(stretch: float) -> float:
-        return float(outcomes(shape + (stretch - 1) * tail, known, estimates, expected).mean(axis=1).sum() - total)
+        return float(unmoved + total_of((shape + (stretch - 1) * tail)[moving]) - total)
 
     least, most = _STRETCHES
     stretch = (

@@ -20,7 +20,8 @@ def credit(targets: Codes, analogs: Codes, ordered: NDArray[np.bool_]) -> Floats
     """
     steps = np.abs(targets - analogs)
     # Names that differ, and anything unknown, are as far apart as levels can be.
-    steps[(steps > 0) & ~ordered | (targets == UNKNOWN) | (analogs == UNKNOWN)] = TOP_LEVEL
+    unlike = (steps > 0) & ~ordered | (targets == UNKNOWN) | (analogs == UNKNOWN)
+    np.maximum(steps, unlike * np.int16(TOP_LEVEL), out=steps)
     credits: Floats = _CREDITS.take(steps, mode="clip")
     return credits
 

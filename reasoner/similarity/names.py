@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from likewise.kb.names import folded
@@ -42,5 +43,6 @@ def matched_part(attribute: Attribute, label: str) -> str:
 
 def per_label(column: Column, meaning: Callable[[str], Any], unknown: Any) -> NDArray[Any]:
     """Apply `meaning` once to each label that the column uses, and spread the results over its rows."""
-    used, rows = np.unique(np.nan_to_num(column.values, nan=-1).astype(int), return_inverse=True)
-    return np.array([unknown if at < 0 else meaning(column.labels[at]) for at in used.tolist()] or [unknown])[rows]
+    rows, used = pd.factorize(np.fmax(column.values, -1).astype(int))
+    meanings = [unknown if at < 0 else meaning(column.labels[at]) for at in used.tolist()]
+    return np.array(meanings or [unknown]).take(rows, axis=0)

@@ -12,9 +12,11 @@ SKEWED = 0.7
 
 
 def skewness(values: Floats) -> float:
+    if not np.ptp(values):
+        return 0.0
     deviations = values - values.mean()
-    size = np.abs(deviations).max()
-    return float(((deviations / size) ** 3).mean() / (deviations / size).std() ** 3) if np.ptp(values) else 0.0
+    deviations /= np.abs(deviations).max()
+    return float((deviations * deviations * deviations).mean() / deviations.std() ** 3)
 
 
 @dataclass(frozen=True, slots=True)
