@@ -105,7 +105,7 @@ def _landmark(values: Floats, low: float, high: float, kinds: Sequence[CaseKind]
         return [
             k.predicate
             for k in kinds
-            if np.isin(nearest[k.decided[nearest]], k.rows).all() and near[k.rows].any() and not across[k.rows].any()
+            if not across[k.rows].any() and near[k.rows].any() and np.isin(nearest[k.decided[nearest]], k.rows).all()
         ]
 
     below, above = holding(values <= low, values >= high, low), holding(values >= high, values <= low, high)

@@ -184,17 +184,20 @@ class Curves:
         own, deviations = np.zeros((table.size, len(self.tables))), np.zeros((table.size, len(self.tables), folds))
         features = np.zeros((table.size, len(self.joints)))
         starts = np.searchsorted(self.attribute_of_feature, np.arange(len(self.tables) + 1)).tolist()
-        for at, filled in (self.slots(table) if slots is None else slots).items():
+        slots = self.slots(table) if slots is None else slots
+        for at, filled in slots.items():
             own[:, at] = filled.read(self.tables[at])
             if folds:
                 deviations[:, at] = filled.read(self.deviations[at])
             if starts[at] < starts[at + 1]:
                 features[:, starts[at] : starts[at + 1]] = filled.read(self.paired[at])
-        by_law, reliance = np.empty((2, table.size, len(self.laws)))
+        by_law, reliance = np.zeros((2, table.size, len(self.laws)))
         for at, law in enumerate(self.laws):
-            values = table.columns[law.attribute].values
-            own[:, law.attribute] += law.effects(values)
-            by_law[:, at], reliance[:, at] = law.along(values), law.reliance(values)
+            if law.attribute in slots:
+                by_law[:, at] = law.along(values := table.columns[law.attribute].values)
+                if law.is_beyond(values).any():
+                    own[:, law.attribute] += law.effects(values)
+                    reliance[:, at] = law.reliance(values)
         return self.completed(Profile(np.zeros(0), own, by_law, reliance, deviations, features, features), table)
 
     def profile_of(self, cases: Table, rows: Ints) -> Profile:
@@ -207,9 +210,8 @@ class Curves:
         columns = list(table)
         for law in self.laws:
             values = columns[law.attribute].values
-            columns[law.attribute] = replace(
-                columns[law.attribute], values=np.where(law.is_beyond(values), law.edge, values)
-            )
+            if (beyond := law.is_beyond(values)).any():
+                columns[law.attribute] = replace(columns[law.attribute], values=np.where(beyond, law.edge, values))
         return Table(table.size, tuple(columns))
 
     def completed(self, profile: Profile, table: Table) -> Profile:

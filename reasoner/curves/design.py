@@ -17,7 +17,7 @@ from likewise.reasoner.similarity.symbols import Symbols
 # With this many cases, no one of them has much say in a fit, and short cuts cost no accuracy.
 ENOUGH_CASES = 1_000
 # With this many, a first fit need not be repeated with its outliers weighed down.
-MANY_CASES = 2_000
+_MANY_CASES = 2_000
 # Pairs are sought among so many of the strongest attributes.
 _PAIRED_ATTRIBUTES = 10
 # The bends of all curves share this many features, which keeps a wide table quick.
@@ -100,7 +100,7 @@ class Design:
     def fit_alone(self, values: Floats, rows: Ints | slice = slice(None), held_out: bool = False) -> Ridge:
         """Fit one curve for each attribute, and no pairs."""
         count = len(values[rows])
-        rounds = (2, 2) if held_out or count < MANY_CASES else (3,)
+        rounds = (2, 2) if held_out or count < _MANY_CASES else (3,)
         return self._fit(values, rows, rounds, held_out)
 
     def _fit(self, values: Floats, rows: Ints | slice, rounds: tuple[int, ...], held_out: bool) -> Ridge:

@@ -18,7 +18,7 @@ import scipy
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.curves.bases import Shape
 from likewise.reasoner.curves.curves import Curves
-from likewise.reasoner.curves.design import ENOUGH_CASES, MANY_CASES, Design
+from likewise.reasoner.curves.design import ENOUGH_CASES, Design
 from likewise.reasoner.curves.ridge import Equations, Ridge, Terms, fit_ridge, gram_of
 from likewise.reasoner.parallel.workers import in_threads
 
@@ -34,6 +34,8 @@ _CONSENSUS_VARIANCE = 5.0
 _WORTH_KEEPING = 0.02
 # With fewer cases than this, no fit can spare any, and the curves are those of one fit to them all.
 _FEWEST_AVERAGED = 12
+# With fewer cases than this, priors learned from them all make the errors of a wide table's folds seem too small.
+_SHARING_PRIORS = 1_500
 # Below this many cells, threads cost more than they save.
 _WORTH_THREADS = 100_000
 
@@ -62,8 +64,8 @@ def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitt
     centre, size = float(values.mean()), float(values.std()) or 1.0
     standard = (values - centre) / size
     fit_fold = partial(_fit_fold, design, standard, signs)
-    if len(values) >= ENOUGH_CASES:
-        fit_all = _fit_with_shared_priors if len(values) >= MANY_CASES else _fit_with_shared_pairs
+    if (count := round(design.shares.sum())) >= ENOUGH_CASES:  # The copies of a case count for one.
+        fit_all = _fit_with_shared_priors if count >= _SHARING_PRIORS else _fit_with_shared_pairs
         fits = list(fit_all(design, standard, signs, folds))
     else:
         others = [np.flatnonzero(folds != fold) for fold in range(folds.max() + 1)]

@@ -78,7 +78,9 @@ class AppliedCurves:
         features = np.isin(curves.attribute_of_feature, positions)
         held.own[:, positions], held.deviations[:, positions] = moved.own[:, positions], moved.deviations[:, positions]
         held.features[:, features] = moved.features[:, features]
-        return curves.completed(held._replace(by_law=moved.by_law), table).take(np.arange(count)[None])
+        laws = [law.attribute in changed for law in curves.laws]
+        held.by_law[:, laws] = moved.by_law[:, laws]
+        return curves.completed(held, table).take(np.arange(count)[None])
 
 
 def _column(attribute: Attribute, cells: Sequence[Cell]) -> Column:
