@@ -34,8 +34,10 @@ _CONSENSUS_VARIANCE = 5.0
 _WORTH_KEEPING = 0.02
 # With fewer cases than this, no fit can spare any, and the curves are those of one fit to them all.
 _FEWEST_AVERAGED = 12
-# With fewer cases than this, priors learned from them all make the errors of a wide table's folds seem too small.
+# With this many cases, the fits share the priors that all the cases show.
 _SHARING_PRIORS = 1_500
+# Their errors on their folds are then too small, by about this much of the degrees of freedom that there are to a case.
+_OPTIMISM = 0.25
 # Below this many cells, threads cost more than they save.
 _WORTH_THREADS = 100_000
 
@@ -48,15 +50,20 @@ class _Coefficients:
     own: Floats
     pairs: dict[tuple[int, int], Floats]
     spreads: Floats
+    optimism: float = 1.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fitted:
-    """The averaged curves, each fold's curves, and the spread of each attribute's own curve."""
+    """The averaged curves, each fold's curves, and the spread of each attribute's own curve.
+
+    `optimism` is the factor by which errors on new cases exceed those of each fold's curves on that fold.
+    """
 
     curves: Curves
     by_fold: list[Curves]
     spreads: Floats
+    optimism: float = 1.0
 
 
 def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitted:
@@ -81,7 +88,8 @@ def fit_curves(design: Design, values: Floats, folds: Ints, signs: Ints) -> Fitt
         for at, table in enumerate(average.tables)
     )
     typical = average.typical + float(centres.sum())
-    return Fitted(replace(average, typical=typical, centres=centres, deviations=deviations), by_fold, spreads)
+    average = replace(average, typical=typical, centres=centres, deviations=deviations)
+    return Fitted(average, by_fold, spreads, fits[0].optimism)
 
 
 def fit_plain(design: Design, values: Floats, robust: bool = True) -> tuple[Curves, Floats]:
@@ -191,8 +199,10 @@ def _fit_with_shared_priors(design: Design, values: Floats, signs: Ints, folds: 
     joint.agree(values, np.ones(len(values), bool))
     whole = fit_ridge(joint.features, values, joint.terms, design.shares, (3,), robust=joint.alone.weights)
     variances = whole.terms.variances[whole.terms.of_feature]
+    optimism = 1 + _OPTIMISM * float(whole.determined.sum() / design.shares.sum())
     for weights, gram, consensus in joint.without_each(folds, values, design.shares * whole.weights):
-        yield joint.divided(*Equations.of(joint.features, values, weights, gram).solved(variances), consensus)
+        fit = joint.divided(*Equations.of(joint.features, values, weights, gram).solved(variances), consensus)
+        yield replace(fit, optimism=optimism)
 
 
 def _promising_pairs(design: Design, rows: Ints, residuals: Floats, spreads: Floats) -> list[tuple[int, int]]:

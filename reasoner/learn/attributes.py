@@ -87,7 +87,7 @@ def _fitted(sample: Sample, analogs: int) -> HeldOut:
         analogs=analogs,
         by_fold=tuple(fit.by_fold),
     )
-    return HeldOut(model, sample.training.shares(sample.rows))
+    return HeldOut(model, sample.training.shares(sample.rows), fit.optimism)
 
 
 def likeness_of(

@@ -9,7 +9,7 @@ from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.curves.design import ENOUGH_CASES, Design
 from likewise.reasoner.curves.fitting import fit_plain
 from likewise.reasoner.learn.overruling import overruled
-from likewise.reasoner.learn.tuning import STEPS, Trials, Tuning, likeness_first, prior_for, tune
+from likewise.reasoner.learn.tuning import Trials, Tuning, likeness_first, prior_for, tune
 from likewise.reasoner.learn.unseen import FoldProfiles
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.parallel.workers import in_threads
@@ -25,23 +25,25 @@ TRIALS = 2_000
 _ROUGH_TRIALS = 600
 # The error of fewer analogs than this is too ragged to tune by.
 _FEWEST_TUNED = 6
-# Where the same cases tune and calibrate, each of so many parts is estimated with costs tuned on the others.
+# Where the same cases tune and calibrate, each of so many parts is estimated with costs tuned on the others. With
+# enough cases, halves do as well.
 _TUNING_FOLDS = 3
-# With enough cases there are so many parts, each tuned in so many steps. Fewer steps would widen the ranges.
-_QUICK_FOLDS, _QUICK_STEPS = 2, 18
 # Curves for the size of errors need this many cases, and may bend in this many ways. An error counts as at least
 # this share of the usual one, so that a lucky hit does not steer them.
 _FEWEST_FOR_SCATTER, _SCATTER_DETAIL, _LEAST_ERROR = 100, 4, 0.5
 
 
 class HeldOut:
-    """A model with its held-out cases, by which it is tuned and calibrated. `shares` say how much each counts."""
+    """A model with its held-out cases, by which it is tuned and calibrated.
 
-    def __init__(self, model: AttributeModel, shares: Floats) -> None:
+    `shares` say how much each counts, and `optimism` by what factor their errors fall short of those of new cases.
+    """
+
+    def __init__(self, model: AttributeModel, shares: Floats, optimism: float = 1.0) -> None:
         self.model, self.known, self.shares = model, model.known, shares
         # The first cases tune and the last calibrate, so the two differ where there are enough.
         self.first, self.last = np.arange(len(shares))[:TRIALS], np.arange(len(shares))[-TRIALS:]
-        self._unseen = FoldProfiles(model)
+        self.optimism, self._unseen = optimism, FoldProfiles(model)
 
     def _folds(self, targets: Ints) -> Iterator[tuple[int, Mask]]:
         folds = self.model.folds[targets]
@@ -81,12 +83,11 @@ class HeldOut:
         rough = tune(trials, analogs, prior, prior)
         trials = self._trials(_with_relevance(model, rough.relevance), self.first)
 
-        count, steps = (_QUICK_FOLDS, _QUICK_STEPS) if len(self.shares) >= ENOUGH_CASES else (_TUNING_FOLDS, STEPS)
-        parts = self.known.folds(count)[self.first]
+        parts = self.known.folds(2 if len(self.shares) >= ENOUGH_CASES else _TUNING_FOLDS)[self.first]
 
         def tuned_without(part: int | None) -> Tuning:
-            some, start, most = (trials, rough, STEPS) if part is None else (trials.take(parts != part), prior, steps)
-            return likeness_first(some, analogs, tune(some, analogs, start, prior, most))
+            some, start = (trials, rough) if part is None else (trials.take(parts != part), prior)
+            return likeness_first(some, analogs, tune(some, analogs, start, prior))
 
         def applied(tuning: Tuning) -> AttributeModel:
             return with_tuning(replace(model, adjuster=replace(model.adjuster, usual_error=trials.usual_error)), tuning)
@@ -135,7 +136,8 @@ class HeldOut:
             unseen = np.zeros(len(self.shares))
             unseen[self.last] = blended.scatter
             model = replace(model, scatter=curves, unseen_scatter=unseen)
-        return replace(model, record=TrackRecord.of(model.known, blended))
+        record = TrackRecord.of(model.known, blended)
+        return replace(model, record=record.with_scores(self.optimism * record.calibration.scores))
 
 
 def with_tuning(model: AttributeModel, tuning: Tuning) -> AttributeModel:

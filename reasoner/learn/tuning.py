@@ -36,7 +36,7 @@ _BLUR = 0.15
 # Errors below this share of the usual one count by their square.
 _SMOOTH = 0.2
 # Steps of the optimiser in each round; more gain nothing.
-STEPS = 25
+_STEPS = 25
 # Stands in for the infinite cost of a case that is not licensed.
 _BARRED = 1e4
 # The logarithm of the least odds that are told apart. Far smaller numbers would slow the processor.
@@ -118,7 +118,7 @@ def prior_for(relevance: Floats, trials: Trials) -> Tuning:
     return Tuning(shares * _USUAL_MISMATCH / (usual + 0.01), _FIRST_OUT_OF_LINE, strength)
 
 
-def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning, steps: int = STEPS) -> Tuning:
+def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
     """Lower the held-out error of the best `analogs` candidates, staying near `prior` unless the cases insist."""
     count, pool, width = trials.differences.shape
     differences, effects = (each.reshape(count * pool, -1) for each in (trials.differences, trials.effects))
@@ -146,7 +146,7 @@ def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning, steps: int 
 
     bounds = [(-10.0, 8.0)] * (width + 1) + [(_LEAST_STRENGTH, 1.0)] * effects.shape[1]
     found = scipy.optimize.minimize(
-        loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps}
+        loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}
     ).x
     return Tuning(np.exp(found[:width]), float(np.exp(found[width])), found[width + 1 :])
 
