@@ -44,6 +44,8 @@ class Field:
         The values to choose from, or else some that may be typed.
     tells_the_answer : bool
         Whether the quantity can be worked out from it, as a rent can from a total.
+    begins_a_pair : bool
+        Whether it is a latitude, which stands beside its longitude.
     """
 
     name: str
@@ -53,6 +55,7 @@ class Field:
     suggestions: Sequence[str] = ()
     tells_the_answer: bool = False
     is_leading: bool = True
+    begins_a_pair: bool = False
 
 
 @while_it_lasts
@@ -67,12 +70,15 @@ def fields_for(opened: OpenLibrary, quantity: Column, of_class: str) -> list[Fie
     sample = rows[:: 1 + len(rows) // _MOST_RANKED]
     cautions = giveaways(Table(library.table.size, tuple(columns)), quantity, sample)
     telling = {each.iri for term in cautions if term.name == "gives_away" for each in term.arguments[0]}
-    ranked = _ranked(library, columns, quantity, sample, telling)
+    roles = library.authored.with_roles(Table(library.table.size, tuple(columns)))
+    place = [columns[at] for at in coordinates_in(roles) or ()]
+    ranked = _ranked(columns, quantity, sample, place, telling)
     fields = [
         replace(
             _field(opened, each, rows),
             tells_the_answer=each.attribute.iri in telling,
             is_leading=len(ranked) <= _SHORT_FORM or at < _LEADING,
+            begins_a_pair=each in place[:1],
         )
         for at, each in enumerate(ranked)
     ]
@@ -100,12 +106,8 @@ def _is_offered(library: Library, column: Column, quantity: Column, rows: Ints) 
     return bool(recurs or is_named_as_an_id(attribute.name))
 
 
-def _ranked(library: Library, columns: list[Column], quantity: Column, rows: Ints, last: set[str]) -> list[Column]:
+def _ranked(columns: list[Column], quantity: Column, rows: Ints, place: list[Column], last: set[str]) -> list[Column]:
     """Order attributes by how much they tell of the quantity, but for some that come `last`. A place always leads."""
-    place = [
-        columns[at]
-        for at in coordinates_in(library.authored.with_roles(Table(library.table.size, tuple(columns)))) or ()
-    ]
     others = [each for each in columns if each not in place]
     others.sort(key=lambda each: (each.attribute.iri in last, -association(each.take(rows), quantity.values[rows])))
     lead = min(_LEADING - len(place), sum(each.attribute.iri not in last for each in others))

@@ -165,7 +165,15 @@ function replaceParts(page) {
     if (isTypedIn) fieldsIn(fresh).find((each) => each.name === typedIn).value = active.value;
     keepOpen(old, fresh);
     old.replaceWith(fresh);
+    if (fresh.id === "decisions" && !isTypedIn && fieldsIn(fresh).length > fieldsIn(old).length) reveal(fresh);
   }
+}
+
+/** Scroll a form that stands beside its result, and not the page, so that a part of it shows. */
+function reveal(part) {
+  const side = part.closest("aside");
+  const beyond = part.getBoundingClientRect().bottom - Math.min(innerHeight, side.getBoundingClientRect().bottom);
+  if (beyond > 0) side.scrollBy({ top: beyond + 16, behavior: "smooth" });
 }
 
 function keepOpen(old, fresh) {

@@ -86,9 +86,9 @@ def test_every_page_in_firefox(firefox, workbench, libraries, kind):
     file, *own = libraries[kind]
     firefox.open(f"{workbench}/open")
     firefox.choose_file("[type=file]", file)
-    firefox.wait_for("location.search.includes('upload') && document.querySelector('.columns')")
+    firefox.wait_for("document.querySelector('.columns')?.tagName")
     firefox.click(".heading a.quiet")
-    firefox.wait_for("document.querySelector('#answer button')")
+    firefox.wait_for("document.querySelector('#answer button')?.tagName")
     firefox.click("#answer button")
     firefox.wait_for("location.pathname == '/library'")
     for address in addresses(own):
@@ -105,12 +105,12 @@ def test_every_page_in_firefox(firefox, workbench, libraries, kind):
 @pytest.mark.integration
 def test_the_form_the_grid_and_back_in_firefox(firefox, workbench, saved, sales):
     def answered(condition):
-        firefox.wait_for(f"!document.querySelector('[data-stale]') && ({condition})")
+        firefox.wait_for(f"!document.querySelector('[data-stale]') && Boolean({condition})")
         return firefox.run("document.querySelector('.figure').textContent")
 
     firefox.open(f"{workbench}/open")
     firefox.choose_file("[type=file]", saved(sales))
-    firefox.wait_for("document.querySelector('.columns')")
+    firefox.wait_for("document.querySelector('.columns')?.tagName")
     firefox.open(f"{workbench}/estimate")
     firefox.type("[name='given.area']", "250")
     learned = answered("document.querySelector('dl.target dd')?.textContent == '250'")
