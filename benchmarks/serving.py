@@ -1,4 +1,4 @@
-"""Sixteen clients for 30 s on loopback, with the server's Prolog worker killed halfway."""
+"""Sixteen clients for 40 s on loopback, with every Prolog process killed halfway; then one beside a slow one."""
 
 import subprocess
 import sys
@@ -16,7 +16,22 @@ from benchmarks.common import header, row, seconds
 from benchmarks.speed import library
 
 CLIENTS = 16
-SECONDS = 30
+SECONDS = 40
+
+
+def beside_an_evaluation(address: str, target: Any) -> float:
+    """Return how much longer a page takes while someone else's cross-validation runs."""
+    fields = {"quantity": "y", **{f"given.{name}": value for name, value in target.items()}}
+    with httpx.Client(base_url=address, timeout=60) as client, httpx.Client(base_url=address, timeout=60) as other:
+
+        def page() -> None:
+            client.get("/estimate", params=fields).raise_for_status()
+
+        page()
+        alone, job = seconds(page, 20), other.post("/api/evaluations", json={"quantity": "y", "folds": 20}).json()
+        beside = seconds(page, 20)
+        assert "result" not in other.get(f"/api/evaluations/{job['id']}").json(), "The evaluation ended too soon."
+    return beside / alone
 
 
 def load(address: str, server: psutil.Process, targets: list[Any]) -> None:
@@ -24,7 +39,7 @@ def load(address: str, server: psutil.Process, targets: list[Any]) -> None:
         return client.post("/api/estimate", json={"quantity": "y", "given": target})
 
     def megabytes() -> float:
-        return float(sum(each.memory_info().rss for each in (server, *server.children())) / 2**20)
+        return float(sum(each.memory_full_info().pss for each in (server, *server.children(recursive=True))) / 2**20)
 
     with httpx.Client(base_url=address, timeout=60) as client:
         first, alone = seconds(lambda: ask(client, targets[0])), [ask(client, target).json() for target in targets]
@@ -48,19 +63,21 @@ def load(address: str, server: psutil.Process, targets: list[Any]) -> None:
 
     with ThreadPoolExecutor(CLIENTS) as pool:
         runs = pool.map(client_run, range(CLIENTS))
-        time.sleep(SECONDS / 6)
+        time.sleep(SECONDS / 2)
         early = megabytes()
-        time.sleep(SECONDS / 3)
-        (worker,) = server.children()
-        worker.kill()
+        for each in server.children(recursive=True):
+            if each.cmdline()[-1].endswith("worker.py"):
+                each.kill()
         answers = [right for run in runs for right in run]
+    beside = beside_an_evaluation(address, targets[0])
     header("The server, with 10,000 cases of 20 attributes", "measure", "result")
     row("first estimate, which learns the model", f"{first:.1f} s")
     row("the page after a change of value", f"{1000 * changed:.0f} ms")
     row("the page with a pin and a drop", f"{1000 * dropped:.0f} ms")
+    row("the same page while another visitor evaluates, over its time alone", beside)
     row("errors, or answers unlike one client's", f"{answers.count(False)} of {len(answers):,}")
     row("answers a second, over one client's", len(answers) / SECONDS * single)
-    row(f"memory at the end, over that after {SECONDS // 6} s", f"{megabytes() / early:.2f} ({megabytes():.0f} MB)")
+    row(f"memory at the end, over that after {SECONDS // 2} s", f"{megabytes() / early:.2f} ({megabytes():.0f} MB)")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from starlette.datastructures import QueryParams
 
 from likewise.kb.errors import LikewiseError
 from likewise.knowledge_base import KnowledgeBase
+from likewise.warming import warm_up
 from likewise.web.refusals import ForbiddenError, kind_of
 from likewise.web.sources import Folder, Reading, Source
 from likewise.web.workers import Line
@@ -97,8 +98,7 @@ def prepare(source: Source | None, _: Line) -> None:
     Finalize(None, _close_all, exitpriority=0)  # A worker ends without running what `atexit` has.
     if source:
         knowledge_base(source).open_libraries()[0].library  # noqa: B018
-    cases = KnowledgeBase().load("example:countries")
-    cases.estimate("life_expectancy", {"continent": "Asia", "gdp_per_capita": 5000}).to_html()
+    warm_up()
 
 
 class Desk:

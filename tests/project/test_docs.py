@@ -144,6 +144,16 @@ def test_links_between_pages_lead_somewhere():
     assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
 
 
+def test_the_architecture_names_only_files_that_exist():
+    folders = ("kb", "reasoner", "likewise", "ontologies", "queries")
+    files = [
+        f"/{file.relative_to(ROOT)}{'/' * file.is_dir()}" for each in folders for file in (ROOT / each).glob("**/*")
+    ]
+    named = set(re.findall(r"`([\w/]+(?:/|\.py|\.pl|\.js))`", (ROOT / "docs/architecture.md").read_text()))
+    assert len(named) > 80
+    assert {name for name in named if not any(f"/{name}" in file for file in files)} == set()
+
+
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
 
