@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import typer
 
-from likewise.cli.output import say
+from likewise.cli.output import say, warn
 from likewise.cli.sources import Source, with_source
 from likewise.kb.display import printable
 from likewise.kb.errors import LikewiseError
@@ -105,6 +105,7 @@ def _served(source: Source, rules: str | None, write: bool, scratch: Path) -> tu
     name, path = source.source, Path(source.source)
     if write and name and not (path.exists() or path.suffix or ":" in name):
         KnowledgeBase(path).close()
+        warn([f"There was no folder {name}, so it is now an empty knowledge base."])
     if is_endpoint(name) and not write:
         kb = source.load_into(KnowledgeBase(scratch / (urlsplit(name).hostname or "endpoint")))
     else:

@@ -44,8 +44,8 @@ def cases(
     desk: Desk, page: Annotated[int, Query(ge=1)] = 1, search: str = "", sort: str = "", library: Which = ""
 ) -> dict[str, Any]:
     """Fifty cases that have the words of a search, sorted by an attribute; a leading - sorts downward."""
-    shown = desk.kb.open_library(desk.visit.library).library
-    rows = listing.ordered(shown, listing.found(shown, np.arange(shown.described), search), sort)
+    shown = (opened := desk.kb.open_library(desk.visit.library)).library
+    rows = listing.ordered(shown, listing.found(opened, np.arange(shown.described), search), sort)
     listed = [
         {"case": shown.names[row], "label": shown.label(shown.iris[row]), "values": shown.cells(row)}
         for row in listing.page_of(rows, page)

@@ -37,10 +37,12 @@ def _refused(request: Request, error: Exception) -> Response:
     """Answer a program with JSON, and a person with a page. A page's script gets JSON in a person's words."""
     status, cause = _status_and_cause(error)
     cause = cause.encode(errors="replace").decode()
-    is_of_the_api = request.url.path.startswith(("/api/", "/sparql"))
-    if request.method == "GET" and not (is_of_the_api and "text/html" not in request.headers.get("accept", "")):
+    is_of_the_api, accept = request.url.path.startswith(("/api/", "/sparql")), request.headers.get("accept", "")
+    if request.method == "GET" and ("text/html" in accept or not (is_of_the_api or "json" in accept)):
         return error_page(request.app.state.bench.outline(request), status, without_flags(cause))
-    return JSONResponse({"detail": cause if is_of_the_api else without_flags(cause)}, status)
+    return JSONResponse(
+        {"detail": cause if is_of_the_api and "/uploads/" not in request.url.path else without_flags(cause)}, status
+    )
 
 
 def application(bench: Bench, token: str | None = None) -> FastAPI:

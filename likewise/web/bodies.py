@@ -36,9 +36,7 @@ class _Strategic(_Body):
 class EstimateRequest(_Strategic):
     """A request for one estimate."""
 
-    model_config = _example(
-        quantity="price", given={"living_area": 1650, "neighborhood": "Gilbert"}, as_of="2010-06-30"
-    )
+    model_config = _example(quantity="price", given={"living_area": 1650, "neighborhood": "Gilbert"})
 
     given: dict[str, bool | float | str | None] | None = Field(None, description="A new case's attributes.")
     case: str | None = Field(None, description="A known case, instead; its own value is hidden.")
@@ -64,7 +62,7 @@ class EstimateRequest(_Strategic):
 class SaveRequest(EstimateRequest):
     """A request to make an estimate and keep it."""
 
-    model_config = _example(quantity="price", given={"living_area": 1650}, title="The corner house")
+    model_config = _example(quantity="price", given={"living_area": 1650}, title="First try")
 
     title: str | None = Field(None, description="What to call it.")
 
@@ -83,7 +81,7 @@ class FormulaRequest(_Body):
 class EvaluationRequest(_Strategic):
     """A request to cross-validate."""
 
-    model_config = _example(quantity="price", by="building_type")
+    model_config = _example(quantity="price")
 
     folds: int = Field(5, le=20)
     group: str | None = Field(None, description="Hold out cases that share this attribute together.")
@@ -97,7 +95,7 @@ class EvaluationRequest(_Strategic):
 class Outcome(_Body):
     """The true value of a saved estimate."""
 
-    model_config = _example(estimate="NAME", value=205000, id="corner house")
+    model_config = _example(estimate="NAME", value=205000, id="A-17")
 
     estimate: str = Field(description="The name under which it was saved.")
     value: float | str

@@ -6,19 +6,20 @@ from contextlib import suppress
 import numpy as np
 from anyascii import anyascii
 
+from likewise.brief.dating import period_of
 from likewise.kb.blanks import is_blank
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.kb.names import folded, local_name
 from likewise.kb.table import Column, Ints, Mask
-from likewise.kb.terms import iso_date
+from likewise.open_library import OpenLibrary
 from likewise.web.caching import while_it_lasts
 from likewise.web.sorts import blank_rows, sorts_in
 
 PAGE = 50
 _MOST_WORDS = 12
 _NUMBER = re.compile(r"[^\d\s-]{0,3}(-?\d[\d.,]{0,30})%?")
-_PERIOD = re.compile(r"\d{4}(-\d\d){0,2}")
+_DATE = re.compile(r"[12]\d{3}(-\d\d)?|\w{1,9}([-./]\w{1,9}){2}")
 
 
 def plain(text: str) -> str:
@@ -46,14 +47,15 @@ def _obscurity(library: Library) -> Ints:
     return np.where(blank_rows(library), 1, ranks)
 
 
-def found(library: Library, rows: Ints, search: str) -> Ints:
+def found(opened: OpenLibrary, rows: Ints, search: str) -> Ints:
     """Return the rows that have every word of a search in a name, class or value. Those that it names come first."""
+    library = opened.library
     if not (words := search.split()):
         return rows[np.argsort(_obscurity(library)[rows], kind="stable")]
     if len(words) > _MOST_WORDS:
         raise LikewiseError(f"Search for at most {_MOST_WORDS} words.")
     names, wanted = _names(library), plain(search)
-    having = np.logical_and.reduce([_having(library, word) for word in words])
+    having = np.logical_and.reduce([_having(opened, word) for word in words])
     if search.strip() in library.rows:
         having[library.rows[search.strip()]] = True
 
@@ -63,25 +65,33 @@ def found(library: Library, rows: Ints, search: str) -> Ints:
     return np.array(sorted(rows[having[rows]].tolist(), key=remoteness), np.intp)
 
 
-def _having(library: Library, word: str) -> Mask:
-    wanted = plain(word)
+def _having(opened: OpenLibrary, word: str) -> Mask:
+    library, wanted = opened.library, plain(word)
     having = np.array([wanted in label or wanted in name for label, name in _names(library)], bool)
     for sort in (each for each in sorts_in(library) if wanted == plain(each.label)):
         having[sort.rows] = True
     for column, labels in zip(library.table, _labels(library), strict=True):
-        if column.attribute.numeric:
+        if column.attribute.kind == "date":
+            having |= _dated(opened, column, word)
+        elif column.attribute.numeric:
             having |= _valued(column, word)
         elif not column.attribute.flag:
             having |= np.isin(column.values, [at for at, label in enumerate(labels) if wanted in label])
     return having
 
 
+def _dated(opened: OpenLibrary, column: Column, word: str) -> Mask:
+    """Mark the rows with a date in the year, month or day that a word names, as the file or the page writes it."""
+    with suppress(LikewiseError):
+        if _DATE.fullmatch(word):
+            start, end = period_of(word, column, opened, "The date")
+            return (start <= column.values) & (column.values < end)
+    return np.zeros(len(column.values), bool)
+
+
 def _valued(column: Column, word: str) -> Mask:
-    """Mark the rows with a date in the period that a word names, or a number that rounds to it under either mark."""
+    """Mark the rows with a number that rounds to a word, under either decimal mark."""
     having = np.zeros(len(column.values), bool)
-    if column.attribute.kind == "date":
-        dates = np.unique(column.values[column.known]).tolist() if _PERIOD.fullmatch(word) else []
-        return np.isin(column.values, [each for each in dates if iso_date(each).startswith(word)])
     if number := _NUMBER.fullmatch(word):
         for text in {number[1].replace(",", ""), number[1].replace(".", "").replace(",", ".")}:
             with suppress(ValueError):

@@ -29,16 +29,25 @@ def _quoted(name: str) -> str:
     return name if name.isidentifier() else f"'{name}'" if '"' in name else f'"{name}"'
 
 
+def _names(form: Address) -> dict[str, str]:
+    """Return the name of each item and count, by a key that stays when it is renamed."""
+    names = {f"#{number}": row.get("name") or f"item {number}" for number, row in form.rows("item").items()}
+    counted = (f"#{number}" for number, row in form.rows("item").items() if "times" in row)
+    return names | {f"{key} times": f"count of {names[key]}" for key in counted}
+
+
 def _items(form: Address) -> dict[str, dict[str, str]]:
-    """Return the rows that have figures, by their names."""
-    items: dict[str, dict[str, str]] = {}
+    """Return the rows, by their names."""
+    items, names = dict[str, dict[str, str]](), _names(form)
     for number, row in form.rows("item").items():
-        name = row.get("name") or f"item {number}"
-        if folded(name) in map(folded, items):
+        if folded(name := names[f"#{number}"]) in map(folded, items):
             raise LikewiseError(f"Two items are called {name}. Give each a name of its own.")
         if row.keys().isdisjoint((*_FIGURES, "estimate")):
             raise LikewiseError(f"{name} has no figure yet. Give it a likely value, or a low and a high one.")
         items[name] = row
+    meant = (key for kind in ("correlation", "what_if") for row in form.rows(kind).values() for key in row.values())
+    if any(key.startswith("#") and key not in names for key in meant):
+        raise LikewiseError("A correlation or a what-if is about an item that is gone. Change it, or remove it.")
     return items
 
 
@@ -61,7 +70,7 @@ def _correlations(form: Address, names: list[str]) -> dict[Any, Any]:
     for row in form.rows("correlation").values():
         if row.keys() < {"one", "other", "size"}:
             raise LikewiseError("A correlation needs two items and a figure from -1 to 1. Finish it, or remove it.")
-        stated[frozenset((row["one"], row["other"]))] = row["size"]
+        stated[frozenset(_names(form).get(row[each], row[each]) for each in ("one", "other"))] = row["size"]
     return {tuple(sorted(pair)): size for pair, size in stated.items()}
 
 
@@ -81,7 +90,7 @@ def _solved(desk: Desk, form: Address) -> Estimate:
         formula = f"{_quoted(form['title'] or 'total')} = {formula}"
     kb = desk.kb if desk.visit.source else KnowledgeBase()
     found = kb.solve(formula, given, question.level_of(form), correlation=_correlations(form, list(items)))
-    return question.with_what_if(found, form)
+    return question.with_what_if(found, form, _names(form))
 
 
 @router.get("/breakdown")
@@ -98,17 +107,22 @@ def breakdown(desk: Desk) -> Response:
         error=error,
         estimate=found,
         report=found and report_in_a_page(found, form, frame),
-        names=[row.get("name") or f"item {number}" for number, row in form.rows("item").items()],
+        names=_names(form),
         address_of=Address,
     )
 
 
 def _with_estimate(form: Address) -> Address:
-    """Return the form with a further item: the estimate whose own form is the field `add`."""
-    asked, number = Address(form["add"]).without("upload", "level", "percent", "what_if"), form.next_row("item")
-    name = asked["quantity"].replace("_", " ")
-    taken = {folded(row.get("name", "")) for row in form.rows("item").values()}
-    fields = {"name": f"{name} {number}" if folded(name) in taken else name, "estimate": asked}
+    """Return the form with the estimate whose own form is the field `add`: as the `item` that it names, or a new one."""
+    asked, names = Address(form["add"]), _names(form)
+    rows = {names[f"#{number}"]: number for number, row in form.rows("item").items() if "estimate" in row}
+    number, name = (
+        rows.get(asked["item"]) or form.next_row("item"),
+        asked["title"] or asked["quantity"].replace("_", " "),
+    )
+    fields = {"estimate": str(asked.without("upload", "level", "percent", "what_if", "item"))}
+    if asked["item"] not in rows:
+        fields["name"] = f"{name} {number}" if folded(name) in map(folded, names.values()) else name
     return form.without("add").changed({f"item.{number}.{field}": value for field, value in fields.items()})
 
 

@@ -49,7 +49,7 @@ def cases(desk: Desk, leaf: Annotated[int, Query(ge=1, alias="page")] = 1) -> Re
     library = opened.library
     wholes = np.flatnonzero(~library.is_part[: library.described])
     rows = sort_named(library, form["class"]).rows if "class" in form else wholes
-    rows = listing.ordered(library, listing.found(library, rows, form["search"]), form["sort"])
+    rows = listing.ordered(library, listing.found(opened, rows, form["search"]), form["sort"])
     shown = listing.page_of(rows, leaf)
     columns = _columns_for(library, shown)
     if "sort" in form and (sorting := library.column(form["sort"].removeprefix("-"))) not in columns:

@@ -40,6 +40,7 @@ from likewise.web.pages.layout import (
     environment,
     frame_of,
     library_of,
+    mark_of,
     new_router,
     page,
     quantities_in,
@@ -129,7 +130,18 @@ def report_in_a_page(estimate: Estimate, form: Address, frame: Frame, library: L
     return report_body(estimate, controls, percent="percent" in form)
 
 
+def as_seen(estimate: Estimate, form: Address) -> Estimate:
+    """Refuse to save or hand over an estimate that is not the one which the page showed, if it says which that was."""
+    if "seen" in form and form["seen"] != mark_of(estimate):
+        raise LikewiseError(
+            "The cases or what was learned have changed since this page was made, and so has the estimate. "
+            "The page now shows the new one. Look at it, and try again."
+        )
+    return estimate
+
+
 def report_file(estimate: Estimate, form: Address, kind: str) -> Response:
+    as_seen(estimate, form)
     writers = {"html": estimate.to_html, "xlsx": estimate.to_xlsx}
     percent, title = "percent" in form, Particulars(estimate).title
     return download(title, kind, {name: partial(write, percent=percent) for name, write in writers.items()})
@@ -159,6 +171,7 @@ def estimate(desk: Desk) -> Response:
         settings=settings_of(strategy_class(strategy)),
         strategy=strategy,
         estimate=found,
+        told_by=[each.label for each in fields if each.tells_the_answer and found and each.name in found.target],
         report=found and report_in_a_page(found, form, frame, library),
         start=_known_so_far(asked) if question.is_blank(form) else None,
     )
@@ -170,7 +183,7 @@ def start_from(desk: Desk, like: str) -> Response:
     """Go to the form with a known case's values in place of its own."""
     asked = _Asked.at(desk)
     values = copied_from(asked.opened, asked.quantity, asked.opened.row(like, asked.quantity.attribute.name))
-    form = asked.form.without("like", "case", "given", "pin", "drop", "weight", "adjust", "remark", "only_pinned")
+    form = asked.form.without("like", "case", "given", "pin", "drop", "weight", "adjust", "only_pinned", "title")
     return RedirectResponse(form.changed({f"given.{name}": each for name, each in values.items()}).at("/estimate"), 303)
 
 
@@ -183,16 +196,16 @@ def report(desk: Desk, kind: str) -> Response:
 
 @router.post("/estimate/save")
 @delegated
-def save(desk: Desk, title: str = "") -> Response:
+def save(desk: Desk) -> Response:
     desk.require_changeable()
     asked = _Asked.at(desk)
-    name = desk.kb.save(asked.estimate(), title.strip() or None, library=asked.opened.name)
+    name = desk.kb.save(as_seen(asked.estimate(), asked.form), library=asked.opened.name)
     return JSONResponse({"next": frame_of(desk, asked.opened).link("/saved", estimate=name)})
 
 
 @router.post("/api/uploads/roll", include_in_schema=False)
 async def roll(bench: Served, request: Request, name: str) -> Response:
-    """Value each row of the table that is sent, with the form's date, filters and strategy."""
+    """Value each row of the table that is sent, with the form's date, filters, rates and strategy."""
     return await bench.run(request, _roll, bench.visit(request), name=file_name(name), content=await request.body())
 
 

@@ -1,5 +1,6 @@
 """The fields in which a new case is described."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,9 @@ from likewise.kb.table import Column, Ints, Table
 from likewise.named_classes import CLASS, classes_named
 from likewise.offers import classes_for, links_for, links_of
 from likewise.open_library import OpenLibrary
+from likewise.reasoner.carve.equations import Equation
 from likewise.reasoner.explain.labels import Labels
+from likewise.reasoner.formulas.syntax import Name
 from likewise.reasoner.similarity.place import coordinates_in
 from likewise.reasoner.similarity.selection import association
 from likewise.reasoner.timing import times_in
@@ -28,6 +31,7 @@ _SHORT_FORM, _LEADING = 16, 12
 _MOST_CHOICES, _MOST_SUGGESTED, _MOST_RANKED = 300, 1_000, 3_000
 # A link or a flag is offered if this share of the cases have it.
 _USUAL = 0.05
+_A_RATE = re.compile(r"/|\bper\b|\bunit\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,7 @@ def fields_for(opened: OpenLibrary, quantity: Column, of_class: str) -> list[Fie
         rows = np.intersect1d(rows, library.classes[iri])
     columns = [each for each in library.table if each is not quantity and _is_offered(library, each, quantity, rows)]
     sample = rows[:: 1 + len(rows) // _MOST_RANKED]
-    cautions = giveaways(Table(library.table.size, tuple(columns)), quantity, sample)
-    telling = {each.iri for term in cautions if term.name == "gives_away" for each in term.arguments[0]}
+    telling = _telling(opened, columns, quantity, sample)
     roles = library.authored.with_roles(Table(library.table.size, tuple(columns)))
     place = [columns[at] for at in coordinates_in(roles) or ()]
     ranked = _ranked(columns, quantity, sample, place, telling)
@@ -88,6 +91,18 @@ def fields_for(opened: OpenLibrary, quantity: Column, of_class: str) -> list[Fie
         Field(each.name, link_label(each.name), each.things[0], (), each.things[:_MOST_SUGGESTED]) for each in usual
     ]
     return [*kind, *fields, *links]
+
+
+def _telling(opened: OpenLibrary, columns: list[Column], quantity: Column, rows: Ints) -> set[str]:
+    """Return the attributes that follow from the quantity: by themselves, or as a total or a rate in a law with it."""
+    cautions = giveaways(Table(opened.library.table.size, tuple(columns)), quantity, rows)
+    found = {each.iri for term in cautions if term.name == "gives_away" for each in term.arguments[0]}
+    lawbook = opened.case_base.carver.lawbook
+    for each in lawbook.learned_of(quantity).values():
+        if isinstance(each.law, Equation):
+            terms = filter(None, (lawbook.column(term.name) for term in each.law.terms if isinstance(term, Name)))
+            found |= {each.quantity.iri, *(c.attribute.iri for c in terms if _A_RATE.search(c.attribute.label))}
+    return found
 
 
 def _is_offered(library: Library, column: Column, quantity: Column, rows: Ints) -> bool:

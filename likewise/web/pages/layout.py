@@ -18,6 +18,7 @@ from likewise.kb.library import Library
 from likewise.kb.names import digest, words_in
 from likewise.kb.table import Column
 from likewise.open_library import OpenLibrary
+from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.explain.labels import Labels
 from likewise.reasoner.explain.page import templates
 from likewise.web.desk import Desk, Visit
@@ -91,7 +92,7 @@ def environment() -> Environment:
     found = templates(Path(__file__).parents[1] / "templates")
     found.globals |= {"with_unit": Labels.named, "shown_cut": shown_cut, "id_of": lambda name: f"f{digest(name)[:10]}"}
     found.globals |= {"relations": RELATIONS, "to_the_target": TO_THE_TARGET, "range_levels": LEVELS, "page_size": PAGE}
-    found.globals |= {"sorts_of": sorts_of, "link_label": link_label}
+    found.globals |= {"sorts_of": sorts_of, "link_label": link_label, "mark_of": mark_of}
     found.filters["without_flags"] = without_flags
     return found
 
@@ -113,6 +114,11 @@ def attempted(work: Callable[[], Any]) -> tuple[Any, str | None]:
         return work(), None
     except LikewiseError as error:
         return None, str(error)
+
+
+def mark_of(estimate: Estimate) -> str:
+    """Return a short name for an estimate's figures, by which a page says which it showed."""
+    return digest(*(f"{each:.9g}" for each in (estimate.value, estimate.low, estimate.high)))
 
 
 def download(title: str, kind: str, writers: dict[str, Callable[[Path], object]]) -> Response:

@@ -17,6 +17,7 @@ from likewise.web.desk import Desk
 from likewise.web.pages.address import Address
 from likewise.web.pages.estimating import report_file, report_in_a_page
 from likewise.web.pages.layout import attempted, frame_of, library_of, new_router, page
+from likewise.web.pages.reopening import form_of
 from likewise.web.refusals import NotFoundError
 
 router = new_router()
@@ -80,7 +81,6 @@ def _dating(saved: SavedEstimate, library: Library) -> str | None:
 def saved_estimate(desk: Desk, estimate: str) -> Response:
     saved, opened = _saved(desk, estimate)
     made, why_not = attempted(lambda: desk.kb.reproduce(saved.name))
-    about = {"case": saved.case} if saved.case else {f"given.{name}": each for name, each in saved.given.items()}
     return page(
         "saved",
         (frame := frame_of(desk, opened)),
@@ -90,7 +90,7 @@ def saved_estimate(desk: Desk, estimate: str) -> Response:
         report=made and report_in_a_page(made.estimate, Address(), frame),
         is_the_same=made is None or made.is_same,
         why_not=why_not,
-        again=frame.link("/estimate", quantity=saved.quantity, **about),
+        again=Address([*frame.within.pairs, *form_of(saved, made and made.estimate).pairs]).at("/estimate"),
     )
 
 

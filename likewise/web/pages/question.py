@@ -1,6 +1,6 @@
 """The estimate that a form asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,7 @@ from likewise.reasoner.strategies.settings import settings_of
 from likewise.web.pages.address import Address
 
 # How a filter may compare an attribute: with a value, and then with the target.
-RELATIONS = {"": "is", "!=": "is not", "<=": "is at most", ">=": "is at least"}
+RELATIONS = {"": "is", "!=": "is not", "<=": "is at most", ">=": "is at least", "<": "is below", ">": "is above"}
 TO_THE_TARGET = {"same": "is the target's", "within": "is near the target's, by"}
 LEVELS = {"0.5": "50%", "0.8": "80%", "": "90%", "0.95": "95%"}
 
@@ -37,16 +37,18 @@ def estimate_of(kb: KnowledgeBase, library: str, quantity: str, form: Address) -
         raise LikewiseError("Say something of the case, or name a known one.")
     about: dict[str, Any] = {"case": form["case"]} if "case" in form else {"given": form.under("given")}
     found = kb.estimate(quantity, **about, library=library, **keywords_of(form), **_decisions(form))
-    return with_bid(found, form["cost_high"] or None, form["cost_low"] or None)
+    return with_bid(found.with_title(form["title"] or None), form["cost_high"] or None, form["cost_low"] or None)
 
 
-def with_what_if(estimate: Estimate, form: Address) -> Estimate:
-    supposed = {row["term"]: row["value"] for row in form.rows("what_if").values() if row.keys() >= {"term", "value"}}
+def with_what_if(estimate: Estimate, form: Address, terms: Mapping[str, str] = {}) -> Estimate:
+    """Add the form's what-if. It names each term as the formula does, or by a key of `terms`."""
+    rows = (row for row in form.rows("what_if").values() if row.keys() >= {"term", "value"})
+    supposed = {terms.get(row["term"], row["term"]): row["value"] for row in rows}
     return estimate.what_if(supposed).estimate if supposed else estimate
 
 
 def keywords_of(form: Address) -> dict[str, Any]:
-    """Return what a form says that could hold of many estimates: the strategy, the range, time and filters."""
+    """Return what a form says that could hold of many estimates: the strategy, the range, time, filters and rates."""
     analogs, strategy = typed_number("number of analogs", form["analogs"] or None), form["strategy"] or "default"
     settings = form.under(strategy).items()
     known = settings_of(strategy_class(strategy))
@@ -55,6 +57,7 @@ def keywords_of(form: Address) -> dict[str, Any]:
         "analogs": None if analogs is None else checked("number of analogs", analogs, 1, whole=True),
         "keep": form.all("keep"),
         "index": _index(form["index"]) if "index" in form else None,
+        "rate": _figures(form, "rate"),
         **filters_of(form),
         **keywords_for(strategy, {name: value for name, value in settings if name in known}),
         **form.chosen("as_of", "time", "base_year"),
@@ -75,14 +78,15 @@ def filters_of(form: Address) -> dict[str, list[Entry]]:
     return filters
 
 
+def _figures(form: Address, kind: str) -> list[Entry]:
+    return [Entry(name, value, form[f"remark.{kind}.{name}"] or None) for name, value in form.under(kind).items()]
+
+
 def _decisions(form: Address) -> dict[str, Any]:
     def of_cases(kind: str) -> list[Entry]:
         return [Entry(case, "", form[f"remark.{kind}.{case}"] or None) for case in form.all(kind)]
 
-    def of_figures(kind: str) -> Iterator[Entry]:
-        return (Entry(name, value, form[f"remark.{kind}.{name}"] or None) for name, value in form.under(kind).items())
-
-    figures = {kind: list(of_figures(kind)) for kind in ("weight", "adjust", "rate")}
+    figures = {kind: _figures(form, kind) for kind in ("weight", "adjust")}
     return {"use" if "only_pinned" in form else "pin": of_cases("pin"), "drop": of_cases("drop"), **figures}
 
 

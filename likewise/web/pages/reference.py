@@ -9,15 +9,17 @@ from fastapi import Request, Response
 
 from likewise.web.bench import Served
 from likewise.web.desk import Desk
-from likewise.web.pages.layout import frame_of, new_router, page
+from likewise.web.pages.address import Address
+from likewise.web.pages.fields import fields_for
+from likewise.web.pages.layout import attempted, frame_of, library_of, new_router, page, quantity_of
 
 router = new_router()
 
-# What follows the address in the example of a route that has no JSON body.
-_EXAMPLES = {
-    "GET /api/cases": "?search=Gilbert&sort=-price",
-    "PUT /api/source": "?name=sales.csv",
-    "GET /sparql": "?query=ASK%7B%7D",
+# The parameters in the example of a route.
+_PARAMETERS = {
+    "GET /api/cases": {"page": 2},
+    "PUT /api/source": {"name": "sales.csv"},
+    "GET /sparql": {"query": "ASK {}"},
 }
 _SENDING = {
     "PUT /api/source": "--data-binary @sales.csv",
@@ -40,8 +42,11 @@ def _kind(schema: dict[str, Any], is_required: bool) -> str:
     return " or ".join(kind for kind in kinds if kind and kind != "null") + ", required" * is_required
 
 
-def routes_in(schema: dict[str, Any], origin: str, options: str) -> Iterator[Route]:
-    """Yield the routes of an OpenAPI description. Each example is a call of curl with some further `options`."""
+def routes_in(schema: dict[str, Any], origin: str, options: str, about: dict[str, Any]) -> Iterator[Route]:
+    """Yield the routes of an OpenAPI description.
+
+    Each example is a call of curl with some further `options`. It takes from `about` the fields that it has.
+    """
     for path, method, route in ((p, m.upper(), each) for p, own in schema["paths"].items() for m, each in own.items()):
         title, sending, address = f"{method} {path}", "", path
         fields = [
@@ -53,10 +58,19 @@ def routes_in(schema: dict[str, Any], origin: str, options: str) -> Iterator[Rou
             body = schema["components"]["schemas"][name]
             for key, each in body["properties"].items():
                 fields.append((key, _kind(each, key in body["required"]), each.get("description", "")))
-            sending = f"--json {shlex.quote(json.dumps(body['examples'][0]))}"
+            own = {
+                key: each
+                for key, each in about.items()
+                if key in body["properties"] and "formula" not in body["required"]
+            }
+            sending = f"--json {shlex.quote(json.dumps(body['examples'][0] | own, ensure_ascii=False))}"
         for pattern, example in _IN_THE_PATH.items():
             address = address.replace(pattern, example)
-        address = shlex.quote(origin + address + _EXAMPLES.get(title, ""))
+        names_a_library = "requestBody" not in route and (
+            path == "/sparql" or any(each[0] == "library" for each in fields)
+        )
+        parameters = _PARAMETERS.get(title, {}) | {"library": about.get("library") if names_a_library else None}
+        address = shlex.quote(origin + Address(parameters.items()).at(address))
         words = "curl", options, f"-X {method}" * (method in ("PUT", "DELETE")), address, _SENDING.get(title, sending)
         yield Route(title, route["description"], fields, " ".join(filter(None, words)))
 
@@ -65,9 +79,28 @@ def routes_in(schema: dict[str, Any], origin: str, options: str) -> Iterator[Rou
 async def reference(bench: Served, request: Request) -> Response:
     visit, has_token = bench.visit(request), request.app.state.has_token
     options = ['-H "Authorization: Bearer $LIKEWISE_TOKEN"'] * has_token + ["-b cookies -c cookies"] * visit.may_keep
-    routes = list(routes_in(request.app.openapi(), str(request.base_url).rstrip("/"), " ".join(options)))
-    return await bench.run(request, _reference_page, visit, routes=routes, has_token=has_token)
+    server = {
+        "schema": request.app.openapi(),
+        "origin": str(request.base_url).rstrip("/"),
+        "options": " ".join(options),
+    }
+    return await bench.run(request, _reference_page, visit, server=server, has_token=has_token)
 
 
-def _reference_page(desk: Desk, routes: list[Route], has_token: bool) -> Response:
-    return page("reference", frame_of(desk), routes=routes, has_token=has_token)
+def _about_the_served_cases(desk: Desk) -> dict[str, Any]:
+    """Return a question that the server can answer for any program. A visitor's own cases are hidden from those."""
+    if desk.visit.key or desk.visit.upload:
+        return {}
+    quantity = quantity_of((opened := library_of(desk)).library, "")
+    given = {each.name: each.hint for each in fields_for(opened, quantity, "")[:2]}
+    return {"quantity": quantity.attribute.name, "given": given} | (
+        {"library": opened.name} if desk.kb.libraries[1:] else {}
+    )
+
+
+def _reference_page(desk: Desk, server: dict[str, Any], has_token: bool) -> Response:
+    about = attempted(lambda: _about_the_served_cases(desk))[0] or {}
+    frame = frame_of(desk, attempted(lambda: library_of(desk))[0])
+    return page(
+        "reference", frame, routes=list(routes_in(**server, about=about)), has_token=has_token, is_own=bool(about)
+    )

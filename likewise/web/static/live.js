@@ -62,6 +62,7 @@ export function changed({ field = null, pause = 0, run = false } = {}) {
   if (address !== before) {
     history[field && field === typedIn ? "replaceState" : "pushState"](null, "", address);
     current = address;
+    find("#refusal").replaceChildren();
   }
   typedIn = field && (field === typedIn || address !== before) ? field : null;
   mark();
@@ -70,6 +71,19 @@ export function changed({ field = null, pause = 0, run = false } = {}) {
   if (!pause) return ask();
   timer = setTimeout(ask, pause);
   return undefined;
+}
+
+/** The form's fields, and which answer to them the page shows, if it shows one. */
+export function fieldsAsSeen() {
+  const [fields, seen] = [fieldsOf(form()), find("[data-seen]")?.dataset.seen];
+  if (seen && shown === current) fields.set("seen", seen);
+  return fields;
+}
+
+/** Ask again, since the cases may have changed. */
+export function refresh() {
+  answered = null;
+  return ask();
 }
 
 /** Go to an address that the server turns into a form, as one step. */
@@ -144,11 +158,9 @@ function replaceAnswer(page) {
   const answer = find("#answer");
   const opened = [...answer.querySelectorAll("details[open] > summary")].map((each) => each.textContent);
   const scrolled = [...answer.querySelectorAll(".scroll")].map((each) => each.scrollLeft);
-  const title = find("[name=title]", answer)?.value;
   answer.replaceChildren(...find("#answer", page).childNodes);
   for (const each of answer.querySelectorAll("summary")) each.parentNode.open ||= opened.includes(each.textContent);
   answer.querySelectorAll(".scroll").forEach((each, at) => (each.scrollLeft = scrolled[at] ?? 0));
-  if (title && find("[name=title]", answer)) find("[name=title]", answer).value = title;
 }
 
 const fieldsIn = (part) => [...part.querySelectorAll("[name]")];
@@ -231,8 +243,7 @@ async function watchJob() {
       box.remove();
     } else if (job.result) {
       box.replaceWith(element("p", { textContent: "It is done." }));
-      answered = null;
-      await ask();
+      await refresh();
     }
   }
 }

@@ -1,24 +1,26 @@
 // Forms that change something, and files. A refusal is shown inside the form, so that nothing typed is lost.
 
 import { UNREACHABLE, element, fieldsOf, find, on, warning } from "./dom.js";
+import { fieldsAsSeen, refresh } from "./live.js";
 import { carryOver } from "./memory.js";
 
 /** A form's address, with its own fields and, if it is about the live form, with those too. */
 function addressOf(form, action) {
   const address = new URL(action, location.href);
-  const live = "withForm" in form.dataset ? fieldsOf(find("#live")) : [];
+  const live = "withForm" in form.dataset ? fieldsAsSeen() : [];
   for (const [name, value] of [...live, ...fieldsOf(form)]) address.searchParams.append(name, value);
   return address;
 }
 
 /** Send a form once, however often it is pressed, and go where the answer says. */
-async function send(form, address, body) {
+async function send(form, address, body, method = "POST") {
   if (form.hasAttribute("aria-busy")) return;
   form.setAttribute("aria-busy", true);
-  form.parentNode.querySelectorAll(".refusal").forEach((each) => each.remove());
+  const isOfTheAnswer = Boolean(form.closest("#answer"));
+  document.querySelectorAll(".refusal").forEach((each) => each.remove());
   let isLeaving = false;
   try {
-    const response = await fetch(address, { method: "POST", body }).catch(() => Promise.reject(new Error(UNREACHABLE)));
+    const response = await fetch(address, { method, body, headers: { Accept: "application/json" } }).catch(() => Promise.reject(new Error(UNREACHABLE)));
     if (response.headers.has("Content-Disposition")) return await save(response);
     const answer = await response.json().catch(() => ({ detail: `The server answered with status ${response.status}.` }));
     if (answer.doubt) return doubt(form, address, answer.doubt);
@@ -28,16 +30,19 @@ async function send(form, address, body) {
     sessionStorage.setItem("scrolled", `${location.pathname} ${scrollY}`);
     location.assign(answer.next);
   } catch (error) {
-    complain(form, error.message);
+    complain(isOfTheAnswer ? null : form, error.message);
+    if (isOfTheAnswer) refresh();
   } finally {
     if (!isLeaving) form.removeAttribute("aria-busy");
   }
 }
 
+/** Show a message beside its form; or without one above the answer, where it outlasts a new answer. */
 function complain(form, message) {
   const note = warning(message);
   note.classList.add("refusal");
-  if (form.matches("[data-on-change]")) form.before(note);
+  if (!form) find("#refusal").append(note);
+  else if (form.matches("[data-on-change]")) form.before(note);
   else form.after(note);
   note.scrollIntoView({ block: "nearest" });
   return note;
@@ -61,6 +66,8 @@ async function save(response) {
 on("submit", "form[method=post]", (form) => {
   if (!form.dataset.confirm || confirm(form.dataset.confirm)) send(form, addressOf(form, form.getAttribute("action")));
 });
+
+on("click", "a[data-with-form]", (link) => send(link, `${link.pathname}?${fieldsAsSeen()}`, undefined, "GET"));
 
 // A key is a secret, so it stays out of addresses and logs.
 on("submit", "form[data-key-form]", (form) => send(form, "/library/key", form.elements.key.value));

@@ -1,6 +1,6 @@
 // What every page does: it remembers where its user was, and sends the forms that change something.
 
-import { find, on } from "./dom.js";
+import { fieldsOf, find, on } from "./dom.js";
 import { keepLive } from "./live.js";
 import "./decisions.js";
 import { addressOfPage, remember, restoreLinks } from "./memory.js";
@@ -16,9 +16,9 @@ on("change", "#library", (menu) => location.assign(`${menu.dataset.path}?${menu.
 on("change", "form[data-on-change] select, form[data-on-change][method=post] input", (field) => field.form.requestSubmit());
 
 on("click", "a[data-onto]", (link) => {
-  const estimate = new URLSearchParams(location.search);
+  const estimate = fieldsOf(find("#live"));
   estimate.set("library", document.body.dataset.library);
-  estimate.set("quantity", find("#live").elements.quantity.value);
+  estimate.set("item", link.dataset.onto);
   const address = new URL(addressOfPage(link.pathname) ?? link.href, location.href);
   address.searchParams.set("add", estimate);
   location.assign(address);

@@ -218,7 +218,7 @@ def test_rare_choices_are_folded_away_with_their_help(user, kb):
 
 
 def test_tab_follows_the_order_on_the_page(user, kb):
-    user.field("Quantity").focus()
+    user.field("Title").focus()
     places = []
     for _ in range(4):
         user.page.keyboard.press("Tab")
@@ -229,12 +229,14 @@ def test_tab_follows_the_order_on_the_page(user, kb):
 
 def test_a_table_of_new_cases_is_valued_under_the_forms_filters(user, kb, saved):
     new = saved(pd.DataFrame([HOUSE, HOUSE | {"town": "Ames"}]), "new.csv")
-    user.go("/estimate", **{"filter.1.attribute": "age", "filter.1.relation": "<=", "filter.1.value": 40})
+    user.go(
+        "/estimate", **{"filter.1.attribute": "age", "filter.1.relation": "<=", "filter.1.value": 40, "rate.area": 900}
+    )
     user.unfold("Value many at once")
     with user.page.expect_download() as download:
         user.field("Table of new cases").set_input_files(new)
     values = pd.read_excel(io.BytesIO(download.value.path().read_bytes()), engine="calamine").value
-    assert list(values) == pytest.approx(list(kb.roll("price", new, where="age<=40").values.value))
+    assert list(values) == pytest.approx(list(kb.roll("price", new, where="age<=40", rate={"area": 900}).values.value))
 
 
 def test_a_breakdown_of_typed_and_estimated_items_has_its_s_curve(user, kb):
@@ -256,8 +258,34 @@ def test_a_breakdown_of_typed_and_estimated_items_has_its_s_curve(user, kb):
     expect(page.get_by_role("img", name="The chance that the outcome is at most")).to_be_visible()
     assert user.download("Download the report").path().read_text() == total.to_html()
     user.unfold("What if")
-    user.field("What-if term 1").select_option("site work")
+    user.field("What-if term 1").select_option(label="site work")
     user.field("What-if value 1").fill("90000")
     expect(page.locator("#result").get_by_role("heading", name="What if")).to_be_visible()
     user.field("High value of item 1").fill("")
     expect(user.alert).to_contain_text("site work has only one end")
+
+
+def test_a_breakdowns_item_can_be_renamed_and_estimated_again(user, kb):
+    user.describe(Title="house", **HOUSE)
+    user.settled()
+    user.link("Add to a breakdown").click()
+    user.describe(**{"Low value of item 2": 20000, "High value of item 2": 60000})
+    user.unfold("Items that err together")
+    user.field("First item of pair 1").select_option(label="house")
+    user.field("Second item of pair 1").select_option(label="item 2")
+    user.describe(**{"Correlation of pair 1": 0.7, "Name of item 2": "land"})
+    user.settled()
+    user.link("Estimated price").click()
+    user.describe(area=120)
+    user.link("Update “house” in the breakdown").click()
+    terms = {"house": kb.estimate("price", HOUSE | {"area": 120}), "land": "20000 to 60000"}
+    user.sees(kb.solve("house + land", terms, correlation={("house", "land"): 0.7}))
+
+
+def test_a_rate_of_the_quantity_is_not_copied_from_a_known_case(user, saved, sales):
+    user.open(saved(sales.drop(columns="sale").assign(**{"$/m2": (sales.price / sales.area).round(1)})))
+    user.go("/estimate", quantity="price", case=7)
+    expect(user.page.get_by_text("This is no fair test")).to_contain_text("$/m2")
+    user.button("Change its values").click()
+    expect(user.field("area")).to_have_value(str(sales.area[6]))
+    expect(user.page.locator("[name='given.$/m2']")).to_have_value("")

@@ -207,13 +207,16 @@ def test_an_estimate_of_one_of_two_properties_that_end_alike_is_listed(user, sav
 
 
 def test_search_finds_ids_numbers_dates_and_names_without_their_accents(user, saved, sales):
-    cases = sales.rename(columns={"sale": "id"}).assign(sold=pd.date_range("2023-01-01", periods=120, freq="D"))
+    cases = sales.rename(columns={"sale": "id"}).assign(
+        sold=pd.date_range("2023-01-01", periods=120, freq="D").strftime("%d.%m.%Y")
+    )
     user.open(saved(cases))
     price = f"${sales.price[40]:,.0f}"
     for search, count in (
         ("sao PAULO", (sales.town == "São Paulo").sum()),
         ("S119", 1),
         ("2023-02", 28),
+        ("25.03.2023", 1),
         (price, (sales.price == sales.price[40]).sum()),
         (f"{sales.area[7]} {sales.town[7]}", 1),
     ):
@@ -280,3 +283,41 @@ def test_the_chosen_library_stays_from_page_to_page(user, saved, sales):
         user.visit(name)
         expect(user.field("Library").locator(":checked")).to_have_text("a&b")
     expect(user.heading).to_have_text("120 cases")
+
+
+def test_what_is_saved_or_downloaded_is_what_the_page_showed(user, saved, sales):
+    page = user.keep(saved(sales.rename(columns={"sale": "id"}))).page
+    user.go("/estimate", **{f"given.{name}": value for name, value in HOUSE.items()})
+    for press in (user.button("Save").click, user.link("Download the report").click):
+        before, best = (
+            page.locator(".figure").inner_text(),
+            page.locator("[data-choose=drop]").first.get_attribute("data-case"),
+        )
+        assert page.request.post(f"{user.address}/case/remove?library=cases&case={best}").ok
+        press()
+        expect(page.locator(".figure")).not_to_have_text(before)
+        expect(user.alert).to_contain_text("have changed since this page was made")
+    assert page.request.get(f"{user.address}/api/estimates").json() == []
+    user.button("Save").click()
+    page.wait_for_url("**/saved?*")
+
+
+def test_a_saved_estimate_opens_again_with_its_whole_form(user, saved, market):
+    page = user.keep(saved(market)).page
+    form = {
+        "quantity": "price",
+        "title": "Mill lane",
+        "given.area": "1500",
+        "given.kind": "house",
+        "as_of": "2024-06-30",
+    }
+    form |= {"within_time": "18 months", "base_year": "2023", "index": "date,index\n2022,100.0\n2023,110.0\n2024,121.0"}
+    form |= {"filter.1.attribute": "area", "filter.1.relation": "<=", "filter.1.value": "2400", "level": "0.8"}
+    form |= {"filter.2.attribute": "kind", "filter.2.relation": "same", "pin": "100", "remark.pin.100": "next door"}
+    form |= {"weight.100": "40%", "adjust.100:view": "+2%", "rate.area": "90", "remark.rate.area": "paired sales"}
+    user.go("/estimate", **form)
+    shown = page.locator(".report header").inner_text()
+    user.button("Save").click()
+    user.link("Estimate it again").click()
+    assert user.asked.items() >= form.items()
+    assert page.locator(".report header").inner_text() == shown

@@ -121,6 +121,16 @@ def test_an_unknown_address_is_a_page_for_a_person_and_json_for_a_program(user):
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed.")
+def test_the_examples_of_the_api_page_are_about_the_served_cases(serve, sales, tmp_path):
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.load(sales.rename(columns={"price": "cost"}), library="it's").load("example:players")
+    page = BeautifulSoup(httpx.get(serve(tmp_path / "kb") + "/docs", timeout=60).text, "html.parser")
+    examples = {each.h2.text: each.pre.text for each in page.select(".route")}
+    for title in ("GET /api/cases", "POST /api/estimate", "POST /api/solve", "POST /api/evaluations", "GET /sparql"):
+        subprocess.run([*shlex.split(examples[title]), "-sf", "--noproxy", "*"], check=True, capture_output=True)
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed.")
 def test_the_examples_of_the_api_page_work(workbench, tmp_path, sales):
     sales.to_csv(tmp_path / "sales.csv", index=False)
     page = BeautifulSoup(httpx.get(f"{workbench}/docs").text, "html.parser")
