@@ -113,7 +113,7 @@ def breakdown(desk: Desk) -> Response:
 
 
 def _with_estimate(form: Address) -> Address:
-    """Return the form with the estimate whose own form is the field `add`: as the `item` that it names, or a new one."""
+    """Return the form with the estimate whose own form is in `add`: as the `item` that it names, or a new one."""
     asked, names = Address(form["add"]), _names(form)
     rows = {names[f"#{number}"]: number for number, row in form.rows("item").items() if "estimate" in row}
     number, name = (

@@ -16,7 +16,7 @@ from likewise.web.pages.layout import attempted, frame_of, library_of, new_route
 router = new_router()
 
 # The parameters in the example of a route.
-_PARAMETERS = {
+_PARAMETERS: dict[str, dict[str, Any]] = {
     "GET /api/cases": {"page": 2},
     "PUT /api/source": {"name": "sales.csv"},
     "GET /sparql": {"query": "ASK {}"},
