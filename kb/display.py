@@ -52,9 +52,9 @@ def shown(attribute: "Attribute", value: float | str | None, decimals: int | Non
     if value is None or isinstance(value, str):
         return "unknown" if value is None else printable(value)
     if attribute.kind == "date":
-        from likewise.kb.terms import iso_date  # Here, so that the list of commands need not load the store.
+        from likewise.kb.periods import date_text  # Here, so that the list of commands need not load the store.
 
-        return iso_date(value)
+        return date_text(attribute, value)
     text = number(value, decimals, grouped=not is_like_a_year(attribute, value))
     text += "0" * (has_cents(attribute) and text[-2:-1] == ".")
     if is_money(attribute):

@@ -20,6 +20,7 @@ from likewise.kb.graph import CHAINED, Graph
 from likewise.kb.laws import StatedLaws
 from likewise.kb.library import Library
 from likewise.kb.names import SCHEMA, Synonyms, data_iri, folded, in_natural_order, local_name, meanings, public_name
+from likewise.kb.periods import with_period
 from likewise.kb.plain_cases import set_apart
 from likewise.kb.properties import Columns, declared_attributes, distinctly_named
 from likewise.kb.published.dbpedia import restatements
@@ -122,7 +123,7 @@ def _library(
     found += (
         Column(each, np.full(len(iris), np.nan)) for each in _only_in_formulas(said, found, attributes) if described
     )
-    table = Table(len(iris), distinctly_named(columns.with_levels(found, said)))
+    table = Table(len(iris), distinctly_named(columns.with_levels(list(map(with_period, found)), said)))
     chains = {} if structure.holders else {p + CHAINED: list(pairs) for p, pairs in consequences.chains().items()}
     # A path cannot be hidden with a value, so it follows no link that rests on one.
     followed = _without(outward, consequences.on_values) | unrepeated(chains, chains.keys())

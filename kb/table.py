@@ -17,6 +17,7 @@ Ints: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Cell: TypeAlias = float | str | None
 Kind: TypeAlias = Literal["quantity", "category", "date", "link", "text"]
+Period: TypeAlias = Literal["year", "month"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,8 @@ class Attribute:
         An author's names for a quantity's levels.
     role : str, optional
         `latitude`, `longitude` or `time`, where an ontology says that it places or dates a case.
+    period : str, optional
+        `year` or `month`, if its known dates say no more than that.
     """
 
     name: str
@@ -57,6 +60,7 @@ class Attribute:
     level_names: tuple[str, ...] = ()
     placeholders: tuple[float, ...] = ()
     role: str | None = field(default=None, compare=False)
+    period: Period | None = field(default=None, compare=False)
 
     @property
     def numeric(self) -> bool:

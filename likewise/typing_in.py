@@ -10,9 +10,9 @@ import numpy as np
 from likewise.kb.given import Given
 from likewise.kb.library import Library
 from likewise.kb.names import folded, local_name, public_name
+from likewise.kb.periods import date_text
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.table import Attribute
-from likewise.kb.terms import iso_date
 from likewise.named_classes import CLASS
 from likewise.named_links import name_of_relation, usual_ends
 from likewise.ontologies.vocabulary import TYPE
@@ -30,7 +30,7 @@ def as_typed(attribute: Attribute, value: float | str, options: ReadOptions) -> 
     if isinstance(value, str) and not (attribute.kind == "quantity" and _BOUND.fullmatch(value)):
         return value
     if attribute.kind == "date":
-        return iso_date(float(value), clock=True)
+        return date_text(attribute, float(value), clock=True)
     text = value if isinstance(value, str) else np.format_float_positional(value + 0.0, trim="-")
     # With a fourth decimal, nobody can take the mark for one of thousands.
     text += "0" * bool(_THOUSANDS_OR_THOUSANDTHS.fullmatch(text))

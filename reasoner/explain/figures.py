@@ -142,7 +142,9 @@ class Figures:
     def when(self, date: float | None) -> str:
         """Spell a date as the cases give theirs: a day, or a number such as a year. It is empty if unknown."""
         time = self.estimate.circumstances.time
-        return "" if date is None else number(date, grouped=False) if time and time.kind != "date" else iso_date(date)
+        if date is None or time is None:
+            return "" if date is None else iso_date(date)
+        return shown(time, date) if time.kind == "date" else number(date, grouped=False)
 
     def is_time(self, line: Adjustment) -> bool:
         time = self.estimate.circumstances.time

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.names import with_suffix
+from likewise.kb.periods import period_of
 from likewise.kb.table import Attribute, Cell, Column, Floats, Ints, Mask, Table
 from likewise.reasoner.similarity.codes import UNKNOWN, Codes
 from likewise.reasoner.similarity.levels import Levels
@@ -155,7 +156,8 @@ class SeasonalDates(Levels):
 def slow_bends(dates: Column) -> int | None:
     """Return how many bends leave the seasons to a curve of their own, if the dates span enough years to have any."""
     span = float(np.nanmax(dates.values) - np.nanmin(dates.values))
-    return int(_BENDS_A_YEAR * (span - 1)) if dates.attribute.kind == "date" and span >= _SEASON_YEARS else None
+    has_seasons = dates.attribute.kind == "date" and span >= _SEASON_YEARS and period_of(dates) != "year"
+    return int(_BENDS_A_YEAR * (span - 1)) if has_seasons else None
 
 
 def is_seasonal(dates: Column, residuals: Floats) -> bool:
@@ -187,7 +189,7 @@ def telling_facets(table: Table, residuals: Floats, refit: Callable[[Column, Flo
     `refit(column, residuals)` returns the held-out residuals that are left by a curve for that column.
     """
     parts: tuple[Part, ...] = ("weekday", "hour", "holiday")
-    for dates in (column for column in table if column.attribute.kind == "date"):
+    for dates in (column for column in table if column.attribute.kind == "date" and not period_of(column)):
         for part in parts:
             facet = Facet(dates.attribute, part, _holidays(dates, residuals) if part == "holiday" else ())
             column = facet.column(dates)

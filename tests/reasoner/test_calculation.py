@@ -221,3 +221,15 @@ def test_why_not_blames_a_close_case_for_being_out_of_line(sales):
     kb = KnowledgeBase().load(sales, id="sale")
     answer = kb.why_not(kb.estimate("price", TARGET | {"area": 141}), "freak")
     assert answer == "freak was not used: it is close, but its own price is out of line with its attributes."
+
+
+@pytest.mark.parametrize("spelling", ["%Y", "%Y-%m"])
+def test_dates_that_are_only_years_or_months_have_no_weekday_and_print_as_written(spelling):
+    starts = pd.date_range("1985-01-01", "2024-01-01", freq="YS" if spelling == "%Y" else "7MS").repeat(8)
+    # What the periods that begin on a Friday have in common is chance, however plain it looks.
+    cost = 100 + 40 * (starts.day_of_week == 4) + np.random.default_rng(0).normal(0, 2, len(starts))
+    kb = KnowledgeBase().load(pd.DataFrame({"let": starts.strftime(spelling), "cost": cost}), kinds={"let": "date"})
+    result = kb.estimate("cost", {"let": starts[-20].strftime(spelling)}, time="let")
+    for text in (result.explain(), result.to_html()):
+        assert starts[-20].strftime(spelling) in text
+        assert not re.search(r"weekday|holiday|Friday|(19\d\d|20[01]\d|202[0-4])-\d\d-01", text)

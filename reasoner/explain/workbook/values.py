@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import floor, log
 
-from likewise.kb.display import fixed, is_money, with_cents
+from likewise.kb.display import fixed, is_money, shown, with_cents
 from likewise.kb.table import Attribute, Cell
-from likewise.kb.terms import iso_date
 from likewise.reasoner.explain.grid import Grid, rounded
 from likewise.reasoner.explain.workbook.sheets import DATE, Entry, Live, number_format, serial, signed
 
@@ -18,7 +17,8 @@ def entry_of(attribute: Attribute, cell: Cell) -> Entry:
     if cell is None or isinstance(cell, str):
         return Entry("unknown" if cell is None else cell)
     if attribute.kind == "date":
-        return Entry(iso_date(cell)) if (day := serial(cell)) is None else Entry(day, DATE)
+        text = shown(attribute, cell)
+        return Entry(text) if (day := serial(cell)) is None else Entry(day, DATE[: len(text)])
     if cell and not 1e-4 <= abs(cell) < 1e15:
         return Entry(cell, "General")
     places = next(
