@@ -177,6 +177,15 @@ def estimate(desk: Desk) -> Response:
     )
 
 
+@router.get("/estimate/ready")
+@delegated
+def get_ready(desk: Desk) -> Response:
+    """While the user reads an empty form, do the part of learning that does not depend on what they will type."""
+    asked = _Asked.at(desk)
+    attempted(lambda: desk.kb.estimate(asked.quantity.attribute.name, {}, library=asked.opened.name))
+    return Response(status_code=204)
+
+
 @router.get("/estimate/like")
 @delegated
 def start_from(desk: Desk, like: str) -> Response:

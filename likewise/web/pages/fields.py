@@ -31,6 +31,8 @@ _SHORT_FORM, _LEADING = 16, 12
 _MOST_CHOICES, _MOST_SUGGESTED, _MOST_RANKED = 300, 1_000, 3_000
 # A link or a flag is offered if this share of the cases have it.
 _USUAL = 0.05
+# An attribute that a smaller share of the cases have comes late in the form.
+_SPARSE = 0.3
 _A_RATE = re.compile(r"/|\bper\b|\bunit\b", re.IGNORECASE)
 
 
@@ -124,7 +126,12 @@ def _is_offered(library: Library, column: Column, quantity: Column, rows: Ints) 
 def _ranked(columns: list[Column], quantity: Column, rows: Ints, place: list[Column], last: set[str]) -> list[Column]:
     """Order attributes by how much they tell of the quantity, but for some that come `last`. A place always leads."""
     others = [each for each in columns if each not in place]
-    others.sort(key=lambda each: (each.attribute.iri in last, -association(each.take(rows), quantity.values[rows])))
+
+    def lateness(column: Column) -> tuple[bool, bool, float]:
+        own = column.take(rows)
+        return column.attribute.iri in last, own.known.mean() < _SPARSE, -association(own, quantity.values[rows])
+
+    others.sort(key=lateness)
     lead = min(_LEADING - len(place), sum(each.attribute.iri not in last for each in others))
     return [*others[:lead], *place, *others[lead:]]
 

@@ -68,7 +68,7 @@ function decide(name, value) {
 }
 
 /** Put a box for typing in the place of a figure. Enter or leaving it takes the value, and Escape does not. */
-function edit(figure) {
+function edit(figure, halfTyped = []) {
   const { decide: name, hint, label, naming } = figure.dataset;
   const before = naming ? "" : (fieldsOfForm().find((each) => each.name === name)?.value ?? "");
   const amount = element("input", { value: before, placeholder: hint, ariaLabel: label, autocomplete: "off" });
@@ -87,6 +87,19 @@ function edit(figure) {
     if (isTaken && value !== before && (!rest || rest.value.trim())) decide(name + (rest ? rest.value.trim() : ""), value);
   }
 
+  // The answer to the last figure may arrive while the next is being typed, and brings a new grid.
+  function moveToTheNewGrid() {
+    if (!isOpen) return;
+    const typed = [...box.children].map((each) => [each.value, each === document.activeElement]);
+    close(false, true);
+    const reopen = () => {
+      const heir = find(`[data-decide="${CSS.escape(name)}"]`);
+      if (heir) edit(heir, typed);
+    };
+    document.addEventListener("answerarrived", reopen, { once: true });
+  }
+
+  document.addEventListener("answerleaving", moveToTheNewGrid, { once: true });
   box.addEventListener("keydown", ({ key, target }) => {
     if (key === "Enter" && target === rest) amount.focus();
     else if (key === "Enter" && rest && !rest.value.trim()) rest.focus();
@@ -97,9 +110,14 @@ function edit(figure) {
   figure.hidden = true;
   (rest || amount).select();
   (rest || amount).focus();
+  halfTyped.forEach(([value, hasFocus], at) => {
+    box.children[at].value = value;
+    box.children[at].setSelectionRange(value.length, value.length);
+    if (hasFocus) box.children[at].focus();
+  });
 }
 
-on("click", "[data-decide]", edit);
+on("click", "[data-decide]", (figure) => edit(figure));
 on("keydown", "[data-decide]", (figure, event) => {
   if (event.key !== "Enter" && event.key !== " ") return;
   event.preventDefault();

@@ -13,6 +13,7 @@ let current = null; // The address of the form as it stands.
 let typedIn = null; // The name of the field that the latest step of history is for.
 let isAsking = false;
 let timer = null;
+let preparing = null;
 
 const form = () => find("#live");
 const isOnDemand = () => "onDemand" in form().dataset;
@@ -29,6 +30,8 @@ export function keepLive() {
   shown = answered = current = addressOfForm();
   mark();
   watchJob();
+  const ready = find("[data-ready]")?.dataset.ready;
+  preparing = ready && fetch(ready).catch(() => null);
   on("input", "#live [name]", (field, event) => {
     const isTyping = field.matches("textarea, input:not([type=checkbox])") && event.inputType !== "insertReplacementText";
     if (field.name === "quantity") forgetQuantity(field.value);
@@ -124,6 +127,7 @@ async function fetched(address) {
 async function ask() {
   if (isAsking || answered === current || (isOnDemand() && !isRunning())) return;
   isAsking = true;
+  await preparing; // Otherwise another worker would take the question, and do the same again.
   const address = current;
   try {
     const { page } = await fetched(address);
@@ -143,7 +147,11 @@ function take(page) {
   find("#trouble").replaceChildren(...find("#trouble", page).childNodes);
   // Beside an error the last answer stays, marked, so that the page does not jump while a value is half typed.
   const isKept = hasFailed && !find("#answer", page).childElementCount && Boolean(find("#answer .report"));
-  if (!isKept) keepingFocus(() => replaceAnswer(page));
+  if (!isKept) {
+    document.dispatchEvent(new Event("answerleaving"));
+    keepingFocus(() => replaceAnswer(page));
+    document.dispatchEvent(new Event("answerarrived"));
+  }
   keepingFocus(() => replaceParts(page));
   answered = current = addressOfForm();
   shown = isKept ? null : current;

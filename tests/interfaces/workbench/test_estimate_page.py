@@ -289,3 +289,20 @@ def test_a_rate_of_the_quantity_is_not_copied_from_a_known_case(user, saved, sal
     user.button("Change its values").click()
     expect(user.field("area")).to_have_value(str(sales.area[6]))
     expect(user.page.locator("[name='given.$/m2']")).to_have_value("")
+
+
+def test_a_figure_that_is_half_typed_outlasts_the_answer_to_the_one_before(user, kb):
+    page, held = user.page, []
+    user.describe(**HOUSE)
+    user.sees(learned := kb.estimate("price", HOUSE))
+    first, second = (each.case for each in learned.analogs[:2])
+    page.route("**/estimate?*adjust*", lambda route: held.append(route), times=1)
+    page.get_by_title(f"Adjustment of case {first} for area").click()
+    page.keyboard.type("+9000")
+    with page.expect_request("**/estimate?*adjust*"):
+        page.get_by_title(f"Adjustment of case {second} for area").click()
+    page.keyboard.type("-70")
+    held[0].continue_()
+    expect(page.locator(".grid .set")).to_have_count(1)
+    page.keyboard.type("00\n")
+    user.sees(kb.estimate("price", HOUSE, adjust={(first, "area"): 9000, (second, "area"): -7000}))
