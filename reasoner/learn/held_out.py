@@ -52,7 +52,7 @@ class HeldOut:
     def _trials(self, model: AttributeModel, targets: Ints) -> Trials:
         (rows, differences, licensed), working = _survivors(model, targets), self.known.working
         own, theirs = np.empty(len(targets)), np.empty(rows.shape)
-        effects = np.empty((*rows.shape, len(model.adjuster.strength)), np.float32)
+        effects = np.empty((*rows.shape, len(model.adjuster.strength)))
         for fold, tried in self._folds(targets):
             unseen = replace(model.adjuster, curves=model.by_fold[fold])
             ends = self._unseen.rough(fold, targets[tried, None]), self._unseen.rough(fold, rows[tried])
@@ -62,7 +62,7 @@ class HeldOut:
         importance = np.exp((own - own.max()) / 2) if self.known.scale.log else np.ones(len(targets))
         return Trials(
             usual_error=usual,
-            differences=differences.astype(np.float32),
+            differences=differences,
             discounts=np.where(licensed, self.known.discounts[rows], np.inf),
             atypical=atypicality((working[rows] - theirs) / usual),
             misses=(working[rows] - working[targets, None]) / usual,

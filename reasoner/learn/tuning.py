@@ -1,17 +1,13 @@
 """Learning the costs by which analogs are chosen and weighed, and how fully they are adjusted."""
 
 from dataclasses import dataclass, fields
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
 from likewise.kb.table import Floats, Ints, Mask
 from likewise.reasoner.reuse.blending import boltzmann
-
-# Tuning passes over its arrays some hundred times, and needs no more than single precision.
-Singles: TypeAlias = NDArray[np.float32]
 
 # Where tuning starts, and what it is pulled toward: a usual analog's mismatch, the cost of being one
 # usual error out of line, and the share of each adjustment that is applied.
@@ -75,18 +71,18 @@ class Trials:
     """
 
     usual_error: float
-    differences: Singles
+    differences: Floats
     discounts: Floats
     atypical: Floats
     misses: Floats
-    effects: Singles
+    effects: Floats
     importance: Floats
 
     def take(self, targets: Mask) -> "Trials":
         return Trials(self.usual_error, *(getattr(self, each.name)[targets] for each in fields(self)[1:]))
 
     def mismatch(self, tuning: Tuning) -> Floats:
-        mismatch: Floats = self.differences @ tuning.relevance.astype(np.float32) + self.discounts
+        mismatch: Floats = self.differences @ tuning.relevance + self.discounts
         return mismatch
 
     def weights(self, tuning: Tuning, analogs: int) -> Floats:
@@ -113,7 +109,7 @@ def first_relevance(spreads: Floats, cases: int, ordered: Mask, emphasis: Floats
 def prior_for(relevance: Floats, trials: Trials) -> Tuning:
     """Set the temperature so that a usual candidate has a usual mismatch."""
     shares = relevance / relevance.sum()
-    usual = float(np.median(trials.differences @ shares.astype(np.float32)))
+    usual = float(np.median(trials.differences @ shares))
     strength = np.full(trials.effects.shape[2], _FIRST_STRENGTH)
     return Tuning(shares * _USUAL_MISMATCH / (usual + 0.01), _FIRST_OUT_OF_LINE, strength)
 
@@ -122,22 +118,17 @@ def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
     """Lower the held-out error of the best `analogs` candidates, staying near `prior` unless the cases insist."""
     count, pool, width = trials.differences.shape
     differences, effects = (each.reshape(count * pool, -1) for each in (trials.differences, trials.effects))
-    barred, atypical, unadjusted = (
-        each.astype(np.float32) for each in (np.minimum(trials.discounts, _BARRED), trials.atypical, trials.misses)
-    )
+    barred, atypical, unadjusted = np.minimum(trials.discounts, _BARRED), trials.atypical, trials.misses
     anchor = _packed(prior)
     pulls, importance = _pulls(width, effects.shape[1]) / count, trials.importance / trials.importance.sum()
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
-        factors, strength = (
-            np.exp(parameters[: width + 1]).astype(np.float32),
-            parameters[width + 1 :].astype(np.float32),
-        )
+        factors, strength = np.exp(parameters[: width + 1]), parameters[width + 1 :]
         cut = _SoftCut(barred + (differences @ factors[:-1]).reshape(count, pool) + factors[-1] * atypical, analogs)
         proposals = unadjusted + (effects @ strength).reshape(count, pool)
         misses = np.einsum("tc,tc->t", cut.weights, proposals)
-        errors = np.hypot(misses.astype(float), _SMOOTH)
-        by_proposal = (importance * misses / errors).astype(np.float32)[:, None] * cut.weights
+        errors = np.hypot(misses, _SMOOTH)
+        by_proposal = (importance * misses / errors)[:, None] * cut.weights
         by_costs = cut.gradient(by_proposal * (proposals - misses[:, None])).ravel()
         by_factors = np.append(by_costs @ differences, by_costs @ atypical.ravel())
         gradient = np.concatenate([by_factors * factors, by_proposal.ravel() @ effects])
@@ -170,7 +161,7 @@ def _pulls(width: int, lines: int) -> Floats:
 class _SoftCut:
     """Boltzmann weights that fade out after the best `analogs` of each row, where the real ones stop dead."""
 
-    def __init__(self, costs: Singles, analogs: int) -> None:
+    def __init__(self, costs: Floats, analogs: int) -> None:
         pool = costs.shape[1]
         # The best candidate, the two on either side of the cut, and one as far beyond it, by their flat positions.
         ranks = np.minimum([0, analogs - 1, analogs, 2 * analogs], pool - 1)
@@ -182,11 +173,11 @@ class _SoftCut:
         odds = np.exp(np.maximum(best - costs, _FAINTEST)) * self.kept
         self.weights = odds / np.einsum("tc->t", odds)[:, None]
 
-    def gradient(self, by_log_weight: Singles) -> Singles:
+    def gradient(self, by_log_weight: Floats) -> Floats:
         """Turn a gradient by the logarithms of the unnormalised weights into one by the costs."""
         by_cut = by_log_weight * (1 - self.kept) / self.blur
         shift, widen = np.einsum("tc->t", by_cut) / 2, -_BLUR * np.einsum("tc,tc->t", by_cut, self.inside)
-        by_costs: Singles = -by_log_weight - by_cut
+        by_costs: Floats = -by_log_weight - by_cut
         np.add.at(by_costs.reshape(-1), self.marks.ravel(), np.concatenate([-widen, shift, shift, widen]))
         return by_costs
 

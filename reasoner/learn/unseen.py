@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from likewise.kb.table import Floats, Ints
 from likewise.reasoner.curves.curves import Profile
 from likewise.reasoner.model.attributes import AttributeModel
@@ -30,16 +28,12 @@ class FoldProfiles:
         return replace(self._by_fold[fold], deviations=self._averaged.deviations).profile_of(self._cases, rows)
 
     def rough(self, fold: int, rows: Ints) -> Profile:
-        """Return the profiles of some rows without deviations, and in single precision but for what is `fitted`."""
+        """Return the profiles of some rows without deviations."""
         if self._whole:
-            return _in_singles(self._whole[fold]).take(rows)
-        return _in_singles(self._by_fold[fold].profile_of(self._cases, rows))
+            return self._whole[fold].take(rows)
+        return self._by_fold[fold].profile_of(self._cases, rows)
 
     def fitted(self, fold: int, rows: Ints) -> Floats:
         if self._whole:
             return self._whole[fold].fitted[rows]
         return self._by_fold[fold].profile_of(self._cases, rows).fitted
-
-
-def _in_singles(profile: Profile) -> Profile:
-    return Profile._make([profile.fitted, *(each.astype(np.float32) for each in profile[1:])])

@@ -90,7 +90,7 @@ class Adjuster:
         So a line is zero where the two cases agree.
         """
         paired = (targets.features - analogs.features) * (targets.slopes + analogs.slopes) / 2
-        on_line = self._on_line.astype(paired.dtype)
+        on_line = self._on_line
         steps: Floats = (targets.own - analogs.own) @ on_line + paired @ on_line[self.curves.attribute_of_feature]
         return steps
 

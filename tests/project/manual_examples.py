@@ -4,13 +4,10 @@ import doctest
 import re
 import shlex
 from difflib import SequenceMatcher
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-import scipy
 
 BLOCK = re.compile(r"(?ms)^```(\w+)(?: file=(\S+))?\n(.*?)^```")
 COMMAND = re.compile(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)")
@@ -46,14 +43,6 @@ class Mismatch(NamedTuple):
                 is_cut = any("..." in line for line in shown[max(0, start - 1) : end + 1])
                 lines += shown[start:end] if is_cut else printed[first:last]
         return "\n".join(lines).rstrip() + "\n"
-
-
-def rounding():
-    """Return a digest of how this processor and these libraries round, in the kinds of step that learning takes."""
-    cases = np.random.default_rng(0).random((500, 40), np.float32)
-    sums = np.exp(cases @ cases[0] / 40) @ np.tanh(cases)
-    found = scipy.optimize.minimize(scipy.optimize.rosen, np.zeros(5), method="L-BFGS-B", options={"maxiter": 9}).x
-    return sha256(sums.tobytes() + np.log1p(np.exp(cases, dtype=float)).tobytes() + found.tobytes()).hexdigest()[:12]
 
 
 def faults_of_shown(example, shown):

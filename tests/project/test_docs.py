@@ -20,10 +20,6 @@ Round figures, or cut them as in `0.9132...`, because the last digits of a float
 
 A failure shows all that was printed. To try one page: `pytest tests/project/test_docs.py -k tutorial`. After a
 change to the method, run that with `RENEW=1` to write the new figures into the pages, and read the text around them.
-
-Learning magnifies rounding, so on another kind of processor an estimate may differ by a few percent. There, a page
-whose output differs is skipped. To make yours the processor that counts, put the digest that the skip names in
-`ROUNDING`, and renew.
 """
 
 import doctest
@@ -38,14 +34,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from manual_examples import BLOCK, Mismatch, faults_of_page, rounding
+from manual_examples import BLOCK, Mismatch, faults_of_page
 
 import likewise as package
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# What `rounding` gave where the pages' figures were printed.
-ROUNDING = "746b2f6d165e"
 CONTRIBUTING = ROOT / "CONTRIBUTING.md"
 GENERATED = {"docs/vocabulary.md": "scripts/vocabulary.py", "docs/python.md": "scripts/python_reference.py"}
 # The reference's examples are those of the docstrings, which are run where they stand.
@@ -53,10 +47,6 @@ WITH_EXAMPLES = [page for page in PAGES if "```" in page.read_text() and page.na
 
 
 def require_none(faults):
-    if faults and all(isinstance(each, Mismatch) for each in faults) and rounding() != ROUNDING:
-        pytest.skip(
-            f"The examples ran, but this processor rounds ({rounding()}) unlike the one that gave their figures."
-        )
     if faults:
         pytest.fail("\n\n".join(map(str, faults)), pytrace=False)
 
