@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from math import ceil, floor, log10
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 # These drive a terminal, turn the direction of its text, or cannot be encoded.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SYMBOLS_BEFORE = ("$", "€", "£", "¥", "₹", "R$")
+_MAY_BE_MONEY = re.compile("[$€£¥₹]|usd|eur|gbp|jpy|inr|brl|dollar", re.IGNORECASE)
+_MULTIPLES_AFTER = {3: "k", 6: "M", 9: "bn"}
 DAYS_A_YEAR = 365.25
 
 
@@ -71,14 +74,32 @@ def fixed(attribute: "Attribute", value: float, places: int, signed: bool = Fals
 
 
 def is_money(attribute: "Attribute") -> bool:
-    """Whether its unit is a currency's symbol, which stands before the figure."""
-    return attribute.unit in _SYMBOLS_BEFORE
+    """Whether its unit is a currency's symbol, which stands before the figure, or a multiple of that."""
+    return any(around_money(attribute.unit))
+
+
+@lru_cache(maxsize=256)
+def around_money(unit: str | None) -> tuple[str, str]:
+    """Return what stands before and after a sum of money in a unit; nothing for any other unit.
+
+    >>> around_money("million $"), around_money("k€"), around_money("$/km")
+    (('$', 'M'), ('€', 'k'), ('', ''))
+    """
+    # Only what may be money is looked into, since the tables of multipliers are slow to load.
+    if unit is None or unit in _SYMBOLS_BEFORE or "/" in unit or not _MAY_BE_MONEY.search(unit):
+        return unit if unit in _SYMBOLS_BEFORE else "", ""
+    from likewise.kb.read.labels import scale_of
+
+    exponent, symbol, _ = scale_of(unit)
+    return (
+        (symbol, _MULTIPLES_AFTER[exponent]) if symbol in _SYMBOLS_BEFORE and exponent in _MULTIPLES_AFTER else ("", "")
+    )
 
 
 def has_cents(attribute: "Attribute") -> bool:
     """Whether its unit is a currency, by its symbol or by a code such as CHF."""
-    if is_money(attribute) or not re.fullmatch("[A-Z]{3}", attribute.unit or ""):
-        return is_money(attribute)
+    if not re.fullmatch("[A-Z]{3}", attribute.unit or ""):
+        return attribute.unit in _SYMBOLS_BEFORE
     from likewise.kb.read.units import currency
 
     return currency(attribute.unit) is not None
@@ -90,8 +111,8 @@ def with_cents(attribute: "Attribute", places: int) -> int:
 
 
 def _with_symbol(attribute: "Attribute", text: str) -> str:
-    digits = text.lstrip("+-")
-    return f"{text.removesuffix(digits)}{attribute.unit}{digits}"
+    digits, (symbol, multiple) = text.lstrip("+-"), around_money(attribute.unit)
+    return f"{text.removesuffix(digits)}{symbol}{digits}{multiple}"
 
 
 def is_like_a_year(attribute: "Attribute", value: float) -> bool:

@@ -16,13 +16,13 @@ from likewise.kb.history import Cause
 from likewise.kb.names import folded
 from likewise.kb.overrides import Override
 from likewise.kb.overruling import overruling
+from likewise.kb.read.typed_terms import amounts
 from likewise.kb.table import Column, Table
 from likewise.ontologies.vocabulary import LEVEL_FUNCTIONS, LW
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.carve.contexts import Context
 from likewise.reasoner.carve.overruled import worded_override
 from likewise.reasoner.carve.qprops import Qprop
-from likewise.reasoner.decompose.typed import amounts
 from likewise.reasoner.learn.default import DEFAULT
 from likewise.reasoner.learn.scopes import Scope
 from likewise.reasoner.model.attributes import AttributeModel

@@ -16,14 +16,16 @@ from likewise.kb.errors import LikewiseError, checked, listed, unknown_name
 from likewise.kb.names import folded
 from likewise.kb.outputs import Inputs
 from likewise.kb.read.typed import typed_share
-from likewise.kb.read.units import converted, convertible, same_unit
+from likewise.kb.read.typed_terms import Amounts, amounts
+from likewise.kb.read.units import same_unit
 from likewise.kb.table import Attribute, Column, Floats, Ints, Mask
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.assess.overruns.forecast import Forecast
 from likewise.reasoner.assess.overruns.reference_class import Outturn
 from likewise.reasoner.assess.overruns.uplifts import FEWEST_CASES, cases_needed
 from likewise.reasoner.assess.overruns.wording import omissions
-from likewise.reasoner.decompose.typed import Amounts, amounts, in_unit_of
+from likewise.reasoner.decompose.typed import in_unit_of
+from likewise.reasoner.formulas.units import Unit
 from likewise.reasoner.proof.tree import Conclusion
 from likewise.reasoner.retrieve.filters import During, Where
 
@@ -50,11 +52,12 @@ def in_columns(opened: OpenLibrary, estimated: str, actual: str) -> Past:
         raise LikewiseError(f"--estimated and --actual both name {after.attribute.name}. Name two columns.")
     factor, ours, theirs = 1.0, after.attribute.unit, before.attribute.unit
     if ours and theirs and not same_unit(theirs, ours):
-        if not convertible(theirs, ours):
+        (source, size), (target, target_size) = Unit.of(theirs), Unit.of(ours)
+        if (between := source.factor_to(target)) is None:
             raise LikewiseError(
                 f"{estimated} is in {theirs} and {actual} in {ours}, which do not convert. Use one unit."
             )
-        factor = converted(1.0, theirs, ours)
+        factor = between * size / target_size
     notes = library.notes_on((before, after))
     if bounded := int((after.censored & before.known).sum()):
         notes.append(

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from likewise.kb.names import words_in
 from likewise.kb.read import units
-from likewise.kb.read.labels import Sense, senses
+from likewise.kb.read.labels import SCALES, Sense, noughts_in_words, senses
 
 
 def _any_of(words: str, endings: str = "") -> re.Pattern[str]:
@@ -62,7 +62,6 @@ _IN_BRACKETS = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]$")
 _WIDE_BRACKETS = str.maketrans("（）［］【】", "()[][]")
 _LAST_WORD = re.compile(r"[_ ](sqft|sqm|m2|km2|km|cm|mm|kg|lbs?|ft|usd|eur|thousands|millions|billions|lakhs)$", re.I)
 _PER = re.compile(r"(?:(?:^|[_ (\[])per[_ ]|/ ?)([^()\[\]/]+?)[)\]]?(?: ?[(\[].*)?$", re.I)
-_SCALES = {3: "thousand", 5: "lakh", 6: "million", 7: "crore", 9: "billion", 12: "trillion"}
 
 
 @dataclass(frozen=True)
@@ -81,6 +80,17 @@ class Header:
     def mentions(self, word: str) -> bool:
         """Whether it has a word in it, as `Number of beds` has `bed`."""
         return any(each.removesuffix("s") == words_in(word).removesuffix("s") for each in self._words.split())
+
+    def unit_like(self, unit: str) -> str | None:
+        """Return its words for a unit that another converts to, as `gross square feet` has for `m2`."""
+        words = self._words.split()
+        phrases = (" ".join(words[at : at + size]) for size in (2, 1) for at in range(len(words) - size + 1))
+        named = next((each for each in phrases if len(each) > 1 and each != "in" and units.meanings(each)), None)
+        if named is None or units.same_unit(unit, named):
+            return named
+        # A cost per km is no length, and the year in which something was built is no length of time.
+        is_other = _PER.search(self.name) or _PRICE.search(self._words.replace("gross", "")) or self._has(_CALENDAR)
+        return named if units.convertible(unit, named) and not is_other else None
 
     @property
     def names_a_measure(self) -> bool:
@@ -155,12 +165,12 @@ class Header:
             return None
         if found[0] == "(s)" and self.name[: found.start()][-1:].isalpha() and not self._has(_EXTENT):
             return None
-        label = re.sub(r"(?:['’]|\b1,?)?000'?s?\b", " thousand ", found[1]).replace(" of ", " ")
-        sense = self.likely(senses(" ".join(label.split()), spaced=False))[0]
+        label = noughts_in_words(found[1]).replace(" of ", " ")
+        sense = self.likely(senses(label, spaced=False))[0]
         if sense.is_word or (sense.unit in ("C", "F", "A", "N") and not self._has(_EXTENT)):
             return None
         if sense.exponent:
-            return f"{_SCALES[sense.exponent]} {sense.unit or ''}".strip() if sense.exponent in _SCALES else label
+            return f"{SCALES[sense.exponent]} {sense.unit or ''}".strip() if sense.exponent in SCALES else label
         is_money = units.language_of(sense.unit) is not None
         # A cost is not a length: cost_km is the cost of a kilometre.
         is_rate = self._has(_PRICE) and not (is_money or sense.unit == "%" or self._has(_EXTENT))

@@ -10,12 +10,12 @@ import numpy as np
 
 from likewise.kb.read import dates, locales, units
 from likewise.kb.read.cells import Cells
-from likewise.kb.read.labels import senses
-from likewise.kb.read.numbers import MARKS
+from likewise.kb.read.labels import scale_of, senses
+from likewise.kb.read.numbers import MARKS, amount
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.table import Attribute, Column, Floats
 
-_THOUSANDS_OR_THOUSANDTHS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+THOUSANDS_OR_THOUSANDTHS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,10 +92,11 @@ class Conventions:
             return "comma" if self.decimal == "comma" and not is_pointed else "point"
         if mark := self._weighed_mark(cells, list(unclear.values()), wholes, unit):
             return mark
-        problem = "may have a decimal mark or a thousands mark. Give --decimal point or comma"
-        whole, fraction = re.split("[.,]", next(iter(unclear.values())))
-        problem += f", or write it as {whole}{fraction} or {whole},{fraction}0." if cells.apart else "."
-        raise cells.error(cells.marks(unclear), problem)
+        chosen, spellings = cells.marks(unclear), unmistakably(next(iter(unclear.values())))
+        in_a_file = "Give --decimal point or comma" + f", or write {spellings}" * cells.apart
+        # What is typed stands in no row, and has no file whose mark could be set.
+        remedy = in_a_file if cells.first(chosen)[0] or not cells.apart else f"Write {spellings}"
+        raise cells.error(chosen, f"may have a decimal mark or a thousands mark. {remedy}.")
 
     def _weighed_mark(self, cells: Cells, unclear: list[str], wholes: Floats, unit: str | None) -> str | None:
         """Choose the mark of a column whose every fraction would have three digits; None if both readings remain."""
@@ -139,6 +140,36 @@ class Conventions:
         return order
 
 
+def unmistakably(digits: str) -> str:
+    """Spell both readings of digits whose mark may be of either kind, so that neither can be misread.
+
+    >>> unmistakably("25,000"), unmistakably("1.459")
+    ('25000 or 25,0', '1459 or 1,4590')
+    """
+    whole, fraction = re.split("[.,]", digits)
+    short = fraction.rstrip("0")
+    return f"{whole}{fraction} or {whole},{short}{'0' * (len(short) in (0, 3))}"
+
+
+def is_as_printed(cells: Cells, known: Column) -> bool:
+    """Whether a typed figure such as `$25,000` is plainly spelt as Likewise prints it, with a point for decimals.
+
+    The known values must tell against its reading with a decimal comma. Where a currency's sign comes first, as it does
+    in print, they need only allow the printed reading.
+    """
+    sizes, scale = np.abs(known.values[np.abs(known.values) > 0]), scale_of(known.attribute.unit).exponent
+    found = amount(cells.text(0) or "") if known.attribute.kind == "quantity" and cells.filled[:1].any() else None
+    if not (found and len(sizes) and found.sense.exponent in (0, scale)):
+        return False
+    if not THOUSANDS_OR_THOUSANDTHS.fullmatch(digits := found.digits[0]):
+        return False
+    fraction = float(digits.replace(",", "."))
+    is_small, thousands_fit = 3 * fraction < np.quantile(sizes, 0.05), 1000 * fraction < 10 * sizes.max()
+    if "," in digits:
+        return bool(thousands_fit and (is_small or found.money))
+    return bool(not thousands_fit and (not is_small or found.money))
+
+
 def _only_thousands_fit(cells: Cells, known: Column) -> bool:
     """Whether cells such as 1.250 are of the known values' size if the point marks thousands, and far below if not."""
     sizes, unclear = np.abs(known.values[np.abs(known.values) > 0]), _thousands_or_thousandths(cells).values()
@@ -163,4 +194,4 @@ def _thousands_or_thousandths(cells: Cells) -> dict[int, str]:
     """Return the digits of the distinct cells, such as 1.250, that each decimal mark reads in its own way."""
     spellings = {at: cells.numerals.texts[at] for at in np.flatnonzero(cells.numerals.pointed).tolist()}
     spellings |= {at: max(found.digits, key=len) for at, found in cells.amounts.items() if not found.sense.exponent}
-    return {at: digits for at, digits in spellings.items() if _THOUSANDS_OR_THOUSANDTHS.fullmatch(digits)}
+    return {at: digits for at, digits in spellings.items() if THOUSANDS_OR_THOUSANDTHS.fullmatch(digits)}

@@ -14,6 +14,9 @@ from likewise.kb.read import locales, units
 # Eurostat's and SDMX's marks on an observation: break in series, estimated, provisional and so on.
 # Several stand in alphabetical order. A last s after other letters is that of bps or fps.
 _FLAGS = re.compile(r"(?!bn|cr|cu|.+s)b?c?d?e?f?n?p?r?s?u?z?|E|P")
+_NOUGHTS = re.compile(r"(?:['’]|\b1,?)?000'?s?\b")
+# The multipliers by which a unit is named.
+SCALES = {3: "thousand", 5: "lakh", 6: "million", 7: "crore", 9: "billion", 12: "trillion"}
 _SHORT_MULTIPLIERS = ("k", "mn", "bn", "cr", "lac", "mio", "mrd", "mln", "mld", "tsd", "tys")
 
 
@@ -57,6 +60,27 @@ def senses(label: str, spaced: bool = True, language: str | None = None) -> tupl
     if is_short or (label == "K" and spaced):
         return (whole, *multiplied)
     return (*multiplied, whole) if units.listed(label) or not multiplied else multiplied
+
+
+def noughts_in_words(unit: str) -> str:
+    """Spell out the noughts of a unit such as `$000` or `'000 t`."""
+    return " ".join(_NOUGHTS.sub(" thousand ", unit).split())
+
+
+def scale_of(unit: str | None) -> Sense:
+    """Split a quantity's unit into a power of ten and the rest.
+
+    >>> [scale_of(unit)[:2] for unit in ("million", "$M", "$000", "k€", "km")]
+    [(6, None), (6, '$'), (3, '$'), (3, '€'), (0, 'km')]
+    """
+    if not unit or (units.is_unit(unit) and unit != "M"):
+        return Sense(0, unit)
+    return senses(noughts_in_words(unit))[0]
+
+
+def is_a_slip(label: str, spaced: bool) -> bool:
+    """Whether a label that is no unit is more likely a mistyped part of its number, as in `16oo` or `1600 x2`."""
+    return not (spaced or label in ("nd", "rd", "th")) or bool(re.fullmatch(r"[oOlI]+|[x×]\d", label))
 
 
 @lru_cache(maxsize=4096)

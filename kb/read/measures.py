@@ -11,7 +11,7 @@ import numpy as np
 
 from likewise.kb.read import units
 from likewise.kb.read.cells import Cells
-from likewise.kb.read.labels import Sense, is_ideograph, language_of, senses
+from likewise.kb.read.labels import Sense, is_ideograph, language_of, scale_of, senses
 from likewise.kb.read.numbers import scaled
 from likewise.kb.table import Floats, Ints, Mask
 
@@ -135,7 +135,7 @@ def likeliest(cells: Cells, groups: Sequence[Group], numbers: Floats) -> list[Me
             group.cells for group, way in measure.ways if not way.sense.unit or units.currency(way.sense.unit)
         )
         share = (measure.explained - unitless) / total
-        if measure.unit != "M" and _scale_of(measure.unit).exponent:
+        if measure.unit != "M" and scale_of(measure.unit).exponent:
             return True
         if not units.meanings(measure.unit):
             return bool(share > 0.5)
@@ -159,16 +159,11 @@ def _units_of(group: Group, cells: Cells) -> Iterator[str | None]:
         yield group.label if is_unit else cells.header.as_rate(sense.unit)
 
 
-def _scale_of(unit: str | None) -> Sense:
-    """Split a column's unit, which may be `million $` or `万円`, into a power of ten and the rest."""
-    return Sense(0, unit) if unit is None or (units.is_unit(unit) and unit != "M") else senses(unit)[0]
-
-
 def _ways(group: Group, cells: Cells, unit: str | None) -> list[Way]:
     """Return the ways in which a group's numbers may be in a unit, with the likeliest first."""
     if not group.label or group.label == unit:
         return [Way(Sense(0, group.label or None))]
-    (scale, base, _), in_unit, without = _scale_of(unit), list[Way](), list[Way]()
+    (scale, base, _), in_unit, without = scale_of(unit), list[Way](), list[Way]()
     for sense in group.senses if unit else _senses(group, cells):
         shift = sense.exponent - scale
         if sense.is_flag:
@@ -189,7 +184,7 @@ def _ways(group: Group, cells: Cells, unit: str | None) -> list[Way]:
 
 def _clash(group: Group, unit: str | None) -> str | None:
     """Return a group's unit, if it is surely one. Nearly every letter is some unit, so a stray one proves nothing."""
-    own, base = group.senses[0].unit, _scale_of(unit).unit
+    own, base = group.senses[0].unit, scale_of(unit).unit
     is_sure = (each and (units.currency(each) or (len(each) > 1 and units.meanings(each))) for each in (own, base))
     is_other_money = bool(units.language_of(own) and units.language_of(base)) and str(own)[0] != str(base)[0]
     return own if is_other_money or all(is_sure) else None

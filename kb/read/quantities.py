@@ -8,7 +8,7 @@ import numpy as np
 from likewise.kb.read import dates, units
 from likewise.kb.read.cells import Cells
 from likewise.kb.read.conventions import Conventions
-from likewise.kb.read.labels import senses
+from likewise.kb.read.labels import is_a_slip, senses
 from likewise.kb.read.measures import (
     Group,
     Measure,
@@ -100,6 +100,8 @@ def read_numbers(cells: Cells, conventions: Conventions, unit: str | None, known
     if any(found.money or found.suffix for found in cells.amounts.values()):
         groups = groups_of(cells, numbers)
         measure = measured(cells, groups, numbers, unit, known.values if known else None)
+        if cells.apart:  # A small l that touches the digits is more often a mistyped 1 than a lakh.
+            measure.ways = [(g, way) for g, way in measure.ways if g.spaced or g.label != "l" or not way.sense.exponent]
         if known and unit is None:
             _admit_labels(cells, groups, measure)
         _apply(measure, cells, reading)
@@ -118,14 +120,21 @@ def read_numbers(cells: Cells, conventions: Conventions, unit: str | None, known
 
 
 def _admit_labels(cells: Cells, groups: list[Group], measure: Measure) -> None:
-    """Against known values without a unit, refuse a unit, and let a new case have a currency or a word."""
+    """Against known values without a unit, refuse one that the header lacks. A new case may have money or a word."""
     explained = {id(group) for group in measure.groups}
     for group in (each for each in groups if id(each) not in explained):
         sense = group.senses[0]
-        if sense.unit and units.meanings(sense.unit) and (cells.apart or group.cells > 0.3 * len(cells.rows)):
-            problem = f'has a unit, but the known values have none. Drop it, or state --unit "{cells.name}=…".'
-            raise cells.error(positions_of([group], cells), problem)
-        if cells.apart:
+        own = sense.unit if sense.unit and units.meanings(sense.unit) else None
+        if own and (named := cells.header.unit_like(own)):
+            pair = None if units.same_unit(own, named) else units.conversions(own, named)[0]
+            measure.ways.append((group, Way(sense, sense.exponent, pair)))
+            measure.unit = named
+        elif own and (cells.apart or group.cells > 0.3 * len(cells.rows)):
+            remedy = f'Write the number alone, or give --unit "{cells.name}={own}" if they are in that.'
+            raise cells.error(positions_of([group], cells), f"has a unit, but the known values have none. {remedy}")
+        elif cells.apart and not (
+            sense.is_word and is_a_slip(group.label, group.spaced) and not cells.header.mentions(group.label)
+        ):
             measure.ways.append((group, Way(sense, sense.exponent)))
 
 

@@ -15,7 +15,7 @@ from likewise.kb.levels import names_in_levels
 from likewise.kb.names import data_iri, folded, in_natural_order, public_name, resolve
 from likewise.kb.read.cells import Cells, spelt
 from likewise.kb.read.columns import read_apart, read_column, read_like
-from likewise.kb.read.conventions import Conventions
+from likewise.kb.read.conventions import Conventions, is_as_printed
 from likewise.kb.read.options import ReadOptions
 from likewise.kb.read.sheets import Sheet
 from likewise.kb.table import Column, Ints, Table
@@ -96,6 +96,8 @@ def read_targets(sheet: Sheet, known: Mapping[str, Column], options: ReadOptions
         if origin == "file":
             return shown.completed(each, sheet.decimal, column)
         order = options.dates or column.attribute.date_order or shown.date_order
+        if is_as_printed(each, column):
+            return Conventions("point", decimal_fixed=True)
         typed = replace(shown, decimal=options.decimal, date_order=order, order_fixed=True)
         return typed.completed(each, sheet.decimal, column)
 

@@ -1,6 +1,7 @@
 """Solving one formula: each term is typed, looked up or estimated, and all are then drawn together."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
@@ -12,13 +13,15 @@ from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.names import data_iri, folded
 from likewise.kb.origin import Origin
 from likewise.kb.outputs import Inputs
+from likewise.kb.read.labels import scale_of
+from likewise.kb.read.typed_terms import amounts
 from likewise.kb.table import Attribute, Table
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.decompose.simulation import drawn_apart, simulated
-from likewise.reasoner.decompose.typed import amounts, typed_range, typed_term
+from likewise.reasoner.decompose.typed import typed_range, typed_term
 from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.formulas.syntax import Name, Range, parsed, terms_in
-from likewise.reasoner.formulas.units import Spelt, Unit, spelt
+from likewise.reasoner.formulas.units import Spelt, spelt
 from likewise.reasoner.prolog.ruling import arithmetic_values
 from likewise.reasoner.proof.spread import Spread
 from likewise.reasoner.proof.tree import Conclusion, Formula, Typed
@@ -59,12 +62,19 @@ def solve(
         parts[
             next(each for each in (label, *(f"{label} ({n})" for n in range(2, MOST_TERMS + 2))) if each not in parts)
         ] = part
-    units = {term: Unit.of(part.attribute.unit) for term, part in found.items()}
-    whole = spelt(
-        tree, {term: Spelt(f"t{at}", unit).times(factor) for at, (term, (unit, factor)) in enumerate(units.items())}
-    )
-    evaluate = partial(arithmetic_values, whole.text)
-    (value,) = evaluate(np.array([[part.value for part in found.values()]], float)).tolist()
+    _require_one_money(parts)
+    likely = np.array([[part.value for part in found.values()]], float)
+
+    def value_of(arithmetic: str) -> float:
+        used = [int(at) for at in dict.fromkeys(re.findall(r"\bt(\d+)", arithmetic))]
+        return float(arithmetic_values(arithmetic, likely[:, used])[0])
+
+    spellings = {
+        term: Spelt.of_term(f"t{at}", part.attribute.unit, term in finder.multiplied)
+        for at, (term, part) in enumerate(found.items())
+    }
+    whole = spelt(tree, spellings, value_of)
+    evaluate, value = partial(arithmetic_values, whole.text), value_of(whole.text)
     text = (formula.partition("=")[2] if name else formula).strip()
     if not np.isfinite(value):
         raise LikewiseError(f"{text} has no value at its terms' likely values, as when one divides by zero.")
@@ -83,6 +93,21 @@ def solve(
     quantity = Attribute(name or "answer", "quantity", data_iri(name or "answer"), str(whole.unit) or None)
     question = Question(quantity, Target(Table(1)), level, inputs=source.inputs, origin=finder.origin())
     return Estimate.of(question, _at_its_median(simulated(proof, level, stated), level))
+
+
+def _base_years(parts: Mapping[str, float | Conclusion]) -> Iterator[tuple[int, str]]:
+    for name, part in parts.items():
+        if isinstance(part, Conclusion):
+            yield from [(year, name)] if (year := part.circumstances.base_year) else _base_years(part.parts)
+
+
+def _require_one_money(parts: Mapping[str, float | Conclusion]) -> None:
+    if len(years := dict(_base_years(parts))) > 1:
+        (year, name), (other_year, other), *_ = years.items()
+        raise LikewiseError(
+            f"{name} is in the money of {year}, and {other} in that of {other_year}. Estimate both with the same "
+            "year for --base-year."
+        )
 
 
 def _at_its_median(formula: Formula, level: float) -> Formula:
@@ -115,6 +140,7 @@ class _Terms:
         self.given, self.used = {folded(str(name)): (str(name), value) for name, value in given.items()}, set[str]()
         self.asked: list[OpenLibrary] = []
         self.given_origins: list[Origin] = []
+        self.multiplied: set[Name] = set()
 
     def found(self, term: Range | Name) -> Conclusion:
         if isinstance(term, Range):
@@ -123,7 +149,9 @@ class _Terms:
             self.used.add(folded(term.name))
             if isinstance(said[1], Estimate):
                 return self._given_estimate(*said)
-            return typed_term(term.name, amounts(*said), self.level)
+            if (stated := amounts(*said)).multiplied:
+                self.multiplied.add(term)
+            return typed_term(term.name, stated, self.level)
         if not self.source.libraries:
             remedy = f'Give it, as in --given "{term.name}=15 to 25", or name a --source that has it.'
             raise LikewiseError(f"Nothing says what {term.name} is. {remedy}")
@@ -158,7 +186,8 @@ class _Terms:
             if (columns := library.columns_named(name)) and columns[0].attribute.iri not in own:
                 self.used.add(folded(name))
                 value = value.value if isinstance(value, Estimate) else value
-                described[name] = _likely(name, value) if columns[0].attribute.kind == "quantity" else value
+                attribute = columns[0].attribute
+                described[name] = _likely(attribute, value) if attribute.kind == "quantity" else value
         return described | dict(term.values)
 
     def require_all_used(self) -> None:
@@ -176,9 +205,15 @@ class _Terms:
         return {pair: size for each in self.asked for pair, size in each.library.authored.correlations.items()}
 
 
-def _likely(name: str, value: Any) -> Any:
+def _likely(attribute: Attribute, value: Any) -> Any:
+    name = attribute.name
     try:
         stated = amounts(name, value)
     except LikewiseError:  # It may be a level, such as High.
         return value
-    return f"{typed_term(name, stated, 0.9).value!r} {stated.unit or ''}".strip() if stated.values[1:] else value
+    if not stated.values[1:]:
+        return value[0] if isinstance(value, list | tuple) else value
+    likely = typed_term(name, stated, 0.9).value
+    # It keeps a multiplier, or else a column in millions would take it for so many of those.
+    size = f"{likely / 1000!r} thousand" if stated.multiplied and scale_of(attribute.unit).exponent else repr(likely)
+    return f"{size} {stated.unit or ''}".strip()

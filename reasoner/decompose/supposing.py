@@ -14,10 +14,11 @@ import scipy
 
 from likewise.kb.errors import LikewiseError, listed, unknown_name
 from likewise.kb.names import data_iri, folded
+from likewise.kb.read.typed_terms import Amounts, amounts
 from likewise.kb.table import Attribute, Floats
 from likewise.reasoner.decompose import simulation
 from likewise.reasoner.decompose.simulation import DRAWS, evaluated, formula_of, leaves_of
-from likewise.reasoner.decompose.typed import Amounts, amounts, in_unit_of, typed_term
+from likewise.reasoner.decompose.typed import in_unit_of, typed_term
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.scenario import Change, Scenario

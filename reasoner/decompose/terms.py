@@ -86,8 +86,8 @@ class Terms:
 
     def _spelt(self, equation: Equation, quantities: list[Quantity]) -> Spelt:
         """What the cases bear out holds of their numbers as they are, so only a stated law has its units converted."""
-        units = [Unit.of(each.attribute.unit if equation.stated else None) for each in quantities]
-        spellings = (Spelt(f"t{at}", unit).times(factor) for at, (unit, factor) in enumerate(units, 1))
+        units = (each.attribute.unit if equation.stated else None for each in quantities)
+        spellings = (Spelt.of_term(f"t{at}", unit) for at, unit in enumerate(units, 1))
         try:
             return spelt(equation.tree, dict(zip(equation.terms, spellings, strict=True)))
         except LikewiseError as error:
@@ -100,11 +100,14 @@ class Terms:
         right, (unit, factor) = self._spelt(equation, terms), Unit.of(left.attribute.unit if equation.stated else None)
         # A term without a unit may have any, so it leaves the formula's open.
         is_open = not all(each.attribute.unit for each in terms)
-        if unit.powers and (converted := in_unit(right, unit)) is None and not is_open:
+        converted = right if unit == Unit() else in_unit(right, unit)
+        if converted is None and not is_open:
             raise LikewiseError(
                 f"The lw:formula of {equation.quantity} comes out in {right.unit}, which does not convert to {unit}."
             )
-        right = (converted or right) if unit.powers else right
+        # Whatever else is open, a sum of money or a multiplier tells how large the numbers are.
+        is_sized = right.unit.exponent or right.unit.is_money
+        right = converted or right.times(10.0 ** (right.unit.exponent - unit.exponent) if is_sized else 1)
         # A formula of plain numbers is in the unit of its left side already, though that be a percentage.
         scale = 1 / factor if any(each.attribute.unit for each in terms) else 1.0
         return Law((left, *terms), right.times(scale).text, equation.stated)

@@ -1,12 +1,12 @@
 """What a report says of its question: the target, the dates, the source, the rules, and what is signed."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import PurePath
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from urllib.parse import unquote
 
 from likewise.kb.display import in_a_list, is_money, printable, shown, with_unit
@@ -21,6 +21,7 @@ from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.figures import Figures, sentence
 from likewise.reasoner.explain.timeline import index_name
 from likewise.reasoner.prolog.rules import FILTERS
+from likewise.reasoner.proof.circumstances import Circumstances
 from likewise.reasoner.proof.tree import Formula
 from likewise.reasoner.proof.wording import name_of
 from likewise.reasoner.similarity.place import coordinates_in
@@ -55,6 +56,22 @@ class Particulars:
         parts = (part for part in self.estimate.parts.values() if isinstance(part, Answer))
         return next((Particulars(part)._resting_on for part in parts), self)
 
+    @cached_property
+    def _setting(self) -> Circumstances:
+        """The dates, the money and the index that hold of every estimate that this one rests on."""
+        parts = [Particulars(part)._setting for part in self.estimate.parts.values() if isinstance(part, Answer)]
+        first, *others = parts or [self.estimate.circumstances]
+        names = ("date", "as_of", "base_year", "index")
+        apart: dict[str, Any] = {n: None for n in names if any(getattr(e, n) != getattr(first, n) for e in others)}
+        is_timed = not apart.keys() & {"date", "as_of"} and all(each.time for each in others)
+        return replace(first, time=first.time if is_timed else None, **apart)
+
+    @property
+    def _has_typed_terms(self) -> bool:
+        """Whether some term was typed or looked up, so that nothing says in what money it is."""
+        parts = (part for part in self.estimate.parts.values() if not self.has_a_target)
+        return any(not isinstance(part, Answer) or Particulars(part)._has_typed_terms for part in parts)
+
     @property
     def has_a_target(self) -> bool:
         """A formula that a user typed is about no one case."""
@@ -77,12 +94,12 @@ class Particulars:
 
     @property
     def valued_at(self) -> float | None:
-        setting = self._resting_on.estimate.circumstances
+        setting = self._setting
         return setting.as_of if setting.date is None else setting.date
 
     @property
     def dates(self) -> dict[str, float | None]:
-        return {"Valuation date": self.valued_at, "Evidence up to": self._resting_on.estimate.circumstances.as_of}
+        return {"Valuation date": self.valued_at, "Evidence up to": self._setting.as_of}
 
     @property
     def recorded(self) -> str | None:
@@ -96,12 +113,14 @@ class Particulars:
     def summary(self) -> dict[str, str]:
         """What the estimate is as of, and what it was made from and how."""
         own = self._resting_on
-        setting, when = own.estimate.circumstances, own.figures.when
+        setting, when = self._setting, own.figures.when
         rules = self.estimate.question.rules
         dates = {name: when(date) for name, date in self.dates.items()}
         dates["Valuation date"] = dates["Valuation date"] or "None was given" * bool(setting.time)
         found = dates | {
-            "In the money of": "" if setting.base_year is None else str(setting.base_year),
+            "In the money of": f"{setting.base_year}{', for the estimated terms' * self._has_typed_terms}"
+            if setting.base_year
+            else "",
             "Source": self._source,
             "Known cases": own._known_cases if self.has_a_target else "",
             "Carried in time by": sentence(index_name(setting.index)).removesuffix(".") if setting.index else "",
@@ -192,10 +211,10 @@ class Particulars:
         first = (named_by := estimate.circumstances.named_by) and named_by.label
         naming = sorted(self.description, key=lambda heading: heading != first)[:_NAMING]
         described = " It has " + "; ".join(f"{heading} {self.description[heading]}" for heading in naming) + "."
-        is_cut_off = figures.estimate.circumstances.as_of is not None
+        is_cut_off = self._setting.as_of is not None
         date = "" if self.valued_at is None else f", {'as of' if is_cut_off else 'for'} {figures.when(self.valued_at)}"
-        year = figures.estimate.circumstances.base_year
-        money = f", in the money of {year}" if year else ""
+        year = self._setting.base_year
+        money = f", {'with its estimated terms ' * self._has_typed_terms}in the money of {year}" if year else ""
         doubt = f" Note that {self.figures.reservation}." if self.figures.reservation else ""
         value = self.figures.amount(estimate.value, True)
         return f"{subject} is estimated at {value}{date}{money}.{described * bool(naming)}{doubt}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from likewise.kb.errors import LikewiseError, suggestion
@@ -23,6 +23,7 @@ _MARKS = {"**": "^", "×": "*", "÷": "/", "−": "-"}
 @dataclass(frozen=True)
 class Number:
     value: float
+    is_share: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Range:
 
     values: tuple[float, ...]
     place: int
+    is_share: bool = False
 
 
 @dataclass(frozen=True)
@@ -156,14 +158,18 @@ class _Parser:
         return node
 
     def _range(self) -> Range | None:
-        start, values = self.at, list[float]()
+        start, values, shares = self.at, list[float](), list[bool]()
         while not values or self._taken("to"):
             sign = -1 if self._taken("-") else 1
             if not values and self.tokens[self.at].kind != "number":
                 break
-            values.append(sign * _value(self._next("number").text))
+            values.append(sign * _value(text := self._next("number").text))
+            shares.append(text.endswith("%"))
         if values[1:]:
-            return Range(tuple(values), start)
+            # In "10 to 15%" the sign is meant for both.
+            is_understood = shares[-1] and not any(shares[:-1]) and values[-2] > values[-1]
+            values[:-1] = (each / 100 if is_understood else each for each in values[:-1])
+            return Range(tuple(values), start, any(shares))
         self.at = start
         return None
 
@@ -174,7 +180,7 @@ class _Parser:
             return node
         token = self._next("number", "name", "quoted")
         if token.kind == "number":
-            return Number(_value(token.text))
+            return Number(_value(token.text), token.text.endswith("%"))
         if not self._taken("("):
             return Name(token.text)
         node = (

@@ -116,7 +116,7 @@ def test_costs_and_a_level_are_typed_as_people_write_them(likewise, flats, saved
 
 def test_what_is_ambiguous_or_no_number_is_refused_with_its_cause(german, flats):
     estimate = german.estimate("rent", {"area": 500})
-    with pytest.raises(LikewiseError, match=r'"1.000" may have a decimal mark or a thousands mark.* 1000 or 1,0000'):
+    with pytest.raises(LikewiseError, match=r'"1.000" may have a decimal mark or a thousands mark.* 1000 or 1,0'):
         best_bid(estimate, "1.000")
     for cost in ("dear", "1-3", ">3", "High", ""):
         with pytest.raises(LikewiseError, match="Give one number"):

@@ -109,8 +109,10 @@ def test_a_given_number_is_not_guessed_against_decimal_commas(saved):
     kb = KnowledgeBase().load(saved("area;price\n120,5;250000\n1.080,25;180000\n95;199500\n60;99000\n70;101000\n"))
     assert kb.estimate("price", {"area": "100,5"}).value == kb.estimate("price", {"area": 100.5}).value
     assert kb.estimate("price", {"area": "1.080"}).target == {"area": 1080}
-    with pytest.raises(LikewiseError, match="--decimal"):
-        kb.estimate("price", {"area": "80.125"})
+    assert kb.estimate("price", {"area": "80.125"}).target == {"area": 80.125}
+    kb = KnowledgeBase().load(saved("area;price\n1,5;250000\n1.080,25;180000\n2;199500\n600;99000\n70;101000\n"))
+    with pytest.raises(LikewiseError, match=r"thousands mark. Write 1250 or 1,25\.$"):
+        kb.estimate("price", {"area": "1.250"})
 
 
 def test_flags_correct_the_reading():

@@ -61,7 +61,7 @@ def _term(desk: Desk, form: Address, name: str, row: dict[str, str]) -> Any:
             raise LikewiseError(f"{name}: {error}") from None
     if ("low" in row) != ("high" in row):
         raise LikewiseError(f"{name} has only one end of its range. Give both its low and its high value.")
-    return " to ".join(row[each] for each in _FIGURES if each in row)
+    return tuple(row[each] for each in _FIGURES if each in row)
 
 
 def _correlations(form: Address, names: list[str]) -> dict[Any, Any]:

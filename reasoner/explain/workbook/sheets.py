@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from xlsxwriter.utility import quote_sheetname, xl_rowcol_to_cell
 
-from likewise.kb.display import is_money
+from likewise.kb.display import around_money
 from likewise.kb.table import Attribute
 from likewise.kb.terms import iso_date
 
@@ -55,9 +55,9 @@ def serial(years: float) -> float | None:
 
 
 def number_format(attribute: Attribute, places: int, grouped: bool = True) -> str:
-    symbol = f'"{attribute.unit}"' if is_money(attribute) else ""
+    symbol, multiple = (each and f'"{each}"' for each in around_money(attribute.unit))
     digits = "0.00000E+00" if places > 9 else ("#,##0" if grouped else "0") + ("." + "0" * places) * (places > 0)
-    return symbol + digits
+    return symbol + digits + multiple
 
 
 def signed(style: str) -> str:
