@@ -9,6 +9,7 @@ import numpy as np
 
 from likewise.kb.authored import Authored, key
 from likewise.kb.blanks import is_blank
+from likewise.kb.cautions import NOTHING_ENTAILED
 from likewise.kb.classes import Classes, flag_of
 from likewise.kb.columnar import Columnar
 from likewise.kb.cycl import Fact, facts_in
@@ -151,7 +152,7 @@ def _library(
         repeats=_repeats(table, consequences, labels, view),
         synonyms=_synonyms([said[each] for each in (LABEL, OTHER_LABEL, *naming)], aliases, labels, data.keys(), view),
         schema=tuple(closure.axioms.statements()),
-        notes=tuple(sorted([*notes, *([f"Nothing is entailed. {closure.refusal}"] if closure.refusal else ())])),
+        notes=tuple(sorted([*notes, *([f"{NOTHING_ENTAILED} {closure.refusal}"] if closure.refusal else ())])),
         noun=_noun(said[LW.plural], classes, labels, set(range(len(described))) - structure.holders.keys()),
         measured_until=view.until,
         origins=view.origins,

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from likewise.kb.authored import Authored
+from likewise.kb.cautions import noted, noted_of_a_file
 from likewise.kb.entailment.axioms import classes_in
 from likewise.kb.errors import LikewiseError
 from likewise.kb.graph import Graph
@@ -175,8 +176,11 @@ class Library:
 
     def notes_on(self, columns: Iterable[Column]) -> list[str]:
         """Return what the user should know of how the library, and these columns, were read."""
-        notes = (f"{column.attribute.name}: {note}." for column in columns for note in column.attribute.notes)
-        return list(dict.fromkeys([*self.notes, *notes]))
+        used = [column.attribute for column in columns]
+        of_files = (noted_of_a_file(note, (each.name for each in used)) for note in self.notes)
+        return list(
+            dict.fromkeys([*of_files, *(noted(f"{each.name}: {note}.") for each in used for note in each.notes)])
+        )
 
     def hiding(self, quantity: Column, rows: Ints) -> Self:
         """Return the library as it would be if some values had never been known."""

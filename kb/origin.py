@@ -8,10 +8,9 @@ from likewise.kb.store import Store
 
 
 class Origin(NamedTuple):
-    """The sources that were imported, and the folder that keeps them; without paths, since a report is handed on."""
+    """The sources that were imported, without paths, since a report is handed on."""
 
     sources: tuple[str, ...] = ()
-    folder: str | None = None
 
     @classmethod
     def of(cls, store: Store, library: str, until: int | None = None) -> Self:
@@ -19,9 +18,7 @@ class Origin(NamedTuple):
         history = History(store)
         changes = map(history.origin, history.standing(until).done)
         imports = (each.source for each in changes if each.action == "import" and library in each.libraries)
-        return cls(
-            tuple(dict.fromkeys(map(short_source, imports))), store.folder.resolve().name if store.folder else None
-        )
+        return cls(tuple(dict.fromkeys(map(short_source, imports))))
 
 
 def short_source(source: str) -> str:

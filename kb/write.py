@@ -128,7 +128,8 @@ def _workbook_cell(cell: Any) -> Any:
     return cell if isinstance(cell, time | timedelta | np.bool_ | None) else str(cell) or None
 
 
-def write_table(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) -> None:
+def write_table(frame: pd.DataFrame, path: Path, decimal_comma: bool = False, notes: Sequence[str] = ()) -> None:
+    """Write CSV or a workbook. Only a workbook has a place for `notes`, on a sheet of their own."""
     require_table_path(path)
     if path.suffix.lower() == ".csv":
         return write_text(csv_text(frame, decimal_comma), path)
@@ -139,6 +140,10 @@ def write_table(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) ->
         for row, cells in enumerate([list(frame.columns), *_cells(frame).tolist()]):
             sheet.write_row(row, 0, list(map(_workbook_cell, cells)))
         sheet.freeze_panes(1, 0)
+        if notes:
+            sheet = book.add_worksheet("Notes")
+            sheet.set_column(0, 0, 100, book.add_format({"text_wrap": True, "valign": "top"}))
+            sheet.write_column(0, 0, notes)
     return None
 
 

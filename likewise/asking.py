@@ -13,6 +13,7 @@ from likewise.brief.dating import require_covered, timing_of
 from likewise.brief.deciding import decisions_of
 from likewise.brief.filtering import filters_of, require_enough
 from likewise.brief.identity import identifying, own_rows
+from likewise.kb.cautions import advising
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Attribute, Ints, Table
 from likewise.logic.derivation import Derived
@@ -130,7 +131,9 @@ class Asking:
             question = replace(question, timing=(timing := replace(timing, date=timing.latest)))
         listed = listed.under(timing, question.group)
         if question.group and "group" in question.brief and len(listed.own) > 1 and not (listed.own >= 0).any():
-            note = f"No new case has the {question.group.name} of a known one, so --group kept nothing out."
+            note = advising(
+                f"No new case has the {question.group.name} of a known one.", "So --group kept nothing out."
+            )
             question = replace(question, cautions=(*question.cautions, Term("reading_note", note)))
         if timing and timing.time:
             require_covered(timing, np.unique(listed.table[timing.time.iri].values).tolist())

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from likewise.asking import Asking
+from likewise.kb.cautions import for_a_client, on_layout, on_values
 from likewise.kb.library import Library
 from likewise.kb.outputs import Inputs, together
 from likewise.kb.terms import iso_date
@@ -71,11 +72,15 @@ class Roll:
         return pd.DataFrame(columns)
 
     def write(self, path: str | os.PathLike[str], analogs: str | os.PathLike[str] | None = None) -> None:
-        """Write `values` as CSV or a workbook, and the table of `analogs` too if a file is named for it."""
+        """Write `values` as CSV or a workbook, and the table of `analogs` too if a file is named for it.
+
+        A workbook has the `warnings` on its sheet `Notes`.
+        """
         files = [Path(each) for each in (path, analogs) if each is not None]
         require_roll_files(self._question.inputs, files)
+        notes = *on_values(self.warnings), *on_layout(self.warnings)
         with together():
-            write_table(self.values, files[0])
+            write_table(self.values, files[0], notes=[for_a_client(each) for each in notes])
             for file in files[1:]:
                 write_table(self.analogs, file)
 

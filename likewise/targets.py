@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from likewise.brief.identity import is_named_as_an_id, own_rows, same_in_all
+from likewise.kb.cautions import noted, noted_of_a_file
 from likewise.kb.entailment.new_cases import NewCase, with_entailed
 from likewise.kb.errors import LikewiseError
 from likewise.kb.given import Given
@@ -184,7 +185,7 @@ class Listed:
             labels or {"case": np.arange(1, len(sheet.frame) + 1)},
             sheet.frame.drop(columns=list(labels)),
             _levels_of(quantity, sheet, own),
-            (*(f"The new cases: {note}" for note in sheet.notes), *unused),
+            (*(noted_of_a_file(f"The new cases: {note}", sheet.frame.columns) for note in sheet.notes), *unused),
         )
 
     @property
@@ -269,4 +270,4 @@ def _sorted_out(sheet: Sheet, library: Library, quantity: Attribute, options: Re
 
 
 def _notes_on(table: Table) -> Iterator[str]:
-    return (f"{column.attribute.name}: {note}." for column in table for note in column.attribute.notes)
+    return (noted(f"{column.attribute.name}: {note}.") for column in table for note in column.attribute.notes)

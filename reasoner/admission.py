@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from likewise.reasoner.learn.fold_models import FEWEST_FOR_FOLDS, Folds
 from likewise.reasoner.learn.retention import FORGETFUL, Retention
 from likewise.reasoner.learn.scopes import Scope, Scopes
 from likewise.reasoner.learn.training import FEWEST_CASES, TrainingSet
+from likewise.reasoner.model.model import Model
 from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.prolog.ruling import Ruling
 from likewise.reasoner.prolog.terms import Term
@@ -27,6 +29,13 @@ from likewise.reasoner.timing import Timing
 
 # Training sets are large, so only the latest few are kept.
 TRAINING_SETS_KEPT = 4
+
+
+@runtime_checkable
+class OnTheDefault(Protocol):
+    """A strategy that learns nothing but the default model, and so must start from the same one."""
+
+    def around(self, default: Model) -> Model: ...
 
 
 class Admission:
@@ -120,10 +129,10 @@ class Admission:
         return quantity, scope
 
     def uses_fold_models(self, question: Question, quantity: Column, scope: Scope) -> bool:
-        """Whether known cases are hidden fold by fold: by the default strategy, among many flat cases as they are."""
+        """Whether known cases are hidden fold by fold: for the default model, among many flat cases as they are."""
         structure, rules = self.library.structure, question.rules
         return (
-            isinstance(question.strategy, Default)
+            isinstance(question.strategy, Default | OnTheDefault)
             and not (question.held_out or structure.holders or structure.facts or self.scopes.is_linked(quantity))
             and scope.unhidden.is_general
             and quantity.bounds is None

@@ -14,7 +14,7 @@ from likewise.kb.library import Library
 from likewise.kb.names import data_iri, public_name
 from likewise.kb.table import Attribute, Column, Floats, Ints, Mask, Table
 from likewise.reasoner import remarks
-from likewise.reasoner.admission import TRAINING_SETS_KEPT, Admission
+from likewise.reasoner.admission import TRAINING_SETS_KEPT, Admission, OnTheDefault
 from likewise.reasoner.carve.carver import Carver
 from likewise.reasoner.carve.stretches import Stretch, stretch_of
 from likewise.reasoner.learn.default import DEFAULT
@@ -81,7 +81,8 @@ class CaseBase(Admission):
         self, question: Question, quantity: Column, scope: Scope, using: frozenset[str] | None = None
     ) -> Model:
         if scope.fold is not None:
-            return self._fold_model(quantity, scope._replace(hidden=frozenset()), question.analogs)
+            shared = self._fold_model(quantity, scope._replace(hidden=frozenset()), question.analogs)
+            return question.strategy.around(shared) if isinstance(question.strategy, OnTheDefault) else shared
         return self._learner(quantity, scope, question.analogs, using).model(question.strategy)
 
     def _of_a_rate(self, rate: Attribute, amount: Column, extent: Column, hidden: frozenset[int]) -> "CaseBase":

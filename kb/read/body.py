@@ -33,7 +33,7 @@ class Outside(Enum):
     SUMMARY = "sums up other rows", "sum up other rows"
     REMARK = "is a heading or a remark", "are headings or remarks"
     OTHER_TABLE = "lies outside the largest table", "lie outside the largest table"
-    NOT_CHOSEN = "is not among the --rows", "are not among the --rows"
+    NOT_CHOSEN = "is not among the chosen rows", "are not among the chosen rows"
 
 
 class Body:

@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from likewise.kb.cautions import IF_DATES, IF_UNKNOWN
 from likewise.kb.names import data_iri, local_name
 from likewise.kb.read import units
 from likewise.kb.read.cells import Cells, spelt
@@ -34,8 +35,8 @@ def read_column(cells: Cells, conventions: Conventions, kind: str | None, unit: 
     if shown and senses(shown)[0].is_word and not cells.header.mentions(shown):
         reading.notes.append(f'"{shown}" is no known unit, so the numbers are taken as they stand')
     if not (kind or reading.unit or cells.header.names_a_measure) and may_be_days(reading.values):
-        remedy = f'if they are, give --kind "{cells.name}=date"'
-        reading.notes.append(f"its numbers are read as amounts, but may be a spreadsheet's dates; {remedy}")
+        remedy = IF_DATES.format(cells.name)
+        reading.notes.append(f"its numbers are read as amounts, but may be a spreadsheet's dates{remedy}")
     found = placeholders_among(reading.values, cells.counts, cells.header)
     found = found.but_for(set(found.sure) - set(USUAL)) if kind else found
     return _numeric(cells, replace(attribute, level_names=cells.level_names), reading, found)
@@ -87,7 +88,7 @@ def _numeric(cells: Cells, attribute: Attribute, reading: Reading, placeholders:
         coded, "is a placeholder and is taken as unknown", "are placeholders and are taken as unknown"
     )
     for code in placeholders.doubtful:
-        advice = f"may stand for unknown; if so, give --unknown {spelt(code)}"
+        advice = f"may stand for unknown{IF_UNKNOWN.format(spelt(code))}"
         notes += cells.counted(reading.values == code, advice, advice) if attribute.kind == "quantity" else []
     attribute = replace(
         attribute,

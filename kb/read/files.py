@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from likewise.kb import limits, rdfxml
+from likewise.kb.cautions import IF_GARBLED
 from likewise.kb.errors import LikewiseError, suggestion
 
 _BYTES_JUDGED, _ASCII = 2**16, bytes(range(128))
@@ -68,7 +69,7 @@ class File:
         """Return a note if its encoding is one that a few letters may have suggested by chance."""
         if encoding or (found := self._decoded[1]) in _UNREMARKABLE:
             return []
-        return [f"It was read as {found} text. If its names look wrong, give --encoding."]
+        return [f"It was read as {found} text.{IF_GARBLED}"]
 
     @cached_property
     def _decoded(self) -> tuple[str, str]:

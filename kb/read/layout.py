@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from likewise.kb.cautions import IF_A_HEADER
 from likewise.kb.display import counted, in_a_list
 from likewise.kb.errors import LikewiseError, LocatedError
 from likewise.kb.read.body import Body, Outside
@@ -53,8 +54,8 @@ def block_of(rows: Rows, chosen: range | None, decimal: str | None = "point") ->
     if not header.names and chosen is None:
         line = rows.lines[records[0]]
         notes.append(
-            f"Row {line} is like the other rows, so it is a case, and the columns are numbered. "
-            f"If it is the header, give --rows {line + 1}-."
+            f"Row {line} is like the other rows, so it is a case, and the columns are numbered."
+            + IF_A_HEADER.format(line + 1)
         )
     sheet = Sheet(frame, rows.lines[records].tolist(), decimal, tuple(notes), units, has_row_of_units=bool(units))
     return Block(sheet, records, positions)

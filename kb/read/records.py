@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from likewise.kb import limits
+from likewise.kb.cautions import IF_COLUMNS
 from likewise.kb.display import counted
 from likewise.kb.errors import LikewiseError, LocatedError, listed
 from likewise.kb.names import folded
@@ -211,10 +212,7 @@ def _on_orientation(document: dict[str, Any]) -> list[str]:
     types = {isinstance(value, str) for case in cases for value in case.values() if value is not None}
     if len(first) <= len(cases) or len(types) > 1 or any(case.keys() != first.keys() for case in cases):
         return []
-    return [
-        f'Its keys, such as "{next(iter(document))}", were taken for cases. '
-        'If they are columns, save it as a list of records, as with orient="records".'
-    ]
+    return [f'Its keys, such as "{next(iter(document))}", were taken for cases.{IF_COLUMNS}']
 
 
 def _is_index(keys: Iterable[str]) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from likewise.kb import limits
+from likewise.kb.cautions import TO_COMPUTE
 from likewise.kb.errors import LikewiseError, listed, unknown_name
 from likewise.kb.names import folded
 from likewise.kb.read import cell_formats
@@ -122,7 +123,4 @@ def _uncomputed_notes(block: Block, formats: CellFormats) -> list[str]:
     if not counts:
         return []
     formulas = "1 formula has" if counts.total() == 1 else f"{counts.total():,} formulas have"
-    return [
-        f"In {listed(list(counts)[:10])}, {formulas} no saved result, so the value is unknown. "
-        "To compute it, open the workbook in a spreadsheet and save it."
-    ]
+    return [f"In {listed(list(counts)[:10])}, {formulas} no saved result, so the value is unknown.{TO_COMPUTE}"]

@@ -199,7 +199,7 @@ class _Terms:
     def origin(self) -> Origin:
         origins = [*(each.origin for each in self.asked), *self.given_origins]
         sources = dict.fromkeys(source for each in origins for source in each.sources)
-        return Origin(tuple(sources), origins[0].folder if origins else None)
+        return Origin(tuple(sources))
 
     def stated_correlations(self) -> dict[frozenset[str], float]:
         return {pair: size for each in self.asked for pair, size in each.library.authored.correlations.items()}

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import secrets
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -36,8 +36,8 @@ def subject_of(desk: Desk, keywords: dict[str, Any]) -> tuple[str, object]:
 
 def evaluated(desk: Desk, keywords: dict[str, Any]) -> Findings:
     result = desk.kb.evaluate(**keywords, library=desk.visit.library, progress=desk.line.progress)
-    worded = replace(result, warnings=tuple(map(without_flags, result.warnings)))
-    return Findings(result.to_dict(), str(rendered("evaluation.html", evaluation=worded)), worded.to_html())
+    on_the_page = rendered("evaluation.html", evaluation=result, worded=without_flags)
+    return Findings(result.to_dict(), str(on_the_page), result.to_html())
 
 
 @dataclass(eq=False)

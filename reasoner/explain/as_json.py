@@ -5,6 +5,8 @@ from typing import Any
 from likewise.kb.terms import iso_date
 from likewise.reasoner.explain import s_curve
 from likewise.reasoner.explain.figures import Figures
+from likewise.reasoner.explain.grid import Grid
+from likewise.reasoner.explain.rates import decisions_of
 from likewise.reasoner.explain.risk import Risk
 from likewise.reasoner.proof.analogs import Adjustment, Analog
 from likewise.reasoner.proof.circumstances import Circumstances
@@ -41,7 +43,7 @@ def as_dict(conclusion: Conclusion, scenario: Scenario | None = None) -> dict[st
         **_risk(conclusion),
         **_present(what_if=scenario and _what_if(scenario)),
         **_circumstances(conclusion),
-        **_present(decisions=[_present(**each._asdict()) for each in conclusion.decisions] or None),
+        **_present(decisions=[_present(**each._asdict()) for each in decisions_of(Grid(Figures(conclusion)))] or None),
         **_present(without_overrides=before and {"value": before.value, "low": before.low, "high": before.high}),
         "analogs": [_analog(each, conclusion.circumstances) for each in conclusion.analogs],
         "refused": [{"case": case, "reason": reason} for case, reason in conclusion.refused.items()],

@@ -42,9 +42,12 @@ class Captions:
         elif grid.percent:
             yield "Each percentage is applied to the running value, in the order shown."
         else:
-            yield "Each amount is a percentage of the running value, in the order shown."
+            yield (
+                "The figures shown are amounts, which add up down each column. The rates behind them are proportional, "
+                "so each amount depends on the value reached in the lines above it."
+            )
         if any(step.spared for step in steps):
-            yield "No percentage applies to a fixed amount."
+            yield "A fixed amount is not scaled by the lines below it."
         elif grid.figures.multiplies and any(step.factor is None for step in steps):
             yield "Fixed amounts come last."
         if any(each.date is not None for each in analogs) and not any(map(grid.figures.is_time, grid.lines)):
@@ -54,6 +57,15 @@ class Captions:
         yield "A dash is no adjustment: the two agree, or the difference is too slight or too unsure to count."
         if grid.any_shares(analogs):
             yield "Net and gross are the amounts summed with and without their signs, over the known value."
+
+    @property
+    def links(self) -> str:
+        if not any(each.path for each in self.of.figures.in_list):
+            return ""
+        return (
+            "An arrow points from a thing to its value of the property that is named. The adjustment for a link "
+            "follows from how the values at the two ends of such links compare among the known cases."
+        )
 
     @property
     def costs(self) -> str:

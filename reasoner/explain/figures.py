@@ -58,7 +58,13 @@ class Figures:
 
     @cached_property
     def listed(self) -> list[Analog]:
-        return [*self.in_grid, *self.in_list]
+        """Those that are shown, in the order of their tables."""
+        return [*self.in_list, *self.in_grid] if self.list_leads else [*self.in_grid, *self.in_list]
+
+    @cached_property
+    def list_leads(self) -> bool:
+        """Whether there is a grid, and the analogs along links outweigh it."""
+        return bool(self.in_grid) and self.blended(self.in_grid)[0] < fsum(each.weight for each in self.in_list)
 
     @property
     def unlisted(self) -> list[Analog]:
@@ -182,10 +188,10 @@ class Figures:
             ),
         )
 
-    def reasons(self, names: Sequence[str] | None = None) -> dict[str, str]:
-        """Return each reason with the listed analogs of which it holds; the one that carries most weight first."""
+    def reasons(self, names: Sequence[str]) -> dict[str, str]:
+        """Return each reason with the analogs that have it, the weightiest first. `names` start with the grid's."""
         holders, weights = defaultdict[str, list[str]](list), defaultdict[str, float](float)
-        for name, analog in zip(names or [each.label for each in self.listed], self.listed, strict=True):
+        for name, analog in zip(names, [*self.in_grid, *self.in_list], strict=True):
             for rank, reason in enumerate(analog.reasons, 1):
                 holders[reason].append(name)
                 weights[reason] += analog.weight / rank

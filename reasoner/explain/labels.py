@@ -12,9 +12,10 @@ from likewise.reasoner.explain.figures import (
     cells_of,
     cells_text,
 )
+from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Adjustment, Analog
 from likewise.reasoner.proof.tree import Conclusion
-from likewise.reasoner.proof.wording import name_of
+from likewise.reasoner.proof.wording import name_of, worded
 from likewise.reasoner.similarity.dates import day_named
 
 
@@ -68,7 +69,10 @@ class Labels:
             pair = next(each.arguments[0] for each in analog.grounds if each.name == "proportion")
             return "the change from {} ({}) to {} ({})".format(*pair.arguments)
         if analog and analog.path is not None and line.attribute.endswith("/".join(analog.path) or "itself"):
-            return "its link to the target"
+            if not analog.path:
+                return f"how {self.estimate.attribute.label} goes with {(analog.quantity or line).label}"
+            path = next((each.arguments[0] for each in analog.grounds if each.name == "linked"), None)
+            return f"the link ({worded(Term('path', path)) if path else line.label})"
         if self.figures.is_time(line) and "time" not in line.label.casefold():
             return f"time ({line.label})"
         return line.label if line.attributes[1:] else self.named(line.attributes[0])

@@ -8,13 +8,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
+from likewise.kb.cautions import for_a_client, on_layout, on_values
 from likewise.kb.display import counted, decimals_for, in_a_list, number, percentage, shown, shown_error
 from likewise.kb.names import in_a_sentence
 from likewise.reasoner.explain import figures, plots
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.grid import evenly
 from likewise.reasoner.explain.work_file import WorkFile
-from likewise.reasoner.proof.wording import for_a_client, name_of
+from likewise.reasoner.proof.wording import name_of
 
 
 @cache
@@ -29,6 +30,8 @@ def templates(*folders: Path) -> Environment:
         "name_of": name_of,
         "counted": counted,
         "for_a_client": for_a_client,
+        "on_layout": on_layout,
+        "on_values": on_values,
         "in_a_list": in_a_list,
         "in_a_sentence": in_a_sentence,
         "percentage": percentage,

@@ -20,7 +20,6 @@ from likewise.reasoner.explain import method
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.figures import Figures, sentence
 from likewise.reasoner.explain.timeline import index_name
-from likewise.reasoner.prolog.rules import FILTERS
 from likewise.reasoner.proof.circumstances import Circumstances
 from likewise.reasoner.proof.tree import Formula
 from likewise.reasoner.proof.wording import name_of
@@ -123,6 +122,7 @@ class Particulars:
             else "",
             "Source": self._source,
             "Known cases": own._known_cases if self.has_a_target else "",
+            "Library": "" if self.has_a_target else in_a_list(self._libraries),
             "Carried in time by": sentence(index_name(setting.index)).removesuffix(".") if setting.index else "",
             "Files of rules": in_a_list([PurePath(file.name).name for file in rules.own_files]) if rules else "",
             "Method": method.method_name(self.estimate),
@@ -131,7 +131,16 @@ class Particulars:
 
     @property
     def _source(self) -> str:
-        return source_in_words(self.estimate.question.origin) or "Cases that a program supplied" * self.has_a_target
+        question = self.estimate.question
+        is_unnamed = self.has_a_target and not question.library
+        return source_in_words(question.origin) or "Cases that a program supplied" * is_unnamed
+
+    @property
+    def _libraries(self) -> list[str]:
+        """Those from which its parts, at any depth, were estimated."""
+        parts = [part for part in self.estimate.parts.values() if isinstance(part, Answer)]
+        own = [self.estimate.question.library] if self.estimate.blend else []
+        return list(dict.fromkeys(filter(None, [*own, *(name for a in parts for name in Particulars(a)._libraries)])))
 
     @property
     def _known_cases(self) -> str:
@@ -186,12 +195,9 @@ class Particulars:
 
     @property
     def rule_texts(self) -> dict[str, str]:
-        """The text of each file of rules that was in force, and of the filters, under a title."""
-        files = rules.files if (rules := self.estimate.question.rules) else ()
-        titles = (
-            "The filters, as rules" if f.name == FILTERS else f"The rules in {PurePath(f.name).name}" for f in files
-        )
-        return {title: file.text.strip() for title, file in zip(titles, files, strict=True)}
+        """The text of each of the user's files of rules that was in force, under a title."""
+        files = rules.own_files if (rules := self.estimate.question.rules) else ()
+        return {f"The rules in {PurePath(file.name).name}": file.text.strip() for file in files}
 
     @property
     def rulings(self) -> list[str]:
@@ -221,14 +227,13 @@ class Particulars:
 
 
 def source_in_words(origin: Origin) -> str:
-    """Name some cases' files and folder, with the credit that is due for an example."""
+    """Name some cases' files, with the credit that is due for an example."""
 
     def named(source: str) -> str:
         example = example_named(source)
         return f"{source}, {EXAMPLES[example].credit}" if example in EXAMPLES else source
 
-    sources = in_a_list(list(map(named, origin.sources)))
-    return f"The folder {origin.folder}{f', with cases from {sources}' * bool(sources)}" if origin.folder else sources
+    return in_a_list(list(map(named, origin.sources)))
 
 
 def _in_full(cell: Cell) -> int | None:

@@ -17,12 +17,13 @@ from likewise.reasoner.explain.figures import adjustment_for, cell_text, cells_o
 from likewise.reasoner.explain.grid import Grid
 from likewise.reasoner.explain.plots import Axis
 from likewise.reasoner.proof.analogs import Adjustment, Analog
-from likewise.reasoner.proof.circumstances import Circumstances
+from likewise.reasoner.proof.circumstances import Circumstances, Decision
 from likewise.reasoner.proof.line_curves import LineCurves, Worths
 from likewise.reasoner.proof.price_index import PriceIndex
 from likewise.reasoner.similarity.place import distances, places_of
 
 _POINTS, _BARS, _MOST_ROWS = 49, 24, 8
+_NONE_DIFFERS = "No analog differs in it"
 
 
 class Row(NamedTuple):
@@ -67,20 +68,39 @@ def index_level(setting: Circumstances, index: PriceIndex) -> float:
 
 
 def rate_of(grid: Grid, line: Adjustment) -> Rate:
-    blend = grid.figures.estimate.blend
-    cases = blend.curves.cases(line.attributes) if blend and blend.curves else None
     setters = dict.fromkeys(
         "Overridden where the grid marks it." if each.decision else f"Set by the rule “{each.rule}”."
         for analog in grid.figures.estimate.analogs
         if (each := adjustment_for(analog, line)) and (each.decision or each.rule)
     )
-    if blend is None or blend.curves is None or cases is None:
+    if (rate := _learned_rate(grid, line)) is None:
         return Rate(line, notes=tuple(setters))
+    return replace(rate, words=f"Learned: {rate.words}", notes=(*rate.notes, *setters)) if setters else rate
+
+
+def decisions_of(grid: Grid) -> list[Decision]:
+    """Return the user's decisions. A rate is set beside the learned one, in the words that its evidence has."""
+
+    def completed(decision: Decision) -> Decision:
+        if decision.kind != "rate" or not (lines := [a for a in grid.lines if a.attribute == decision.attribute]):
+            return decision
+        if grid.figures.is_time(lines[0]) and grid.figures.estimate.circumstances.index:
+            return decision._replace(states=f"{decision.states}, in place of the index")
+        rate = _learned_rate(grid, lines[0])
+        learned = f"; the learned rate is {rate.words}" if rate and rate.words != _NONE_DIFFERS else ""
+        return decision._replace(states=decision.states + learned)
+
+    return list(map(completed, grid.figures.estimate.decisions))
+
+
+def _learned_rate(grid: Grid, line: Adjustment) -> Rate | None:
+    blend = grid.figures.estimate.blend
+    if blend is None or blend.curves is None or (cases := blend.curves.cases(line.attributes)) is None:
+        return None
     ordered = len(line.attributes) == 1 and line.attributes[0].numeric and not line.attributes[0].order
     # A calendar's line is read from dates, but has no slope in them.
     ordered = ordered and cases.columns[0].attribute.iri == line.attributes[0].iri
-    rate = (_Slope if ordered else _Contrasts)(grid, line, blend.curves, cases, blend.value).rate()
-    return replace(rate, words=f"Learned: {rate.words}", notes=(*rate.notes, *setters)) if setters else rate
+    return (_Slope if ordered else _Contrasts)(grid, line, blend.curves, cases, blend.value).rate()
 
 
 @dataclass(frozen=True)
@@ -268,7 +288,7 @@ class _Contrasts(_Reading):
             if (cells := cells_of(analog, self.line)) and cells != self.line.target:
                 holders[cells].append(analog)
         if not (values := list(holders)):
-            return Rate(self.line, "No analog differs in it", cases=self._cases())
+            return Rate(self.line, _NONE_DIFFERS, cases=self._cases())
         named = len(self.line.attributes) == 1 and self.line.attributes[0].kind not in ("text", "date")
         lows, gains, highs = self.with_band(self.curves.worths(self.line.attributes, values))
         axis = Axis.holding([*lows[:_MOST_ROWS], *highs[:_MOST_ROWS], 0])

@@ -14,6 +14,8 @@ from likewise.kb.display import counted, printable, shown
 from likewise.kb.terms import iso_date
 from likewise.reasoner.explain import breakdown
 from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures, adjustment_for, cells_of, cells_text
+from likewise.reasoner.explain.grid import Grid
+from likewise.reasoner.explain.rates import decisions_of
 from likewise.reasoner.explain.risk import Risk
 from likewise.reasoner.proof.analogs import Adjustment
 from likewise.reasoner.proof.circumstances import LATER, Circumstances
@@ -63,15 +65,20 @@ def explanation(estimate: Conclusion, scenario: Scenario | None = None) -> str:
     support = f" (structural support {estimate.support:.2f})" if estimate.support else ""
     grids = cache(lambda layout: list(_grids(figures, names, layout)))
 
+    def by_weight(grid: list[str]) -> list[str]:
+        first, second = (listed, grid) if figures.list_leads else (grid, listed)
+        return [*first, *[""] * bool(first and second), *second]
+
     def screen(layout: _Layout) -> str:
         footnotes, result = list(_footnotes(figures, names)), list(_result(figures, layout.with_costs))
         grid, why = grids(layout._replace(gap="", reasons=0)), reasons[: layout.reasons]
         findings = (each for each in estimate.findings if not (layout.tight and grid and each.topic == LATER))
         notes = [*rulings, *(wrapped(finding.text, indent="") for finding in findings)]
         if layout.tight:
-            sections = [headline, grid, listed, [wrapped(" ".join([*footnotes, *result, *why]), "")], notes, warnings]
+            sentences = [wrapped(" ".join([*footnotes, *result, *why]), "")]
+            sections = [headline, by_weight(grid), sentences, notes, warnings]
         else:
-            table = [*grid, *(wrapped(each, "  " * each.startswith("*")) for each in footnotes), *listed, *result]
+            table = [*by_weight([*grid, *(wrapped(each, "  " * each.startswith("*")) for each in footnotes)]), *result]
             heading = [f"Why these analogs{support}:"] if layout.gap == "\n\n" and why else []
             sections = [headline, table, notes, [*heading, *(wrapped(f"- {each}") for each in why)], warnings]
         return layout.gap.join("\n".join(section) for section in sections if any(section))
@@ -133,7 +140,7 @@ def _when(ours: Circumstances) -> str:
 
 def _names(figures: Figures) -> list[str]:
     """Return what to call each listed analog. Where a name would not fit over its column, all columns get letters."""
-    labels = [printable(analog.label) for analog in figures.listed]
+    labels = [printable(analog.label) for analog in (*figures.in_grid, *figures.in_list)]
     room = (WIDTH - _LEAST_LABEL) // max(1, min(SIDE_BY_SIDE, len(figures.in_grid))) - 1
     if all(cell_len(label) <= room for label in labels[: len(figures.in_grid)]):
         return labels
@@ -249,7 +256,6 @@ def _list(figures: Figures) -> Iterator[str]:
     room = WIDTH - sum(width + 1 for width in widths if width) + widths[0] + widths[2] - 1
     widths[0] = max(len("Analog"), min(widths[0], max(room - widths[2], room // 2)))
     widths[2] = max(len("Adjusted for"), min(widths[2], room - widths[0]))
-    yield from [""] * bool(figures.in_grid)
     for name, known, cause, *rest in rows:
         numbers = [_right(cell, width) for cell, width in zip((known, *rest), (widths[1], *widths[3:]), strict=True)]
         for left, middle in zip_longest(_broken(name, widths[0]), _broken(cause, widths[2]), fillvalue=""):
@@ -284,7 +290,7 @@ def _rulings(estimate: Conclusion) -> Iterator[str]:
     removed = {each.condition: each.removed for each in estimate.circumstances.tallies if each.rule}
     if rules := [f"{rule} (removed {removed[rule]:,})" if rule in removed else rule for rule in estimate.rules]:
         yield wrapped(f"Rules applied: {'; '.join(rules)}.")
-    for each in estimate.decisions:
+    for each in decisions_of(Grid(Figures(estimate))):
         if each.remark or each.kind in ("weight", "line", "rate"):
             mark = f"{_OVERRIDDEN} " if each.kind in ("weight", "line", "rate") else ""
             yield wrapped(

@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from likewise.kb.display import counted, in_a_list
+from likewise.kb.cautions import for_a_client
+from likewise.kb.display import counted, in_a_list, percentage
 from likewise.reasoner.explain import method
 from likewise.reasoner.explain.answer import Answer
 from likewise.reasoner.explain.area_map import AreaMap, map_of
@@ -15,17 +16,20 @@ from likewise.reasoner.explain.figures import Figures
 from likewise.reasoner.explain.grid import Grid
 from likewise.reasoner.explain.labels import Labels
 from likewise.reasoner.explain.particulars import Particulars
-from likewise.reasoner.explain.rates import Rate, rate_of
+from likewise.reasoner.explain.rates import Rate, decisions_of, rate_of
 from likewise.reasoner.explain.reasons import reasons
 from likewise.reasoner.explain.reconciliation import reconciliation
 from likewise.reasoner.explain.risk import Risk
 from likewise.reasoner.explain.timeline import Timeline, timeline_of
 from likewise.reasoner.proof.analogs import Adjustment, Analog
-from likewise.reasoner.proof.circumstances import SEE_AS_OF
+from likewise.reasoner.proof.circumstances import Decision
 from likewise.reasoner.proof.tree import Conclusion, Formula, Typed
 from likewise.reasoner.proof.wording import name_of
 from likewise.reasoner.retrieve.filters import Near
 from likewise.reasoner.similarity.place import coordinates_in
+
+# Analogs that have less of the weight than this between them are folded away.
+_SLIGHT = 0.01
 
 
 @dataclass(frozen=True)
@@ -96,9 +100,7 @@ class WorkFile:
     @property
     def findings(self) -> list[str]:
         """What must be read with the value, in words for a client."""
-        plain = [
-            each.text.removesuffix(SEE_AS_OF) for each in self.estimate.findings if each.topic not in method.THEORY
-        ]
+        plain = [for_a_client(each.text) for each in self.estimate.findings if each.topic not in method.THEORY]
         return [*plain, *filter(None, [method.bid_words(self.figures)])]
 
     @property
@@ -113,6 +115,18 @@ class WorkFile:
     def analogs(self) -> list[Analog]:
         """All of them, in the order of their numbers."""
         return [*self.figures.listed, *self.figures.unlisted]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return decisions_of(self.grid)
+
+    @cached_property
+    def slight_grid(self) -> str:
+        """What to call the grid if its analogs hardly count; otherwise empty."""
+        analogs = self.figures.in_grid
+        if not self.figures.list_leads or (weight := self.figures.blended(analogs)[0]) >= _SLIGHT:
+            return ""
+        return f"Adjustment grid: {counted(len(analogs), 'further analog')}, with {percentage(weight)} of the weight"
 
     @cached_property
     def unadjusted(self) -> list[Adjustment]:

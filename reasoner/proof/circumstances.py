@@ -7,8 +7,8 @@ from likewise.kb.table import Attribute
 from likewise.reasoner.proof.price_index import PriceIndex
 from likewise.reasoner.similarity.place import Place
 
-# The topic of the finding that some analogs are later than the target, and the advice that it ends with.
-LATER, SEE_AS_OF = "later analogs", " See --as-of."
+# The topic of the finding that some analogs are later than the target.
+LATER = "later analogs"
 
 
 class Tally(NamedTuple):
@@ -63,8 +63,9 @@ class Circumstances:
 class Decision(NamedTuple):
     """One thing that the user decided for one estimate, with their reason.
 
-    `states` is the whole decision in words, with the learned figure that it replaces. A line or a rate has its
-    `attribute`, and all but a rate their `case`.
+    `states` is the whole decision in words, with the learned weight or line that it replaces. A learned rate is read
+    from its curve only when the estimate is explained. A line or a rate has its `attribute`, and all but a rate their
+    `case`.
     """
 
     kind: Literal["use", "pin", "drop", "weight", "line", "rate"]

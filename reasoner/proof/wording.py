@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from math import expm1
 
+from likewise.kb.cautions import advising
 from likewise.kb.display import counted, decimals_for, first_of, in_a_list, number, percentage, shown
 from likewise.kb.table import Attribute, Cell
 from likewise.reasoner.prolog.terms import Term
@@ -22,12 +23,11 @@ _SET_ASIDE = {
     "impossible": ("lies outside its stated limits", "lie outside its stated limits"),
     "stray": ("is not positive, unlike nearly all others", "are not positive, unlike nearly all others"),
 }
+_IF_DISTINCT = "If they are distinct, give --keep copies."
 _IF_UNKNOWN = "If that would not be known in advance, leave it out with --ignore."
 
 _OF_EACH = {"are": "is", "have": "has", "lie": "lies", "fall": "falls", "share": "has"}
 _BOTH = re.compile(rf"^(in .+? )?both ({'|'.join(_OF_EACH)})\b")
-# A relation such as hasCity or isCapitalOf brings its own verb.
-_VERBAL = re.compile(r"(has|had|is|was)[A-Z _]")
 
 _WORDINGS: dict[str, Callable[..., str]] = {}
 
@@ -50,17 +50,6 @@ def of_each(reason: str, count: int) -> str:
     each = "each" if count > 1 else "it"
     text = _BOTH.sub(lambda found: f"like the target, {found[1] or ''}{each} {_OF_EACH[found[2]]}", reason)
     return re.sub(r"^it\b", each, text)
-
-
-def for_a_client(warning: str) -> str:
-    """Return a warning without its advice on a command's flags, which is of no use to whoever is handed a report.
-
-    >>> for_a_client("1 value was set aside. If real, give --keep all.")
-    '1 value was set aside.'
-    """
-    first, *others = re.split(r"(?<=[.;]) (?=[A-Z-])", warning)
-    text = " ".join([first, *(each for each in others if not re.search(r"(?<!\S)--[a-z]", each))])
-    return re.sub(";$", ".", text)
 
 
 def name_of(label: str) -> str:
@@ -145,30 +134,13 @@ def _linked(path: list[Term], reached: int, uses: float, error: float, quantity:
     return f"{_path(path)}{middle}; {record}"
 
 
+@_words
 def _path(path: list[Term]) -> str:
-    match [(step.name, *step.arguments) for step in path]:
-        case [(_, relation)] if _VERBAL.match(relation):
-            return _link(path[0], "the target", "this case")
-        case [("forward", relation)]:
-            return f"it is the target's {relation}"
-        case [("backward", relation)]:
-            return f"the target is its {relation}"
-        case [("forward", relation), (_, hub), ("backward", back)] if back == relation:
-            return f"both have {relation} {hub}"
-        case [("backward", relation), (_, hub), ("forward", back)] if back == relation:
-            return (
-                f"{hub} {relation} this case and the target"
-                if _VERBAL.match(relation)
-                else f"both are {relation} of {hub}"
-            )
-        case [_, (_, hub), _]:
-            return f"{_link(path[0], 'the target', hub)}, and {_link(path[2], hub, 'this case')}"
-    return "it is another quantity of the target itself"
-
-
-def _link(step: Term, start: str, end: str) -> str:
-    subject, value = (start, end) if step.name == "forward" else (end, start)
-    return f"{subject} {'has ' * (not _VERBAL.match(step.arguments[0]))}{step.arguments[0]} {value}"
+    """Arrows point from subject to value, so a property reads as well whether it is named by a noun or a verb."""
+    if not path:
+        return "it is another quantity of the target itself"
+    arrows = {"forward": "→ {} →", "backward": "← {} ←"}
+    return " ".join(["target", *(arrows.get(step.name, "{}").format(*step.arguments) for step in path), "this case"])
 
 
 @_words
@@ -315,7 +287,11 @@ def _was_set_aside(kind: str) -> str:
     return "it repeats another row" if kind == "repeat" else f"its value {_SET_ASIDE[kind][0]}"
 
 
-# Cautions
+# Cautions. One that says what to do keeps that apart, by `advising`.
+
+
+def _did_you_mean(near: str | None) -> str:
+    return f'Did you mean "{near}"?' if near else ""
 
 
 @_words
@@ -344,8 +320,8 @@ def _outside_range(attribute: Attribute, value: float, low: float, high: float) 
 
 @_words
 def _unseen_name(attribute: Attribute, value: str, near: str | None) -> str:
-    hint = f' Did you mean "{near}"?' if near else ""
-    return f'No known case has {attribute.name} "{value}", so it counts as unknown.{hint}'
+    hint = _did_you_mean(near)
+    return advising(f'No known case has {attribute.name} "{value}", so it counts as unknown.', hint)
 
 
 @_words
@@ -364,21 +340,22 @@ def _set_aside(quantity: Attribute, kind: str, count: int, first: list[tuple[str
         else f"{count:,} values of {quantity.name} {many}, and were"
     )
     listed = ", ".join(f"{name_of(label)} ({shown(quantity, value)})" for label, value in first)
-    remedy = "" if kind == "impossible" else f" If real, {KEEP}."
-    return f"{what} set aside: {listed}{', …' if count > len(first) else '.'}{remedy}"
+    remedy = "" if kind == "impossible" else f"If real, {KEEP}."
+    return advising(f"{what} set aside: {listed}{', …' if count > len(first) else '.'}", remedy)
 
 
 @_words
 def _copies_hidden(labels: list[str]) -> str:
     listed = some_of(labels, 5)
-    return f"The same case seems to be recorded again, as {listed}. That was hidden too; --keep copies prevents it."
+    found = f"The same case seems to be recorded again, as {listed}. That was hidden too."
+    return advising(found, _IF_DISTINCT)
 
 
 @_words
 def _copies_together(rows: int, cases: int, first: list[str]) -> str:
     found = f"{rows:,} rows seem to be copies or close variants of only {counted(cases, 'case')}"
-    done = "The rows of each were kept in one fold, and count once. If they are distinct, give --keep copies."
-    return f"{found}, such as {' and '.join(map(name_of, first))}. {done}"
+    done = "The rows of each were kept in one fold, and count once."
+    return advising(f"{found}, such as {' and '.join(map(name_of, first))}. {done}", _IF_DISTINCT)
 
 
 @_words
@@ -447,19 +424,21 @@ def _far() -> str:
 
 @_words
 def _only_an_id(attributes: tuple[Attribute]) -> str:
-    return f'"{attributes[0].name}" is only an id: it names each case. Give it as --id, or --ignore it.'
+    return advising(f'"{attributes[0].name}" is only an id: it names each case.', "Give it as --id, or --ignore it.")
 
 
 @_words
 def _gives_away(attributes: tuple[Attribute], quantity: Attribute) -> str:
-    return f'"{attributes[0].name}" may give the answer away: alone it all but fixes {quantity.name}. {_IF_UNKNOWN}'
+    return advising(
+        f'"{attributes[0].name}" may give the answer away: alone it all but fixes {quantity.name}.', _IF_UNKNOWN
+    )
 
 
 @_words
 def _give_away_together(attributes: tuple[Attribute, ...], quantity: Attribute) -> str:
     listed = ", ".join(f'"{each.name}"' for each in attributes)
-    return (
-        f"{listed} may give the answer away: {quantity.name} is almost exactly a sum or product of them. {_IF_UNKNOWN}"
+    return advising(
+        f"{listed} may give the answer away: {quantity.name} is almost exactly a sum or product of them.", _IF_UNKNOWN
     )
 
 
@@ -475,7 +454,9 @@ def _rule_contradicted(rule: str) -> str:
 
 @_words
 def _formula_taken_as_exact(rule: str) -> str:
-    return f'The range has no width because the rule "{rule}" is taken as exact. Evaluate it on the known cases.'
+    return advising(
+        f'The range has no width because the rule "{rule}" is taken as exact.', "Evaluate it on the known cases."
+    )
 
 
 @_words
@@ -494,7 +475,7 @@ def _counted_once(parts: list[str], count: Attribute) -> str:
 
 @_words
 def _in_no_whole(parts: list[str]) -> str:
-    return f"No sum has {some_of(parts)}, whose whole is no other case. Check the spelling."
+    return advising(f"No sum has {some_of(parts)}, whose whole is no other case.", "Check the spelling.")
 
 
 @_words
@@ -544,13 +525,17 @@ def _overruled(attribute: Attribute, quantity: Attribute) -> str:
 
 @_words
 def _unknown_context(quantity: Attribute, level: str, context: str, near: str | None) -> str:
-    hint = f' Did you mean "{near}"?' if near else ""
-    return f'{quantity.name} "{level}" was not used: no class or category of the cases is called "{context}".{hint}'
+    hint = _did_you_mean(near)
+    return advising(
+        f'{quantity.name} "{level}" was not used: no class or category of the cases is called "{context}".', hint
+    )
 
 
 @_words
 def _misspelt_context(quantity: Attribute, context: str, near: str) -> str:
-    return f'What is stated of {quantity.name} among "{context}" was not used: no case is one. Did you mean "{near}"?'
+    return advising(
+        f'What is stated of {quantity.name} among "{context}" was not used: no case is one.', _did_you_mean(near)
+    )
 
 
 @_words
@@ -567,9 +552,10 @@ def _qprop_contradicted(quantity: Attribute, influence: Attribute) -> str:
 
 @_words
 def _rule_displaces(rule: str, override: str) -> str:
-    return (
+    return advising(
         f'The rule "{rule}" takes the place of the curve that the override {override} changes. '
-        "That now only sways the choice of analogs and the range, so withdraw it."
+        "That now only sways the choice of analogs and the range.",
+        "Withdraw it.",
     )
 
 

@@ -169,7 +169,7 @@ class _Grid:
                 raise LikewiseError(f"A rate for {attribute.name} needs {lack}.")
             steps = {at: [_steps(rate, *own) for rate in rates] for at, own in sides.items() if own[0].known[0]}
             remarks = "; ".join(dict.fromkeys(filter(None, (rate.remark for rate in rates)))) or None
-            states = ", and ".join(map(self._rate_in_words, rates)) + self._learned_rate(rates, steps)
+            states = ", and ".join(map(self._rate_in_words, rates))
             decision = Decision("rate", states, remarks, attribute=attribute.name)
             for at, own in steps.items():
                 self._put(at, (attribute,), _worth(rates, own), decision)
@@ -180,22 +180,6 @@ class _Grid:
         if rate.value is not None:
             return f"{rate.attribute.label} {rate.value} is worth {size}"
         return f"{rate.attribute.label} is worth {size} per {rate.unit or rate.attribute.unit or 'unit'}"
-
-    def _learned_rate(self, rates: Sequence[SetRate], steps: dict[int, list[float]]) -> str:
-        """Say what one rate would best stand for the lines that it replaces, where the analogs differ at all."""
-        if rates[1:] or not (spread := fsum(step**2 for (step,) in steps.values())):
-            return ""
-
-        def move(analog: Analog) -> float:
-            if (line := self._learned(analog, (rates[0].attribute,))) is None:
-                return 0.0
-            if not self.multiplying:
-                return line.effect / analog.value if rates[0].size.share and analog.value else line.effect
-            return log(line.effect) if rates[0].size.share else analog.adjusted * (1 - 1 / line.effect)
-
-        learned = fsum(step * move(self.analogs[at]) for at, (step,) in steps.items()) / spread
-        rounded = round(learned, decimals_for(abs(learned)))
-        return f", in place of about {self._spelt(Size(rounded, rates[0].size.share))}"
 
     def set_weights(self) -> Iterator[Decision]:
         """The other analogs share what is left, in their learned proportions."""

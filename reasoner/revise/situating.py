@@ -6,12 +6,13 @@ from math import fsum, isnan
 
 import numpy as np
 
+from likewise.kb.cautions import advising
 from likewise.kb.display import shown
 from likewise.kb.table import Attribute, Cell, Column, Floats, Table
 from likewise.reasoner.case_base import CaseBase
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.analogs import Analog
-from likewise.reasoner.proof.circumstances import LATER, SEE_AS_OF, Circumstances
+from likewise.reasoner.proof.circumstances import LATER, Circumstances
 from likewise.reasoner.proof.findings import Finding
 from likewise.reasoner.proof.tree import Blend, Determined, Proof
 from likewise.reasoner.proof.wording import name_of
@@ -108,7 +109,9 @@ def _later(analogs: Sequence[Analog], ours: Circumstances) -> Iterator[Finding]:
     if later := [each for each in analogs if each.date is not None and each.date > date + 1e-9]:
         weight = fsum(each.weight for each in later)
         count = "1 analog is" if len(later) == 1 else f"{len(later)} analogs are"
-        text = f"{count} later than {shown(ours.time, date)}, with {weight:.0%} of the weight.{SEE_AS_OF}"
+        text = advising(
+            f"{count} later than {shown(ours.time, date)}, with {weight:.0%} of the weight.", "See --as-of."
+        )
         yield Finding(LATER, text, {"cases": [each.case for each in later], "weight": weight})
 
 

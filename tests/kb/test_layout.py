@@ -188,7 +188,7 @@ def test_the_user_can_say_which_rows_are_the_cases(read):
     assert read("dose,10,20,50\nlow,1,2,4\nhigh,3,5,9\n", rows="2-")[0]["50"] == [4, 9]
     assert read(TABLE + "Total,,33,3380\n", rows="2-")[0]["cost"] == [*COSTS, 3380]
     cells, notes = read(TABLE, rows="4-6")
-    assert (cells["cost"], notes) == (COSTS[2:5], "Rows 2 to 3 and 7 are not among the --rows, and were left out.")
+    assert (cells["cost"], notes) == (COSTS[2:5], "Rows 2 to 3 and 7 are not among the chosen rows, and were left out.")
     for rows, message in [("6-2", "names no rows"), ("x", "names no rows"), ("50-", "last row is 7")]:
         with pytest.raises(LikewiseError, match=message):
             read(TABLE, rows=rows)

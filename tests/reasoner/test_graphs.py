@@ -42,7 +42,7 @@ def test_a_film_is_dated_by_its_director_and_the_directors_other_films(graph, re
     result = graph(films()).estimate("released", case="f0_0")
     assert result.low < 1945 < result.high < result.low + 20
     paths = {analog.path: analog for analog in result.analogs if analog.path}
-    assert paths["director", "^director"].reasons[0].startswith("both have director Director 0")
+    assert paths["director", "^director"].reasons[0].startswith("target → director → Director 0 ← director ← this case")
     across = next(each for each in result.to_dict()["analogs"] if each.get("path") == ["director"])
     assert (across["case"], across["quantity"], across["value"]) == (EX + "d0", "born", 1900)
     assert across["adjustments"][0]["effect"] == pytest.approx(45, abs=2)
@@ -53,7 +53,7 @@ def test_a_film_is_dated_by_its_director_and_the_directors_other_films(graph, re
 def test_links_are_followed_backward_too(graph):
     result = graph(films()).estimate("born", case="Director 1")
     assert result.value == pytest.approx(1900, abs=4)
-    assert result.analogs[0].reasons[0].startswith("the target is its director")
+    assert result.analogs[0].reasons[0].startswith("target ← director ← this case")
 
 
 def test_a_hidden_value_changes_nothing_in_a_graph(graph):

@@ -227,6 +227,4 @@ def _roll(desk: Desk, name: str, content: bytes) -> Response:
             found = desk.kb.roll(quantity, file, library=asked.opened.name, **keywords)
         except LikewiseError as error:
             raise LikewiseError(str(error).replace(f"{folder}/", "")) from None
-    # A file has no other place for what holds of every row.
-    found.values["warnings"] = [" ".join(filter(None, (*found.warnings, own))) for own in found.values["warnings"]]
     return download(f"{file.stem} valued", "xlsx", {"xlsx": found.write})

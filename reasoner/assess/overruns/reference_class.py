@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from likewise.kb.cautions import advising
 from likewise.kb.display import counted
 from likewise.kb.origin import Origin
 from likewise.kb.table import Attribute, Floats
@@ -100,8 +101,10 @@ class ReferenceClass:
         """What to know before relying on the uplift, as sentences."""
         ends = {"high": self.uplift.high, "low": self.uplift.low}
         return *self.notes, *(
-            f"With {counted(len(self.cases), 'case')}, nothing shows how {side} the true uplift may be. "
-            "Widen the class."
+            advising(
+                f"With {counted(len(self.cases), 'case')}, nothing shows how {side} the true uplift may be.",
+                "Widen the class.",
+            )
             for side, end in ends.items()
             if end is None
         )

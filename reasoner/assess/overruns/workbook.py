@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from likewise.kb.cautions import for_a_client, on_values
 from likewise.kb.write import workbook
 from likewise.reasoner.assess.overruns import wording
 from likewise.reasoner.assess.overruns.reference_class import ReferenceClass
@@ -21,8 +22,8 @@ def write_workbook(found: ReferenceClass, path: Path) -> None:
         sheet, cases = Sheet(book, "Uplift", _DIGITS), Sheet(book, "Cases", _DIGITS)
         overruns = _write_cases(cases, found)
         sheet.heading(f"{wording.title(found)}: {wording.signed(found.uplift.value)}")
-        for warning in found.warnings:
-            sheet.words(warning, **SET)
+        for warning in on_values(found.warnings):
+            sheet.words(for_a_client(warning), **SET)
         sheet.words(f"{wording.membership(found)} {wording.record(found)}")
         if source := source_in_words(found.origin):
             sheet.labelled("Source", source)
@@ -30,6 +31,7 @@ def write_workbook(found: ReferenceClass, path: Path) -> None:
         _write_curve(sheet, found, overruns)
         sheet.heading("Method")
         sheet.words(wording.METHOD)
+        sheet.notes_on_the_data(found.warnings)
         sheet.finish()
 
 

@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from likewise.kb.cautions import for_a_client, on_values
 from likewise.kb.display import visible, with_cents
 from likewise.kb.terms import iso_date
 from likewise.kb.write import workbook
@@ -21,7 +22,6 @@ from likewise.reasoner.explain.workbook.sheets import DATE, HEAD, SET, SOFT, Ent
 from likewise.reasoner.explain.workbook.values import Values, entry_of
 from likewise.reasoner.explain.workbook.workings import Workings
 from likewise.reasoner.proof.tree import Conclusion, Formula
-from likewise.reasoner.proof.wording import for_a_client
 
 _LIVE = (
     "Type over a known value, an adjustment or a weight, or change a factor or a cost in the workings, and the "
@@ -67,6 +67,7 @@ class _FileSheet:
         self._write_headline(value)
         if whole:
             self._write_section("Method", [" ".join(work.method), *work.theory])
+            sheet.notes_on_the_data(self.estimate.warnings)
             self._write_section("Signature", [work.particulars.conclusion])
             for label in work.particulars.signing:
                 sheet.to_sign(label)
@@ -97,7 +98,7 @@ class _FileSheet:
 
     def _write_preface(self) -> None:
         sheet, work = self.sheet, self.work
-        for warning in map(for_a_client, self.estimate.warnings):
+        for warning in map(for_a_client, on_values(self.estimate.warnings)):
             sheet.words(warning, **SET)
         for text in (*work.findings, *filter(None, [work.particulars.recorded])):
             sheet.words(text)
@@ -144,7 +145,7 @@ class _FileSheet:
                 sheet.put(sheet.row, column, Entry(number, "#,##0"))
             sheet.row += 1
         remarked = [
-            f"{sentence(each.states)}{f' Remark: {each.remark}' * bool(each.remark)}" for each in estimate.decisions
+            f"{sentence(each.states)}{f' Remark: {each.remark}' * bool(each.remark)}" for each in self.work.decisions
         ]
         self._write_section("Decisions and overrides", remarked)
         self._write_section("Rules", self.work.particulars.rulings)

@@ -53,12 +53,16 @@ class Calculation:
 
     def write(self) -> Live:
         """Return the estimate, before any rounding."""
+        leading = self.figures.in_list if self.figures.list_leads else []
+        if leading:
+            self.sheet.heading("Analogs along links")
+            self._write_list(leading)
         for at, band in enumerate(self.grid.bands):
             self.sheet.heading("Adjustment grid" + ", continued" * bool(at))
             self._write_band(band)
         if self.grid.bands:
             self.sheet.words(self.work.captions.grid, **SOFT)
-        if others := self.work.analogs[len(self.figures.in_grid) :]:
+        if others := self.work.analogs[len(leading) + len(self.figures.in_grid) :]:
             self.sheet.heading("Further analogs" if self.grid.bands else "Analogs")
             self._write_list(others)
         self._write_unadjusted()
@@ -241,9 +245,9 @@ class Calculation:
                 self.sheet.line([self.work.labels.cause(line), *self._sides(line, band)])
 
     def _write_weights(self) -> None:
-        by_cost = self.workings.learned_weights()
+        by_cost, in_grid = self.workings.learned_weights(), set(map(id, self.figures.in_grid))
         for at, ((analog, *_), (row, column)) in enumerate(zip(self._results, self._weight_cells, strict=True)):
             by_hand = self.figures.is_weighed_by_hand(analog)
             weight = by_cost[at] if by_cost and not by_hand else analog.weight
-            style = SET if by_hand else TOTAL if at < len(self.figures.in_grid) else {}
+            style = SET if by_hand else TOTAL if id(analog) in in_grid else {}
             self.sheet.put(row, column, Entry(weight, PERCENT if analog.weight >= 5e-4 else "0.000%", style))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from xlsxwriter.utility import quote_sheetname, xl_rowcol_to_cell
 
+from likewise.kb.cautions import for_a_client, on_layout
 from likewise.kb.display import around_money
 from likewise.kb.table import Attribute
 from likewise.kb.terms import iso_date
@@ -128,6 +129,13 @@ class Sheet:
     def words(self, text: str, **style: Any) -> None:
         self.put(self.row, 0, Entry(text), COLUMNS, **style)
         self.row += 1
+
+    def notes_on_the_data(self, warnings: Sequence[str]) -> None:
+        """Write those of some warnings that only say how a file was laid out."""
+        if notes := on_layout(warnings):
+            self.heading("Notes on the data")
+        for note in notes:
+            self.words(for_a_client(note))
 
     def labelled(self, label: str, content: Entry | str) -> None:
         self.put(self.row, 1, content if isinstance(content, Entry) else Entry(content), COLUMNS - 1)

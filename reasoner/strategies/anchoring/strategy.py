@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from likewise.kb.cautions import advising
 from likewise.kb.display import counted, shown
 from likewise.kb.errors import LikewiseError
 from likewise.kb.table import Floats, Table
@@ -42,7 +43,10 @@ class Anchoring(Strategy):
     steps: int | None = setting(None, "steps; as many as pay if not set", "whole", most=MOST_STEPS)
 
     def learn(self, learner: Learner) -> "AnchoringModel":
-        return AnchoringModel(self, learner.model(DEFAULT))
+        return self.around(learner.model(DEFAULT))
+
+    def around(self, default: Model) -> "AnchoringModel":
+        return AnchoringModel(self, default)
 
     @property
     def taken(self) -> int:
@@ -69,7 +73,7 @@ class Anchoring(Strategy):
         value = conclusion.value
         figures: dict[str, Any] = {"anchor": anchor, "unanchored": conclusion.value, "steps": 0, "pull": 0.0}
         if anchor is None:
-            text = "No analog gives an anchor, so nothing pulls this estimate. Give an anchor."
+            text: str = advising("No analog gives an anchor, so nothing pulls this estimate.", "Give an anchor.")
         elif not starts[0]:
             text = f"An anchor of {amount(anchor, True)} has no pull here: it is the answer, or the answer is known."
         else:

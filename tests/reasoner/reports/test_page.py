@@ -43,7 +43,7 @@ def test_the_command_writes_a_page_that_names_its_source_and_fetches_nothing(lik
     ]
 
 
-def test_a_folder_is_named_with_its_files_and_a_reproduced_estimate_gives_the_same_page(saved, sales, tmp_path, page):
+def test_a_folder_is_named_by_its_files_and_a_reproduced_estimate_gives_the_same_page(saved, sales, tmp_path, page):
     with KnowledgeBase(tmp_path / "office") as kb:
         kb.load(saved(sales[:80], "spring.csv"), id="sale").load(saved(sales[80:100], "summer.csv"), id="sale")
         name = kb.save(estimate := kb.estimate("price", TARGET))
@@ -52,7 +52,7 @@ def test_a_folder_is_named_with_its_files_and_a_reproduced_estimate_gives_the_sa
         assert "autumn.csv" in kb.estimate("price", TARGET).to_html()
         kb.undo()
         source = page(kb.estimate("price", TARGET)).terms(".particulars")["Source"]
-    assert source == "The folder office, with cases from spring.csv and summer.csv"
+    assert source == "spring.csv and summer.csv"
 
 
 def adds_up(report, estimate):
