@@ -256,6 +256,10 @@ class Anchored(Revision):
     def grid(self) -> Grid:
         return self._moved("pull of the anchor")
 
+    def spread(self, level: float) -> Spread:
+        """An anchor moves people's answers, and not the truth."""
+        return self.premise.spread(level)
+
 
 @dataclass(frozen=True)
 class Conclusion(Distributed):
@@ -318,7 +322,7 @@ class Conclusion(Distributed):
 
     @property
     def analogs(self) -> tuple[Analog, ...]:
-        """Each `Analog` that the value rests on. The weighted mean of their adjusted values is the value."""
+        """Each `Analog`. The value is the weighted mean of their adjusted values; geometric, on the log scale."""
         return self._grid.analogs
 
     @property
@@ -360,6 +364,7 @@ class Conclusion(Distributed):
 
     @property
     def overrides(self) -> tuple[NamedOverride, ...]:
+        """The overrides of what was learned that affect it. Each has a `name`, and a `text` of what it states."""
         return tuple(dict.fromkeys(each for step in self._all_steps() for each in step.overrides))
 
     @property

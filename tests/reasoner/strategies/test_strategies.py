@@ -105,6 +105,12 @@ def test_noise_in_blending_is_seeded_and_a_threshold_can_fail(kb):
     assert "below the threshold" in failed.warnings[0]
 
 
+def test_an_anchor_leaves_the_percentiles_of_the_truth(kb):
+    plain, pulled = kb.estimate("price", HOUSE), kb.estimate("price", HOUSE, anchor=1000)
+    assert pulled.value < plain.percentile(5) < plain.percentile(50)
+    assert (pulled.percentiles, pulled.mean) == (plain.percentiles, plain.mean)
+
+
 def test_an_anchor_pulls_as_the_chain_says(kb, recomputes):
     def pulled(anchor, **settings):
         result = kb.estimate("price", HOUSE, anchor=anchor, **settings)
