@@ -4,11 +4,12 @@ import gc
 import sys
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+import likewise
 from likewise.cli.terminal import plain_terminals, telling_losses
 from likewise.kb.display import printable
 from likewise.kb.errors import LikewiseError
@@ -86,8 +87,18 @@ class _Commands(TyperGroup):
 app = typer.Typer(cls=_Commands, no_args_is_help=True, **_PLAIN)
 
 
+def _say_version(asked: bool) -> None:
+    if asked:
+        print(f"likewise {likewise.__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _likewise() -> None:
+def _likewise(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_say_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Estimate any number by analogy with known cases. Try: likewise describe example:houses"""
 
 

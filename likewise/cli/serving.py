@@ -56,7 +56,9 @@ def serve(
         from likewise.web.guard import HEAD_BYTES, is_loopback
         from likewise.web.signing_in import SHORTEST_TOKEN, Token
     except ImportError:
-        raise LikewiseError('The workbench needs the web extra. In the checkout, run: pip install ".[web]"') from None
+        raise LikewiseError(
+            'The workbench needs the web extra. In the checkout, run: pip install -e ".[web]"'
+        ) from None
     if token is not None:
         Token(token)  # An unusable token is refused before the source is read.
     elif not is_loopback(host):

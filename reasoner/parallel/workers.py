@@ -55,7 +55,7 @@ def run(
     try:
         from distributed import Client
     except ImportError:
-        raise LikewiseError('A scheduler needs Dask. In the checkout, run: pip install ".[dask]"') from None
+        raise LikewiseError('A scheduler needs Dask. In the checkout, run: pip install -e ".[dask]"') from None
     try:
         client: Any = Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
