@@ -57,10 +57,20 @@ class Cause:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One logged change. Entries are numbered from 1, and `time` is in UTC. The other fields are its `Cause`'s.
+    """One logged change. `KnowledgeBase.undo` and `KnowledgeBase.redo` return one.
 
-    Parameters
+    Attributes
     ----------
+    number, time
+        Its number in the log, from 1, and its time in UTC.
+    action, source : str
+        What was done, such as `import`, and with or to what: a file, a case, an estimate or the text of an update.
+    summary : str
+        What it changed, in words.
+    libraries : tuple of str
+        The libraries that it changed.
+    reverses : int or None
+        The number of the entry that it takes back.
     started : tuple
         The bases of the libraries that it gave their first statements.
     follows_unlogged : bool

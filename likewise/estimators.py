@@ -160,8 +160,8 @@ class AnalogicalRegressor(RegressorMixin, _ReadsTables):  # type: ignore[misc]
 
     Parameters
     ----------
-    analogs : int, default=6
-        How many known cases each prediction rests on.
+    analogs : int, optional
+        How many known cases each prediction rests on. Each strategy has its own number, and the default's is 6.
     strategy : str, default="default"
         The theory to estimate by; see docs/strategies.md.
     scheduler : str, optional
@@ -336,8 +336,8 @@ class AnalogicalImputer(OneToOneFeatureMixin, TransformerMixin, _ReadsTables):  
 
     Parameters
     ----------
-    analogs : int, default=6
-        How many known cases each filled value rests on.
+    analogs : int, optional
+        How many known cases each filled value rests on; 6 if not given.
     """
 
     def __init__(self, analogs: int | None = None) -> None:

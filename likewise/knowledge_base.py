@@ -73,6 +73,11 @@ class KnowledgeBase(RecordedStore):
     folder : str or path, optional
         Where the knowledge base is kept on disk. Without a folder, it lives in memory.
 
+    Attributes
+    ----------
+    imported : Imported
+        What the last `load` did.
+
     Examples
     --------
     >>> with KnowledgeBase() as kb:
@@ -692,7 +697,9 @@ class KnowledgeBase(RecordedStore):
     ) -> pd.DataFrame:
         """Look for wrong values: return a DataFrame of the known values, with the most surprising first.
 
-        Each value is compared with an estimate that was made without it. Its `surprise` is 1 if it lies at the end of
+        Each `case` has its `known` value, and the `value`, `low` and `high` of an estimate that was made without it.
+
+        A value is compared with that estimate. Its `surprise` is 1 if it lies at the end of
         that estimate's 90% range, and it is `suspect` from 5. The first `explain` rows also get a whole `Estimate`, in
         the column `estimate`. Warnings that hold for all the rows are in the frame's `attrs["warnings"]`.
         """

@@ -26,9 +26,9 @@ _TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class Reproduction:
-    """A saved estimate, made again from the cases and rules of its time.
+    """A saved estimate, made again from the cases and rules of its time. `KnowledgeBase.reproduce` returns one.
 
-    Parameters
+    Attributes
     ----------
     estimate : Estimate
         The new one, with its explanation and reports.
@@ -58,6 +58,7 @@ class Reproduction:
 
     @property
     def is_same(self) -> bool:
+        """Whether there are no `differences`."""
         return not self.differences
 
 

@@ -60,7 +60,10 @@ class RuledStore(CaseStore):
 
     @reading
     def use_rules(self, path: str | os.PathLike[str] | RuleFile | None) -> Self:
-        """Apply a file of Prolog rules from now on, in place of any earlier file, and beside those that are kept."""
+        """Apply a file of Prolog rules from now on, in place of any earlier file, and beside those that are kept.
+
+        With None, only the kept rules apply.
+        """
         if path is None:
             self._given = ()
             vars(self).pop("rules", None)

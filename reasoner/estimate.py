@@ -25,6 +25,8 @@ class Estimate(Answer):
 
     Attributes
     ----------
+    attribute : Attribute
+        The quantity that was estimated, with its `name`, `label`, `unit` and `iri`.
     level : float
         The chance that the range from `low` to `high` holds the true value.
     target : mapping
@@ -51,7 +53,7 @@ class Estimate(Answer):
         return replace(self, question=replace(self.question, origin=origin))
 
     def with_title(self, title: str | None) -> Self:
-        """Return it under a title, which its reports show and with which it is saved. None leaves it as it is."""
+        """Return the estimate with a title, for its reports and for `save`. With None, the title is unchanged."""
         words = " ".join(str(title).split())
         return self if title is None else replace(self, question=replace(self.question, title=words or None))
 

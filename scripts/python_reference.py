@@ -8,41 +8,38 @@ from functools import cached_property
 from typing import Any
 
 import likewise
-from likewise.reasoner.assess.evaluation_result import Evaluation
-from likewise.reasoner.proof.analogs import Adjustment, Analog
+from likewise.ontologies.checking import as_owlready2
+from likewise.reasoner.strategies import anchoring, auto, blending, proportions
 
 INTRODUCTION = """# Python reference
 
 This page lists what a Python program can call. [Concepts](concepts.md) explains the terms. The page is generated from
 the docstrings, so `help()` shows the same text.
 
-Import these names from `likewise`. A class that is shown without parameters is one that you get back from a call, and
-need not import. In the examples, `pd` is pandas. Three keywords recur: `library` names the
+Import these names from `likewise`, unless an entry shows another import. `likewise.__version__` is the version. A name
+that is not on this page is private, and may change. A class that is shown without parameters is one that you get back
+from a call; import it for type hints. In the examples, `pd` is pandas. Three keywords recur: `library` names the
 [library](libraries.md) to use, `level` is the chance that a range holds the true value, and `progress` is a function
 that is given a long job's items and their number, and yields the items as it reports on them.
 """
 # The page starts with these, and goes on with the other public names in alphabetical order.
-FIRST = [likewise.KnowledgeBase, likewise.Estimate, Analog, Adjustment, Evaluation]
-RETURNED = {
-    *[
-        "Adjustment",
-        "Analog",
-        "Estimate",
-        "Evaluation",
-        "Forecast",
-        "Match",
-        "RatioStudy",
-        "Roll",
-        "SavedEstimate",
-        "WhatIf",
-    ]
-}
+FIRST = [likewise.KnowledgeBase, likewise.Estimate, likewise.Analog, likewise.Adjustment, likewise.Evaluation]
+# It ends with the names that `likewise` itself lacks, each with the module that has it.
+ELSEWHERE = {
+    getattr(module, name): module.__name__
+    for module in (blending, proportions, anchoring, auto)
+    for name in module.__all__
+    if name not in likewise.__all__
+} | {as_owlready2: as_owlready2.__module__}
+RETURNED = """Adjustment Analog Bid Carving Course Entry Estimate Evaluation Forecast Generalisation Imported Match
+    Prospect RatioStudy Recall Reproduction Roll SavedEstimate WhatIf"""
 # Members that only Likewise's own modules use.
 INTERNAL = {
     "KnowledgeBase": """as_it_stands carve_if_stale case_base change check_rules derived_library estimated_with
         export_filled has_whole_history inputs library open_libraries open_library rules rules_for""",
     "Estimate": "accuracy blend reservations with_origin",
-    "Analog": "typical",
+    "Analog": "adjusted_by total typical",
+    "Carving": "qprops_of",
     "Adjustment": "named size",
     "Evaluation": "lines",
     "RatioStudy": "body",
@@ -99,7 +96,9 @@ def members(kind: type) -> dict[str, Any]:
 def entry(public: Any) -> Iterator[str]:
     name = public.__name__
     yield f"## {name}"
-    if name not in RETURNED and not (inspect.isclass(public) and issubclass(public, Exception)):
+    if public in ELSEWHERE:
+        yield f"`from {ELSEWHERE[public]} import {name}`"
+    if name not in RETURNED.split() and not (inspect.isclass(public) and issubclass(public, Exception)):
         yield signature(name, public)
     yield from paragraphs(public)
     own = members(public) if inspect.isclass(public) else {}
@@ -112,8 +111,16 @@ def entry(public: Any) -> Iterator[str]:
         yield from paragraphs(methods[key])
 
 
-everything = dict.fromkeys([*FIRST, *(getattr(likewise, name) for name in likewise.__all__)])
+def links(names: list[str]) -> Iterator[str]:
+    """Yield a link to each heading. GitHub numbers those that differ only in case, as `Match` and `match` do."""
+    anchors = [name.lower() for name in names]
+    for at, name in enumerate(names):
+        earlier = anchors[:at].count(anchors[at])
+        yield f"[{name}](#{anchors[at]}{f'-{earlier}' if earlier else ''})"
+
+
+everything = dict.fromkeys([*FIRST, *(getattr(likewise, name) for name in likewise.__all__), *ELSEWHERE])
 print(INTRODUCTION)
-print(",\n".join(f"[{each.__name__}](#{each.__name__.lower()})" for each in everything))
+print(",\n".join(links([each.__name__ for each in everything])))
 for each in everything:
     print("", "\n\n".join(entry(each)), sep="\n")

@@ -42,9 +42,9 @@ class Conflict:
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    """Where a source went, and what became of the cases there.
+    """Where a source went, and what became of the cases there. `KnowledgeBase.imported` holds the latest.
 
-    Parameters
+    Attributes
     ----------
     libraries : tuple of str
         The libraries that hold it; none for an ontology that all libraries share.
@@ -60,6 +60,10 @@ class Imported:
         A table's columns that the library did not have, and those of earlier exports that it lacks.
     doubles : tuple of tuple
         Each case that the user added, with a case of the export that has all its values and so is likely the same.
+    conflicts : tuple
+        The values on which the source and the library disagree.
+    notes : tuple of str
+        What else to know of the import.
     disputed : int
         How many of the `conflicts` would overwrite a value, and so need `replace` or `update`.
     reading : tuple of str

@@ -20,13 +20,14 @@ from likewise.cli.options import (
     Within,
 )
 from likewise.cli.output import AsJson, progress, say, say_json, say_notes, say_table, warn_of_reading
-from likewise.cli.ratios import By, Confidence, PropertyType, Trim, say_study
+from likewise.cli.ratios import By, Confidence, PropertyType, Trim
 from likewise.cli.sources import Source, with_source
 from likewise.cli.strategies import NAMES, Anchor, Budget, Settings, chosen
 from likewise.kb.display import counted, printable, shown
 from likewise.kb.write import write_text
 from likewise.reasoner.assess.auditing import SUSPECT
 from likewise.reasoner.assess.evaluation_result import compared, page
+from likewise.reasoner.assess.ratios.text import study_text
 from likewise.reasoner.explain.text import WIDTH, wrapped
 from likewise.reasoner.strategies import STRATEGIES
 
@@ -82,17 +83,14 @@ def evaluate(
     if as_json:
         return say_json([each.to_dict() for each in results] if results[1:] else results[0].to_dict())
     first = results[0]
+    if not results[1:]:
+        return say(first.explain())
     say(printable(first.heading) + "\n")
-    if results[1:]:
-        say_table(compared(results), right=range(1, 5))
-    else:
-        say_table(first.lines(), right=(1,))
-        say("\n" + wrapped(first.verdict, indent=""))
+    say_table(compared(results), right=range(1, 5))
     # Strategies are compared by their errors alone, unless strata are asked for.
-    for each in results if by or not results[1:] else ():
+    for each in results if by else ():
         if each.study:
-            say(f"\nStrategy: {each.strategy}" if results[1:] else "")
-            say_study(each.study)
+            say(f"\nStrategy: {each.strategy}\n{study_text(each.study)}")
     return say_notes(first.warnings, "Warning")
 
 

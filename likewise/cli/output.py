@@ -7,10 +7,8 @@ from typing import Annotated, Any
 
 import pandas as pd
 import typer
-from rich.cells import cell_len
 
-from likewise.kb.display import printable
-from likewise.reasoner.explain.text import wrapped
+from likewise.reasoner.explain.text import aligned, wrapped
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print everything as JSON.")]
 
@@ -36,11 +34,8 @@ def say_json(value: Any) -> None:
 
 def say_table(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> None:
     """Print aligned columns; those in `right` align to the right."""
-    cells, right = [[printable(cell) for cell in row] for row in rows], set(right)
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        say("  ".join(gaps[at] + cell if at in right else cell + gaps[at] for at, cell in enumerate(row)).rstrip())
+    for line in aligned(rows, right):
+        say(line)
 
 
 def say_notes(notes: Iterable[str], heading: str) -> None:

@@ -1,18 +1,15 @@
-"""The `ratios` command, with the options and the text of a ratio study, which `evaluate` shares."""
+"""The `ratios` command, with the options of a ratio study, which `evaluate` shares."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from likewise.cli.output import AsJson, say, say_json, say_notes, say_table
+from likewise.cli.output import AsJson, say, say_json, say_notes
 from likewise.cli.sources import Source, with_source
-from likewise.kb.display import printable
 from likewise.ratios import study_of_columns
-from likewise.reasoner.assess.ratios import wording
 from likewise.reasoner.assess.ratios.standard import COD_RANGES, Criteria
-from likewise.reasoner.assess.ratios.study import RatioStudy
-from likewise.reasoner.explain.text import wrapped
+from likewise.reasoner.assess.ratios.text import study_text
 
 By = Annotated[str | None, typer.Option(metavar="COLUMN", help="Give the ratio study for each stratum of this.")]
 PropertyType = Annotated[
@@ -23,19 +20,6 @@ Trim = Annotated[
     typer.Option(metavar="N", help="Leave out ratios N interquartile ranges beyond the quartiles, such as 1.5 or 3."),
 ]
 Confidence = Annotated[float, typer.Option(help="The level of the ratio study's intervals.")]
-
-
-def say_study(found: RatioStudy) -> None:
-    say(printable(wording.heading(found)))
-    say_table(wording.measure_rows(found), right=(1, 2, 3))
-    say(wrapped(" ".join(wording.remarks(found)), indent=""))
-    for attribute, strata in ((found.by, found.strata), (found.time, found.periods)):
-        if attribute:
-            say()
-            rows = wording.stratum_rows(found, attribute.label, strata)
-            say_table(rows, right=range(1, len(rows[0]) - 1))
-    if found.by or found.time:
-        say(wording.LEGEND)
 
 
 @with_source
@@ -62,5 +46,5 @@ def ratios(
     warnings = [*found.warnings, *library.notes_on(library.column(name) for name in (value, price, by, time) if name)]
     if as_json:
         return say_json(found.to_dict() | {"warnings": warnings})
-    say_study(found)
+    say(study_text(found))
     return say_notes(warnings, "Warning")

@@ -8,11 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from likewise.kb.display import counted, decimals_for, shown_error, visible
+from likewise.kb.display import counted, decimals_for, printable, shown_error, visible
 from likewise.kb.outputs import Inputs
 from likewise.kb.table import Attribute
 from likewise.kb.write import write_text
 from likewise.reasoner.assess.ratios.study import RatioStudy
+from likewise.reasoner.assess.ratios.text import study_text
+from likewise.reasoner.explain.text import aligned, wrapped
 
 # Analogy must beat a baseline by more than this share to be said to help.
 _MARGIN = 0.02
@@ -24,6 +26,12 @@ class Evaluation:
 
     Attributes
     ----------
+    cases : int
+        How many cases were held out.
+    strategy : str
+        The name of the strategy that was tested.
+    level : float
+        The level of the ranges whose coverage was measured.
     mae, baselines, standardised_accuracy, pred25, coverage, interval_score, named_weight
         The measures that docs/estimating.md defines.
     study : RatioStudy or None
@@ -108,6 +116,20 @@ class Evaluation:
         rows += (["", self.error(value), f"by the {name}"] for name, value in self.baselines.items())
         rows += ([name, format(value, style), meaning] for name, value, style, meaning in measures if value is not None)
         return rows
+
+    def explain(self) -> str:
+        """Return the measures, the ratio study and the warnings as text. Printing it shows the same."""
+        paragraphs = [
+            printable(self.heading),
+            "\n".join(aligned(self.lines(), right=(1,))),
+            wrapped(self.verdict, indent=""),
+            study_text(self.study) if self.study else "",
+            "\n".join(wrapped(f"Warning: {each}") for each in self.warnings),
+        ]
+        return "\n\n".join(filter(None, paragraphs))
+
+    def __str__(self) -> str:
+        return self.explain()
 
     def to_dict(self) -> dict[str, Any]:
         """Return the measures and the ratio study, as JSON would hold them."""

@@ -35,9 +35,20 @@ class Carved(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Carving:
-    """The result of one run of CARVE. `landmarks` are keyed by their attribute's IRI.
+    """What one run of CARVE learned. `KnowledgeBase.carve` returns one.
 
-    Rows are those of the library that was carved.
+    Rows are those of the library that was carved. docs/learned.md shows how to query the same in the graph.
+
+    Attributes
+    ----------
+    method : str
+        How the cuts were found.
+    partitions : list
+        The cuts between the levels of each quantity in each context.
+    qprops, clusters, laws : list
+        Which quantities rise or fall with which, the groups of similar cases, and the formulas that hold of the cases.
+    landmarks : dict
+        The landmarks of each attribute, by its IRI.
     """
 
     method: str

@@ -24,9 +24,9 @@ _MOST_FACTS = 6_000
 
 @dataclass(frozen=True, slots=True)
 class Generalisation:
-    """What a cluster's members have in common.
+    """What a cluster's members have in common. `generalise` returns a list of these.
 
-    Parameters
+    Attributes
     ----------
     members : dict
         For each member's position among the cases, what each generalised entity stood for in it.

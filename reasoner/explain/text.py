@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, zip_longest
 from string import ascii_uppercase
@@ -108,6 +108,15 @@ def _of_a_formula(risk: Risk) -> str:
 
 def wrapped(text: str, indent: str = "  ") -> str:
     return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> Iterator[str]:
+    """Yield the lines of a table. The columns in `right` align to the right."""
+    cells, right = [[printable(cell) for cell in row] for row in rows], set(right)
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        yield "  ".join(gaps[at] + cell if at in right else cell + gaps[at] for at, cell in enumerate(row)).rstrip()
 
 
 def _headline(figures: Figures) -> list[str]:

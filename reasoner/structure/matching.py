@@ -26,6 +26,8 @@ class Match:
     ----------
     entities : dict
         Each mapped entity of the base, with its partner in the target.
+    score : float
+        The structural evaluation of the mapping. `similarity` is this on a scale from 0 to 1.
     inferences : list
         What the base suggests about the target, best supported first.
     support, extrapolation : list of float

@@ -177,3 +177,11 @@ def test_a_folder_keeps_its_cases(likewise, saved, sales, tmp_path):
     (folder / "likewise.json").write_text('{"format": 3}')
     assert "Upgrade Likewise" in likewise("describe", folder).err
     assert "not empty" in likewise("import", saved(sales), "--into", tmp_path).err
+
+
+def test_a_printed_evaluation_is_the_text_of_the_command(likewise):
+    result = KnowledgeBase().load("example:countries").evaluate("life_expectancy")
+    assert f"{result}\n" == likewise("evaluate", "example:countries", "--quantity", "life_expectancy")[1]
+    assert result.verdict in str(result)
+    assert "COD" in str(result.study)
+    assert str(result.study) in str(result)

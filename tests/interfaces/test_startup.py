@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
 
+import likewise
 from likewise import KnowledgeBase
 from likewise.cli import COMMANDS, main
 
@@ -43,3 +45,9 @@ def test_every_listed_command_has_its_own_help(name, monkeypatch, capsys):
     with pytest.raises(SystemExit, match="0"):
         main()
     assert f"Usage: likewise {name} " in capsys.readouterr().out
+
+
+def test_the_version_is_that_of_the_installed_package():
+    shown, modules = imported_by("--version")
+    assert shown == f"likewise {version('likewise')}\n" == f"likewise {likewise.__version__}\n"
+    assert not modules & NUMERICAL

@@ -120,7 +120,8 @@ def test_the_docstrings_run():
 def anchors(page):
     """Return the names by which GitHub links to a page's headings."""
     headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text()))
-    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+    names = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+    return {f"{name}-{earlier}" if earlier else name for name in names for earlier in range(names.count(name))}
 
 
 def test_links_between_pages_lead_somewhere():
@@ -151,4 +152,33 @@ def test_the_readme_lists_every_page():
 @pytest.mark.parametrize(("page", "script"), GENERATED.items())
 def test_a_generated_page_is_current(page, script, capsys):
     runpy.run_path(ROOT / script)
-    assert capsys.readouterr().out == (ROOT / page).read_text(), f"Run: python {script} > {page}"
+    assert capsys.readouterr().out == (ROOT / page).read_text(), f"Run: .venv/bin/python {script} > {page}"
+
+
+def test_the_reference_has_the_names_that_the_manual_uses():
+    manual = "\n".join(page.read_text() for page in PAGES if page.name not in ("python.md", "architecture.md"))
+    reference = (ROOT / "docs/python.md").read_text()
+    imported = re.findall(r"\w+", " ".join(re.findall(r"from likewise[\w.]* import ([\w, ]+)", manual)))
+    assert len(set(imported)) > 10
+    assert {name for name in imported if f"\n## {name}\n" not in reference} == set()
+
+    # The manual calls an object by the name of its class.
+    classes = {"kb": "KnowledgeBase"} | {name.lower(): name for name in package.__all__ if name.istitle()}
+    entries = dict(re.findall(r"(?s)\n## (\w+)\n(.*?)(?=\n## |$)", reference))
+    used = {
+        (classes[variable], member)
+        for variable, member in re.findall(rf"(?<![\w/.-])({'|'.join(classes)})\.(\w+)", manual)
+        if member in {*dir(kind := getattr(package, classes[variable])), *getattr(kind, "__dataclass_fields__", ())}
+    }
+    assert len(used) > 30
+    assert {(kind, name) for kind, name in used if not re.search(rf"`{name}`|\.{name}\n", entries[kind])} == set()
+
+
+def test_every_result_of_a_public_call_can_be_imported_for_hints():
+    reference = (ROOT / "docs/python.md").read_text()
+    calls = [getattr(package.KnowledgeBase, name) for name in re.findall(r"### KnowledgeBase\.(\w+)", reference)]
+    calls += (getattr(package, name) for name in package.__all__ if name.islower())
+    hints = " ".join(repr(call.__annotations__["return"]) for call in calls)
+    results = set(re.findall(r"likewise\.[\w.]+\.(\w+)", hints))
+    assert "Evaluation" in results
+    assert results - set(package.__all__) == set()

@@ -17,6 +17,7 @@ from likewise.reasoner.assess.ratios import measures
 from likewise.reasoner.assess.ratios.measures import Sample
 from likewise.reasoner.assess.ratios.standard import Criteria, Figure, Requirement, Verdict
 from likewise.reasoner.assess.ratios.strata import require_few_strata, strata
+from likewise.reasoner.explain.text import wrapped
 
 _MOST_NAMED = 3
 
@@ -165,6 +166,16 @@ class RatioStudy:
             "left_out": list(self.left_out),
             "warnings": list(self.warnings),
         }
+
+    def explain(self) -> str:
+        """Return the study and its warnings as text. Printing it shows the same."""
+        from likewise.reasoner.assess.ratios.text import study_text  # Here, because that module imports this one.
+
+        warnings = "\n".join(wrapped(f"Warning: {each}") for each in self.warnings)
+        return f"{study_text(self)}\n\n{warnings}".rstrip()
+
+    def __str__(self) -> str:
+        return self.explain()
 
     def body(self) -> str:
         """Return the tables and plots as markup, for a page that has the report's styles."""

@@ -31,14 +31,17 @@ class FewSamples:
 
 @dataclass(frozen=True, slots=True)
 class Bid:
-    """The truth lies below `value` with the chance `share`. Costs are expected ones.
+    """The number to give when erring high and erring low do not cost the same. `best_bid` returns one.
 
-    Parameters
+    Attributes
     ----------
+    value, share : float
+        The bid, and the chance that the truth lies below it.
     cost, cost_of_estimate : float
-        Of bidding `value`, and of bidding the estimate itself.
+        The expected cost of bidding `value`, and of bidding the estimate itself.
     plain, weighted : FewSamples
-        With `samples` outcomes drawn by their chance, and by their chance times their cost.
+        People who imagine `samples` outcomes, drawn by their chance, or by their chance times their cost. Each has
+        their mean `bid`, its mean `cost`, and the `imagined_cost` that they expect of the best bid.
     """
 
     value: float
@@ -53,6 +56,7 @@ class Bid:
     estimate: Estimate = field(repr=False, compare=False)
 
     def explain(self) -> str:
+        """Return the bid and its costs in words."""
         amount = Figures(self.estimate).amount
 
         def cost(size: float) -> str:
@@ -71,6 +75,7 @@ class Bid:
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the bid, as JSON would hold it."""
         names = "value", "too_high", "too_low", "share", "cost", "cost_of_estimate", "samples"
         return {name: getattr(self, name) for name in names} | {
             "plain": asdict(self.plain),

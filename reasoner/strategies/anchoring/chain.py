@@ -96,7 +96,7 @@ class Chain:
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """The bias and the mean absolute error after 0, 1, 2… steps."""
+    """The `bias` and the mean absolute `error` after 0, 1, 2… steps, as arrays. `course` returns one."""
 
     bias: Floats
     error: Floats

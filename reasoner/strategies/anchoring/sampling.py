@@ -39,6 +39,7 @@ class Gamble:
 
     @property
     def expected(self) -> float:
+        """The expected utility."""
         return float(self.chances @ self.utilities)
 
     @property

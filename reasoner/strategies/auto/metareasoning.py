@@ -11,7 +11,7 @@ from likewise.kb.table import Floats
 
 
 class Prospect(NamedTuple):
-    """What is expected of one strategy, for one problem or for each of several."""
+    """The `reward`, `time` and `value` expected of one strategy, for one problem or for each of several."""
 
     reward: Any
     time: Any
@@ -91,6 +91,7 @@ class Metareasoner:
         return found
 
     def record(self, strategy: str, features: Any, reward: float, time: float) -> None:
+        """Learn from one run of a strategy on a problem that has these features."""
         if strategy not in self._runs:
             raise unknown_name("strategy", strategy, self._runs)
         reward = checked("reward", reward, 0, 1) if self.binary else checked("reward", reward)

@@ -16,8 +16,10 @@ class Recall:
 
     It is false, and has no `values`, if the request failed.
 
-    Parameters
+    Attributes
     ----------
+    values : mapping
+        The value of each slot that was asked for.
     activation : float, optional
         Of the blend, or of the one chunk that was retrieved.
     latency : float, optional
