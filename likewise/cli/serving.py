@@ -68,9 +68,7 @@ def serve(
     # The server passes on the signal that stops it, and the copies of users' files must still be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     with tempfile.TemporaryDirectory(prefix="likewise-") as scratch:
-        served, library = (
-            _served(source, rules, write, Path(scratch)) if source.source or rules or write else (None, None)
-        )
+        served, library = _served(source, rules, write, Path(scratch))
         homes = (homes or user_data_path("likewise") / "homes").absolute()
         bench = Bench(served, homes, Path(scratch), library, workers, query_seconds)
         listener = _listening(host, port)
@@ -97,7 +95,9 @@ def _listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _served(source: Source, rules: str | None, write: bool, scratch: Path) -> tuple["sources.Source", str | None]:
+def _served(
+    source: Source, rules: str | None, write: bool, scratch: Path
+) -> tuple["sources.Source | None", str | None]:
     """Check a source, and return it as workers open it, with the library that is named.
 
     Unless it is to be written to, they open a copy, so that one that starts next week has the same cases.
@@ -105,6 +105,8 @@ def _served(source: Source, rules: str | None, write: bool, scratch: Path) -> tu
     from likewise.web.sources import Folder, Reading
 
     name, path = source.source, Path(source.source)
+    if not (name or rules or write):
+        return None, None
     if write and name and not (path.exists() or path.suffix or ":" in name):
         KnowledgeBase(path).close()
         warn([f"There was no folder {name}, so it is now an empty knowledge base."])

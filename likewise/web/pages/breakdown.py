@@ -15,8 +15,8 @@ from likewise.web.bench import delegated
 from likewise.web.desk import Desk
 from likewise.web.pages import question
 from likewise.web.pages.address import Address
-from likewise.web.pages.estimating import report_file, report_in_a_page
 from likewise.web.pages.layout import attempted, frame_of, library_of, new_router, page
+from likewise.web.pages.reports import report_file, report_in_a_page
 
 router = new_router()
 
@@ -116,10 +116,8 @@ def _with_estimate(form: Address) -> Address:
     """Return the form with the estimate whose own form is in `add`: as the `item` that it names, or a new one."""
     asked, names = Address(form["add"]), _names(form)
     rows = {names[f"#{number}"]: number for number, row in form.rows("item").items() if "estimate" in row}
-    number, name = (
-        rows.get(asked["item"]) or form.next_row("item"),
-        asked["title"] or asked["quantity"].replace("_", " "),
-    )
+    number = rows.get(asked["item"]) or form.next_row("item")
+    name = asked["title"] or asked["quantity"].replace("_", " ")
     fields = {"estimate": str(asked.without("upload", "level", "percent", "what_if", "item"))}
     if asked["item"] not in rows:
         fields["name"] = f"{name} {number}" if folded(name) in map(folded, names.values()) else name

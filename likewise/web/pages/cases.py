@@ -85,10 +85,11 @@ def _values(opened: OpenLibrary, row: int) -> Iterator[Value]:
         if column.stated[row] and not (is_a_link(library, attribute) or (attribute.flag and cell == "no")):
             has_levels = attribute.kind == "quantity" and cell is not None and at not in place
             partition = carver.partition(attribute, context) if has_levels else None
-            level = (
-                partition.names[partition.positions(column.values[[row]])[0]] if partition and partition.cuts else ""
-            )
-            yield Value(column, level and f"{level} among {context.noun}")
+            if partition and partition.cuts:
+                level = partition.names[partition.positions(column.values[[row]])[0]]
+                yield Value(column, f"{level} among {context.noun}")
+            else:
+                yield Value(column, "")
 
 
 def _links(library: Library, row: int) -> dict[str, list[int]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -10,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
-from markupsafe import Markup
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
@@ -19,8 +17,6 @@ from likewise.kb.table import Column
 from likewise.named_classes import CLASS
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.estimate import Estimate
-from likewise.reasoner.explain.page import report_body
-from likewise.reasoner.explain.particulars import Particulars
 from likewise.reasoner.proof.findings import Distribution
 from likewise.reasoner.proof.wording import name_of
 from likewise.reasoner.similarity.partition import Partition
@@ -34,18 +30,16 @@ from likewise.web.pages import question
 from likewise.web.pages.address import Address
 from likewise.web.pages.fields import Field, copied_from, fields_for, link_label
 from likewise.web.pages.layout import (
-    Frame,
     attempted,
     download,
-    environment,
     frame_of,
     library_of,
-    mark_of,
     new_router,
     page,
     quantities_in,
     quantity_of,
 )
+from likewise.web.pages.reports import as_seen, report_file, report_in_a_page
 from likewise.web.sorts import blank_rows, classes_with
 from likewise.web.uploads import file_name
 
@@ -122,31 +116,6 @@ def _known_so_far(asked: _Asked) -> dict[str, Any]:
     }
 
 
-def report_in_a_page(estimate: Estimate, form: Address, frame: Frame, library: Library | None = None) -> Markup:
-    """Return a report with its messages worded for the page. Given its library, its grid can be typed into."""
-    editable = {column.attribute.name for column in library.table} if library else None
-    values = {"asked": form, "within": frame.within, "editable": editable}
-    controls = environment().get_template("controls.html").make_module(values)
-    return report_body(estimate, controls, percent="percent" in form)
-
-
-def as_seen(estimate: Estimate, form: Address) -> Estimate:
-    """Refuse to save or hand over an estimate that is not the one which the page showed, if it says which that was."""
-    if "seen" in form and form["seen"] != mark_of(estimate):
-        raise LikewiseError(
-            "The cases or what was learned have changed since this page was made, and so has the estimate. "
-            "The page now shows the new one. Look at it, and try again."
-        )
-    return estimate
-
-
-def report_file(estimate: Estimate, form: Address, kind: str) -> Response:
-    as_seen(estimate, form)
-    writers = {"html": estimate.to_html, "xlsx": estimate.to_xlsx}
-    percent, title = "percent" in form, Particulars(estimate).title
-    return download(title, kind, {name: partial(write, percent=percent) for name, write in writers.items()})
-
-
 @router.get("/estimate")
 @delegated
 def estimate(desk: Desk) -> Response:
@@ -192,7 +161,7 @@ def start_from(desk: Desk, like: str) -> Response:
     """Go to the form with a known case's values in place of its own."""
     asked = _Asked.at(desk)
     values = copied_from(asked.opened, asked.quantity, asked.opened.row(like, asked.quantity.attribute.name))
-    form = asked.form.without("like", "case", "given", "pin", "drop", "weight", "adjust", "only_pinned", "title")
+    form = asked.form.without("like", "case", "given", "pin", "drop", "weight", "adjust", "only_pinned")
     return RedirectResponse(form.changed({f"given.{name}": each for name, each in values.items()}).at("/estimate"), 303)
 
 

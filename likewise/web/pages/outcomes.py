@@ -15,9 +15,9 @@ from likewise.web import listing
 from likewise.web.bench import delegated
 from likewise.web.desk import Desk
 from likewise.web.pages.address import Address
-from likewise.web.pages.estimating import report_file, report_in_a_page
 from likewise.web.pages.layout import attempted, frame_of, library_of, new_router, page
 from likewise.web.pages.reopening import form_of
+from likewise.web.pages.reports import report_file, report_in_a_page
 from likewise.web.refusals import NotFoundError
 
 router = new_router()

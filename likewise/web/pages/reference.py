@@ -2,7 +2,8 @@
 
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from fastapi import Request, Response
@@ -42,49 +43,58 @@ def _kind(schema: dict[str, Any], is_required: bool) -> str:
     return " or ".join(kind for kind in kinds if kind and kind != "null") + ", required" * is_required
 
 
-def routes_in(schema: dict[str, Any], origin: str, options: str, about: dict[str, Any]) -> Iterator[Route]:
-    """Yield the routes of an OpenAPI description.
+@dataclass(frozen=True)
+class _Examples:
+    """How to call this server with curl: its address, the options that it needs, and a question `about` its cases."""
 
-    Each example is a call of curl with some further `options`. It takes from `about` the fields that it has.
-    """
-    for path, method, route in ((p, m.upper(), each) for p, own in schema["paths"].items() for m, each in own.items()):
-        title, sending, address = f"{method} {path}", "", path
-        fields = [
-            (each["name"], _kind(each["schema"], each["required"]), each.get("description", ""))
-            for each in route.get("parameters", ())
-        ]
-        if "requestBody" in route:
-            name = route["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
-            body = schema["components"]["schemas"][name]
-            for key, each in body["properties"].items():
-                fields.append((key, _kind(each, key in body["required"]), each.get("description", "")))
-            own = {
-                key: each
-                for key, each in about.items()
-                if key in body["properties"] and "formula" not in body["required"]
-            }
-            sending = f"--json {shlex.quote(json.dumps(body['examples'][0] | own, ensure_ascii=False))}"
+    origin: str
+    options: tuple[str, ...]
+    about: Mapping[str, Any] = field(default_factory=dict)
+
+    def command(self, method: str, path: str, takes_a_library: bool, body: dict[str, Any] | None) -> str:
+        title = f"{method} {path}"
         for pattern, example in _IN_THE_PATH.items():
-            address = address.replace(pattern, example)
-        names_a_library = "requestBody" not in route and (
-            path == "/sparql" or any(each[0] == "library" for each in fields)
+            path = path.replace(pattern, example)
+        parameters = _PARAMETERS.get(title, {}) | {"library": self.about.get("library") if takes_a_library else None}
+        address = shlex.quote(self.origin + Address(parameters.items()).at(path))
+        sending = self._json(body) if body else _SENDING.get(title, "")
+        words = "curl", *self.options, f"-X {method}" * (method in ("PUT", "DELETE")), address, sending
+        return " ".join(filter(None, words))
+
+    def _json(self, body: dict[str, Any]) -> str:
+        # What is given to a formula is its terms, and no case.
+        fitting = set() if "formula" in body["properties"] else self.about.keys() & body["properties"].keys()
+        example = body["examples"][0] | {name: self.about[name] for name in sorted(fitting)}
+        return f"--json {shlex.quote(json.dumps(example, ensure_ascii=False))}"
+
+
+def _routes(schema: dict[str, Any], examples: _Examples) -> Iterator[Route]:
+    """Yield the routes of an OpenAPI description."""
+    for path, method, route in ((p, m.upper(), each) for p, own in schema["paths"].items() for m, each in own.items()):
+        parameters, body = route.get("parameters", ()), _body_of(route, schema)
+        fields = [(e["name"], _kind(e["schema"], e["required"]), e.get("description", "")) for e in parameters]
+        takes_a_library = path == "/sparql" or any(each["name"] == "library" for each in parameters)
+        if body:
+            own = body["properties"].items()
+            fields += ((name, _kind(each, name in body["required"]), each.get("description", "")) for name, each in own)
+        yield Route(
+            f"{method} {path}", route["description"], fields, examples.command(method, path, takes_a_library, body)
         )
-        parameters = _PARAMETERS.get(title, {}) | {"library": about.get("library") if names_a_library else None}
-        address = shlex.quote(origin + Address(parameters.items()).at(address))
-        words = "curl", options, f"-X {method}" * (method in ("PUT", "DELETE")), address, _SENDING.get(title, sending)
-        yield Route(title, route["description"], fields, " ".join(filter(None, words)))
+
+
+def _body_of(route: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any] | None:
+    if "requestBody" not in route:
+        return None
+    name = route["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+    return dict(schema["components"]["schemas"][name])
 
 
 @router.get("/docs")
 async def reference(bench: Served, request: Request) -> Response:
     visit, has_token = bench.visit(request), request.app.state.has_token
     options = ['-H "Authorization: Bearer $LIKEWISE_TOKEN"'] * has_token + ["-b cookies -c cookies"] * visit.may_keep
-    server = {
-        "schema": request.app.openapi(),
-        "origin": str(request.base_url).rstrip("/"),
-        "options": " ".join(options),
-    }
-    return await bench.run(request, _reference_page, visit, server=server, has_token=has_token)
+    examples, schema = _Examples(str(request.base_url).rstrip("/"), tuple(options)), request.app.openapi()
+    return await bench.run(request, _reference_page, visit, schema=schema, examples=examples, has_token=has_token)
 
 
 def _about_the_served_cases(desk: Desk) -> dict[str, Any]:
@@ -93,14 +103,12 @@ def _about_the_served_cases(desk: Desk) -> dict[str, Any]:
         return {}
     quantity = quantity_of((opened := library_of(desk)).library, "")
     given = {each.name: each.hint for each in fields_for(opened, quantity, "")[:2]}
-    return {"quantity": quantity.attribute.name, "given": given} | (
-        {"library": opened.name} if desk.kb.libraries[1:] else {}
-    )
+    named = {"library": opened.name} if desk.kb.libraries[1:] else {}
+    return {"quantity": quantity.attribute.name, "given": given, **named}
 
 
-def _reference_page(desk: Desk, server: dict[str, Any], has_token: bool) -> Response:
+def _reference_page(desk: Desk, schema: dict[str, Any], examples: _Examples, has_token: bool) -> Response:
     about = attempted(lambda: _about_the_served_cases(desk))[0] or {}
+    routes = list(_routes(schema, replace(examples, about=about)))
     frame = frame_of(desk, attempted(lambda: library_of(desk))[0])
-    return page(
-        "reference", frame, routes=list(routes_in(**server, about=about)), has_token=has_token, is_own=bool(about)
-    )
+    return page("reference", frame, routes=routes, has_token=has_token, is_own=bool(about))
