@@ -162,7 +162,7 @@ class Catalogue:
         return self._commit(cause, changed, removed, added) if changed or cause.rules else self
 
     def reverse(self, entry: Entry, cause: Cause) -> Self:
-        """Take back what an entry did, which must be the last thing that still stands."""
+        """Take back what an entry did, which no later entry that still stands may overlap."""
         return self._commit(cause, entry.libraries, *self.history.reversal(entry, self.store))
 
     def _effect(self, changes: Changes) -> tuple[list[Quad], list[Quad]]:

@@ -8,16 +8,18 @@ out: to reverse that entry is to empty the library.
 import json
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import pyoxigraph as ox
 
-from likewise.kb.dataset import ENTAILED_GRAPH, HISTORY, HISTORY_GRAPH, INFERRED, base_of, own_name
+from likewise.kb.dataset import ENTAILED_GRAPH, HISTORY, HISTORY_GRAPH, INFERRED, SHARED, base_of, library_of, own_name
 from likewise.kb.errors import LikewiseError
+from likewise.kb.names import folded
 from likewise.kb.store import Store
 from likewise.kb.terms import Literal, NamedNode, Quad, node
 
@@ -55,7 +57,7 @@ class Cause:
     reverses: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Entry:
     """One logged change. `KnowledgeBase.undo` and `KnowledgeBase.redo` return one.
 
@@ -75,6 +77,8 @@ class Entry:
         The bases of the libraries that it gave their first statements.
     follows_unlogged : bool
         Whether it is the first entry of a store that already held something.
+    bases : tuple
+        The bases of all the datasets that it wrote to.
     """
 
     number: int
@@ -87,13 +91,41 @@ class Entry:
     rules: Mapping[str, Any]
     reverses: int | None
     follows_unlogged: bool
+    bases: tuple[str | None, ...]
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it changed what holds in every library: a shared ontology, or kept rules."""
+        return SHARED in self.bases or bool(self.rules)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The folded names of its libraries, and of any that it merged into those."""
+        stored = (library_of(node(base)) for base in self.bases if base)
+        return set(map(folded, filter(None, (*self.libraries, *stored))))
+
+    def is_in(self, library: str) -> bool:
+        return folded(library) in self._names
+
+    def overlaps(self, other: "Entry") -> bool:
+        """Whether their order matters. A library may take over the name, or the base, of one that is gone."""
+        is_apart = self._names.isdisjoint(other._names) and set(self.bases).isdisjoint(other.bases)
+        return self.is_shared or other.is_shared or not is_apart
 
 
 class Standing(NamedTuple):
-    """The entries that `undo` and `redo` would reverse, each with the next one last."""
+    """The entries that `undo` and `redo` could reverse, each with the latest last."""
 
     done: list[Entry]
     undone: list[Entry]
+
+
+def _unaffected(undone: list[Entry], change: Entry) -> list[Entry]:
+    """Return the undoings that can still be reversed after a new change."""
+    kept, lost = list[Entry](), [change]
+    for entry in reversed(undone):
+        (lost if any(map(entry.overlaps, lost)) else kept).append(entry)
+    return kept[::-1]
 
 
 def packed(data: bytes) -> str:
@@ -144,8 +176,8 @@ class History:
     def __getitem__(self, number: int) -> Entry:
         if not (texts := self._texts(number, _ENTRY)):
             raise LikewiseError(f"There is no change {number}. The log has {len(self)}.")
-        said = json.loads(texts[0])
-        return Entry(**said | {name: tuple(said[name]) for name in ("libraries", "started")})
+        said = {"bases": [SHARED]} | json.loads(texts[0])
+        return Entry(**said | {name: tuple(said[name]) for name in ("libraries", "started", "bases")})
 
     def __iter__(self) -> Iterator[Entry]:
         return (self[number] for number in range(1, len(self) + 1))
@@ -166,15 +198,39 @@ class History:
         return {entry["source"] for entry in entries if entry["action"] == "import"}
 
     def standing(self, until: int | None = None) -> Standing:
-        done, undone = list[Entry](), list[Entry]()
+        done, undone = dict[int | None, Entry](), list[Entry]()
         for entry in islice(self, until):
             if entry.action == UNDO:
-                done.pop()
+                del done[entry.reverses]
                 undone.append(entry)
             else:
-                done.append(entry)
-                undone = undone[:-1] if entry.action == REDO else []
-        return Standing(done, undone)
+                done[entry.number] = entry
+                others = [each for each in undone if each.number != entry.reverses]
+                undone = others if entry.action == REDO else _unaffected(undone, entry)
+        return Standing([*done.values()], undone)
+
+    def to_reverse(self, action: str, library: str | None = None) -> Entry | None:
+        """Return the entry that an undo or a redo would reverse, in one library or in the whole store, if any.
+
+        A library's entry is refused while a later one that overlaps it stands in the way.
+        """
+        standing = self.standing()
+        entries = standing.done if action == UNDO else standing.undone
+        own = [each for each in entries if library is None or each.is_in(library)]
+        if not own:
+            return None
+        entry = own[-1]
+        if library is None:
+            later = (self[number] for number in range(entry.number + 1, len(self) + 1))
+            return entry if action == UNDO or all(each.reverses for each in later) else None
+        if obstacles := [each for each in entries if each.number > entry.number and each.overlaps(entry)]:
+            wanted, other = self.origin(entry), self.origin(obstacles[-1])
+            where = f'in "{other.libraries[0]}"' if other.libraries else "for every library"
+            raise LikewiseError(
+                f"Change {wanted.number} depends on what change {other.number} ({other.action}, {where}) touched. "
+                f"{action.capitalize()} that first."
+            )
+        return entry
 
     def origin(self, entry: Entry) -> Entry:
         """Return the change itself, of which an entry may be only an undoing or a redoing."""
@@ -222,15 +278,17 @@ class History:
         self,
         cause: Cause,
         libraries: Iterable[str],
-        removed: Iterable[Quad] = (),
-        added: Iterable[Quad] = (),
-        started: Iterable[str | None] = (),
+        removed: Collection[Quad] = (),
+        added: Collection[Quad] = (),
+        started: Collection[str | None] = (),
         follows_unlogged: bool = False,
     ) -> list[Quad]:
         """Return the statements that log a change, to be stored along with it."""
         number, now = len(self) + 1, datetime.now(UTC).isoformat(timespec="seconds")
         what = cause.action, cause.source, cause.summary, tuple(libraries), tuple(started)
-        entry = Entry(number, now, *what, cause.rules, cause.reverses, follows_unlogged and number == 1)
+        graphs = {quad.graph_name for quad in chain(removed, added)}
+        bases = tuple(sorted({*started, *map(base_of, graphs)}, key=str))
+        entry = Entry(number, now, *what, cause.rules, cause.reverses, follows_unlogged and number == 1, bases)
         texts = [(_ENTRY, json.dumps(asdict(entry))), *((_SAVED, name) for name in cause.saved)]
         if cause.saved:
             texts.append((_QUESTION, packed(json.dumps(cause.question).encode())))

@@ -1,7 +1,7 @@
 """Importing a source: choosing its library, and adding its statements in one transaction."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -28,9 +28,12 @@ from likewise.kb.read.profiles import SourceProfile
 from likewise.kb.read.sources import Loaded
 from likewise.kb.refresh.planning import FirstImport, Refresh, refresh
 from likewise.kb.refresh.report import Imported
-from likewise.kb.refresh.series import Series
+from likewise.kb.refresh.series import Series, is_of_cases
 from likewise.kb.terms import Quad, node
 from likewise.ontologies.vocabulary import DATA
+
+# To count a library's cases under a new ontology is to gather it again, which a preview does only up to this size.
+_MOST_RECOUNTED = 50_000
 
 
 class Importer:
@@ -48,6 +51,8 @@ class Importer:
         self._homes: list[Dataset] = []
         self._started: list[Dataset] = []
         self._absorbed: list[Dataset] = []
+        # What a source without cases removes from each dataset, and adds.
+        self._statements: dict[Dataset, tuple[list[Quad], list[Quad]]] = {}
 
     def plan(self, source: Loaded, library: str | None) -> None:
         """Work out how a source joins the `library` that is named, or else the one that it belongs to."""
@@ -68,7 +73,18 @@ class Importer:
         """Return what `apply` would do. The source is read to its end, since it may still turn out bad."""
         for parts in self._additions.values():
             deque(chain.from_iterable(part for part in parts if not isinstance(part, Columnar)), maxlen=0)
-        return replace(self._report(), applied=False)
+        return replace(self._report(), resized=tuple(self._resized()), applied=False)
+
+    def _resized(self) -> Iterator[tuple[str, int, int]]:
+        """Yield each library in which an ontology's new statements make cases of other things, or the reverse."""
+        for dataset in self.catalogue.datasets:
+            changes = [self._statements.get(each, ([], [])) for each in (dataset, self.catalogue.shared)]
+            removed, added = ([*chain(*side)] for side in zip(*changes, strict=True))
+            if added and not removed and dataset.library.described <= _MOST_RECOUNTED:
+                libraries = dataset.library, dataset.library_with(added)
+                before, after = (each.described - len(each.structure.holders) for each in libraries)
+                if before != after:
+                    yield dataset.name, before, after
 
     def apply(self, source: str) -> tuple[Catalogue, Imported]:
         """Make the change, and log it under the name of its `source`."""
@@ -82,7 +98,9 @@ class Importer:
             if dataset not in first
         }
         changes = {dataset: change for dataset, change in changes.items() if any(change)}
-        cause = Cause("import", source, self._report().counts)
+        report = self._report()
+        statements = report.statement_counts and f"statements: {report.statement_counts}"
+        cause = Cause("import", source, report.counts or statements)
         after = self.catalogue.add(first, changes, self._absorbed, cause) if first or changes else self.catalogue
         return after, self._report()
 
@@ -94,7 +112,8 @@ class Importer:
             tuple(each.name for each in datasets) for datasets in (libraries, self._started, absorbed)
         )
         reports = (*(each.report() for each in self._firsts), *(each.report for _, each in self._refreshes))
-        return sum(reports, Imported(homes, started, linked))
+        removed, added = (len({quad for each in self._statements.values() for quad in each[side]}) for side in (0, 1))
+        return sum(reports, Imported(homes, started, linked, statements_added=added, statements_removed=removed))
 
     def _restore(self, source: Loaded, only: str | None) -> None:
         """Add the libraries of an export, or `only` one of them. Each joins a namesake only if it belongs there."""
@@ -222,12 +241,18 @@ class Importer:
         ontologies = (FirstImport(each, dataset, Library) for each, _ in self._further_ontologies(dataset))
         parts = [part for each in ontologies for part in each.parts]
         if dataset.is_empty:
+            if source.profile.is_ontology:
+                source = _repeatable(source)
+                self._statements[dataset] = [], list(filter(is_of_cases, source.statements(Library)))
             self._firsts.append(first := FirstImport(source, dataset, self._reading(dataset)))
             parts += first.parts
         else:
             planned = refresh(source, dataset, self._reading(dataset), self._replacing, self._updating)
             self._refreshes.append((dataset, planned))
             parts.append(planned.added)
+            if not planned.report.counts and not source.profile.tabular:
+                removed, added = (list(filter(is_of_cases, side)) for side in (planned.removed, planned.added))
+                self._statements[dataset] = removed, added
         if (column := source.profile.id_column) and folded(column) not in dataset.recorded(ID_COLUMN):
             parts.append([library_record(ID_COLUMN, folded(column))])
         if chosen and not dataset.recorded(CHOSEN_NAME):

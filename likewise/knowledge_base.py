@@ -476,7 +476,15 @@ class KnowledgeBase(RecordedStore):
 
     @changing
     def record_outcome(
-        self, estimate: str, value: object, id: object = None, *, library: str | None = None, correct: bool = False
+        self,
+        estimate: str,
+        value: object = None,
+        id: object = None,
+        *,
+        date: object = None,
+        library: str | None = None,
+        correct: bool = False,
+        sure: bool = False,
     ) -> str:
         """Record the true value of a saved estimate, and return the id of the case that now has that value.
 
@@ -487,18 +495,26 @@ class KnowledgeBase(RecordedStore):
         estimate : str
             The name that `save` returned.
         value
-            The true value, as a number or as it would be typed.
+            The true value, as a number or as it would be typed. By default, the value that the known case has.
         id : optional
-            If the estimate was for a new case, the id to give that case.
+            If the estimate was for a new case: the id or label of the known case that it turned out to be, or else the
+            id to give it.
+        date : optional
+            The date of the case that the outcome adds.
         correct : bool
             Replace an outcome that was recorded by mistake.
+        sure : bool
+            Record it although the named case has another value or looks like another case, or although a new case
+            looks just like a known one. Without this, those are refused.
         """
         opened = self.opened(saving.holder(self._datasets(library), estimate))
-        case, change = outcomes.recorded(opened, estimate, value, id, correct)
+        found = outcomes.recording(opened, outcomes.Report(estimate, value, id, date, correct))
+        if found.questions and not sure:
+            raise LikewiseError(f"{' '.join(found.questions)} To record it anyway, give --sure.")
         doubts = self.outcome_warnings(estimate, value, library=library)
-        self.change({opened.dataset: change}, Cause("outcome", estimate, f"{value} for case {case}"))
+        self.change({opened.dataset: found.change}, Cause("outcome", estimate, found.summary))
         issue(doubts)
-        return case
+        return found.case
 
     @reading
     def outcome_warnings(self, estimate: str, value: object, *, library: str | None = None) -> list[str]:

@@ -28,6 +28,7 @@ from likewise.reasoner.learn.scopes import Scope
 from likewise.reasoner.model.attributes import AttributeModel
 from likewise.reasoner.model.links import LinkModel
 from likewise.reasoner.model.zeros import ZeroModel
+from likewise.reasoner.prolog.rules import Rules
 from likewise.reasoner.question import Question, Target
 
 
@@ -37,7 +38,8 @@ class Overruling:
     They are the same that an edit of the learned graph gives.
     """
 
-    def __init__(self, opened: OpenLibrary, quantity: str, of_class: str | None = None) -> None:
+    def __init__(self, opened: OpenLibrary, rules: Rules | None, quantity: str, of_class: str | None = None) -> None:
+        self._rules = rules
         self._opened, self._cases = opened, Asking(opened, quantity).opened.case_base
         self.quantity, self.carver = self._cases.library.quantity(quantity), self._cases.carver
         self.context = self.carver.contexts.classes.get(of_class or "", self.carver.contexts.everything)
@@ -63,7 +65,7 @@ class Overruling:
     def model(self) -> AttributeModel:
         """The general model: the one that has all the attributes."""
         cases, scope = self._cases, self._scope
-        question = Question(self.quantity.attribute, Target(Table(1)), strategy=DEFAULT, rules=self._opened.rules)
+        question = Question(self.quantity.attribute, Target(Table(1)), strategy=DEFAULT, rules=self._rules)
         found = cases.model_of(question, self.quantity, cases.ruled(question, scope))
         return found.by_attributes if isinstance(found, LinkModel | ZeroModel) else cast(AttributeModel, found)
 

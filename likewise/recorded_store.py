@@ -7,8 +7,8 @@ from typing import Self
 
 import pandas as pd
 
-from likewise.kb.catalogue import Catalogue
-from likewise.kb.errors import LikewiseError, checked
+from likewise.kb.catalogue import Catalogue, checked_name
+from likewise.kb.errors import LikewiseError, checked, unknown_name
 from likewise.kb.history import REDO, UNDO, Cause, Entry
 from likewise.logic import keeping
 from likewise.reasoner.prolog.rules import RuleFile
@@ -46,18 +46,30 @@ class RecordedStore(RuledStore):
         return history.is_whole or (len(history) == 0 and not self.libraries and self.catalogue.shared.is_empty)
 
     @changing
-    def undo(self) -> Entry:
-        """Take back the last change that still stands, and return it. This is logged too, so nothing is lost."""
-        if not (done := self.catalogue.history.standing().done):
+    def undo(self, library: str | None = None) -> Entry:
+        """Take back the last change that still stands, and return it. This is logged too, so nothing is lost.
+
+        With a `library`, that is its own last change, whatever has happened in the others since.
+        """
+        if (entry := self._to_reverse(UNDO, library)) is None:
             raise LikewiseError(f"There is no change to undo.{f' {NO_EARLIER_HISTORY}' * (not self.has_whole_history)}")
-        return self._reverse(done[-1], UNDO)
+        return self._reverse(entry, UNDO)
 
     @changing
-    def redo(self) -> Entry:
-        """Make the change again that was undone last, and return it."""
-        if not (undone := self.catalogue.history.standing().undone):
-            raise LikewiseError("There is no change to redo. One can be redone only until the next is made.")
-        return self._reverse(undone[-1], REDO)
+    def redo(self, library: str | None = None) -> Entry:
+        """Make the change again that was undone last, in a `library` or anywhere, and return it."""
+        if (entry := self._to_reverse(REDO, library)) is None:
+            remedy = " If that was in another library, name yours with --library."
+            remedy *= library is None and bool(self.catalogue.history.standing().undone)
+            raise LikewiseError(f"There is no change to redo. One can be redone only until the next is made.{remedy}")
+        return self._reverse(entry, REDO)
+
+    def _to_reverse(self, action: str, library: str | None) -> Entry | None:
+        history, name = self.catalogue.history, None if library is None else checked_name(library)
+        # A library that has been emptied is known only to the log.
+        if name and not self.catalogue.get(name) and not any(each.is_in(name) for each in history):
+            raise unknown_name("library", name, self.libraries)
+        return history.to_reverse(action, name)
 
     def _reverse(self, entry: Entry, action: str) -> Entry:
         origin, kept = self.catalogue.history.origin(entry), self.kept_rules

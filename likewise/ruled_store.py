@@ -138,11 +138,13 @@ class RuledStore(CaseStore):
             require_names(rules, library, lambda kind, name: any(each.has_name(kind, name) for each in facts), files)
 
     def rules_for(self, opened: OpenLibrary) -> Rules | None:
-        """Return the rules that judge a library's estimates: all but the kept files that speak only of others."""
-        if (rules := self.rules) is None or not rules.kept or not self.libraries[1:]:
+        """Return the rules that judge a library's estimates: all but the files that speak only of others."""
+        if (rules := self.rules) is None or not self.libraries[1:]:
             return rules
         formulas = {rules.place(each.line)[0] for each in rules.mentioned("derived")}
-        foreign = {file for file in rules.kept - formulas if rules.names_in(file) and not _fit(rules, file, opened)}
+        files = {file.name for file in rules.files} - formulas
+        # A given file that fits no library at all has been refused by `check_rules`.
+        foreign = {file for file in files if rules.names_in(file) and not _fit(rules, file, opened)}
         # A file may call another's predicates, and then both are needed.
         foreign -= rules.joined_files()
         return _read(tuple(each for each in rules.files if each.name not in foreign), rules.kept) if foreign else rules

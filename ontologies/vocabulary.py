@@ -154,6 +154,7 @@ class LW:
     given = NAMESPACE + "given"
     proof = NAMESPACE + "proof"
     outcome = NAMESPACE + "outcome"
+    foundValue = NAMESPACE + "foundValue"
     estimate = NAMESPACE + "estimate"
     estimateLow = NAMESPACE + "estimateLow"
     estimateHigh = NAMESPACE + "estimateHigh"

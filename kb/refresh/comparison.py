@@ -114,6 +114,11 @@ class Comparison:
         if new and is_shared and predicate not in self._holdings.outcomes.get(thing, ()):
             self._own.forget(thing, (*mine, *deleted.values()))
             mine, deleted = [], {}
+            # An export is the record, so it needs no leave to replace what only described an outcome's case.
+            is_recorded = self._export.is_own or any(each.claims(thing, predicate) for each in self._holdings.series)
+            if not is_recorded and (self._tabular or self._is_single(predicate, theirs, ours)):
+                self._differ(thing, predicate, ours.values(), theirs.values(), "export")
+                return self._apply(thing, lacking, new)
         if (mine or deleted) and (self._tabular or self._is_single(predicate, theirs, ours)):
             if theirs or predicate in self._dropped:
                 self._differ(thing, predicate, ours.values(), theirs.values(), "yours")

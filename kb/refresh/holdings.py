@@ -22,6 +22,11 @@ _OVERLAP = 0.1
 UNRECORDED = "an import by an earlier release"
 
 
+def is_beside_own_value(said: Mapping[str, str]) -> bool:
+    """Whether an estimate's outcome was linked to a case that already had a value, given what is said of it."""
+    return said.get(LW.foundValue) == "true"
+
+
 class Holdings:
     """One library, perhaps with some cases under `new_names`."""
 
@@ -93,11 +98,11 @@ class Holdings:
 
     @cached_property
     def outcomes(self) -> dict[str, set[str]]:
-        """For each case, the quantities whose values were recorded as outcomes."""
+        """For each case, the quantities whose values were recorded as outcomes, and were not there before."""
         found: dict[str, set[str]] = {}
         for outcome in self.dataset.matching(None, LW.outcome):
             said = {quad.predicate.value: quad.object.value for quad in self.dataset.matching(outcome.subject.value)}
-            if LW.case in said and LW.quantity in said:
+            if LW.case in said and LW.quantity in said and not is_beside_own_value(said):
                 found.setdefault(self.new_names.get(said[LW.case], said[LW.case]), set()).add(said[LW.quantity])
         return found
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 from likewise.kb.dataset import SHARED, Dataset, base_of, library_record, own_name, renamed
 from likewise.kb.history import History, packed_statements, unpacked_statements
 from likewise.kb.refresh.series import is_of_cases
-from likewise.kb.refresh.things import as_stored
+from likewise.kb.refresh.things import as_stored, is_case
 from likewise.kb.terms import Quad
 from likewise.ontologies.vocabulary import LW
 
@@ -17,7 +17,8 @@ class OwnChanges:
     """The statements that a user has added and removed, on balance, by the IRIs of their subjects.
 
     A change only notes its number in the library's record. A refresh reads those from the log, and sums them up there.
-    `shared` are the added statements that their source has come to make too.
+    `shared` are the added statements that a source may replace: those that it has come to make too, and those that only
+    described the case which an outcome added.
     """
 
     def __init__(self) -> None:
@@ -34,7 +35,9 @@ class OwnChanges:
             own.note(removed, added)
             own.shared.update(*shared)
         for number in sorted(map(int, dataset.recorded(LW.editedIn))):
-            own.note(*(_within(dataset, side) for side in history.statements(number)))
+            stored = history.statements(number)
+            own.note(*(change := [_within(dataset, side) for side in stored]))
+            own.shared.update(_description(dataset, stored[1], change[1]))
         return own
 
     def note(self, removed: Iterable[Any], added: Iterable[Any]) -> None:
@@ -83,6 +86,13 @@ class OwnChanges:
         sides = *self._sides(), sorted(self.shared, key=str)
         summed = library_record(LW.ownChanges, " ".join(map(packed_statements, sides)))
         return old, [summed] if self.things else []
+
+
+def _description(dataset: Dataset, stored: Iterable[Any], added: list[Quad]) -> list[Quad]:
+    """If a logged change is an outcome that added a case, return what it said of that beside the true value."""
+    estimates = [quad.subject.value for quad in stored if quad.predicate.value == LW.outcome]
+    quantities = {quad.object.value for each in estimates for quad in dataset.matching(each, LW.quantity)}
+    return [quad for quad in added if quad.predicate.value not in quantities] if estimates and is_case(added) else []
 
 
 def _within(dataset: Dataset, stored: Iterable[Quad]) -> list[Quad]:

@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
 
 from likewise.kb.authored import key
 from likewise.kb.case_ids import FORMER, estimated_cases, is_provisional, next_number
@@ -11,7 +14,9 @@ from likewise.kb.errors import LikewiseError
 from likewise.kb.names import SCHEMA, data_iri, folded, local_name, public_name
 from likewise.kb.read.sources import Loaded
 from likewise.kb.refresh.holdings import Holdings
+from likewise.kb.refresh.likeness import is_plainly_another, leeway
 from likewise.kb.refresh.own_exports import is_own_export
+from likewise.kb.refresh.report import OtherCaseError
 from likewise.kb.refresh.rows import (
     Row,
     amended_rows,
@@ -23,7 +28,9 @@ from likewise.kb.refresh.rows import (
     same_rows,
     without,
 )
-from likewise.kb.refresh.things import Describe, is_case
+from likewise.kb.refresh.things import Describe, by_subject, cell_key, is_case, is_part
+from likewise.kb.revision import spelt_term
+from likewise.kb.terms import Literal, number_in
 from likewise.ontologies.vocabulary import DATA, LABEL, LW
 
 # Fewer values than these neither show that two cases are one, nor that they are two.
@@ -153,13 +160,34 @@ class Recognition:
         return {name: (rows[name], held.get(case, empty)) for name, case in cases.items()}
 
     def _refuse_other_cases(self, added: Sequence[str]) -> None:
-        for case, (row, held) in () if self.is_own_export else self._pairs({each: each for each in added}).items():
-            if are_unlike(row, held):
-                columns = ", ".join(local_name(self._columns[at]) for at in differing(row, held))
-                raise LikewiseError(
-                    f'You added a case "{public_name(case)}", and the row with that id has other values of {columns}. '
-                    "If they are two cases, remove yours and add it under another id. If they are one, correct yours "
-                    "to the row's values. Nothing was changed."
+        """Refuse a row that has the id of a case that the user added, and is plainly not that case."""
+        if self.is_own_export or not added:
+            return
+        holdings, ids = self._holdings, set(added)
+        leeways = {column.attribute.iri: leeway(column) for column in holdings.dataset.library.table}
+        flat = self._flat and self._flat.take(np.array([iri in ids for iri in self._flat.subjects], bool))
+        in_columns = by_subject(flat.statements(self._columns)) if flat else {}
+        for case in added:
+            ours, theirs = (
+                {q.predicate.value: q.object for q in quads if q.predicate.value in self._columns and not is_part(q)}
+                for quads in (holdings.of(case), (*in_columns.get(case, ()), *self._describe(case)))
+            )
+            both = sorted(ours.keys() & theirs.keys())
+            apart = [iri for iri in both if not _is_about(ours[iri], theirs[iri], leeways.get(iri, 0))]
+            if is_plainly_another(len(apart), len(both)):
+                values = (f"{local_name(p)} {spelt_term(theirs[p])} for your {spelt_term(ours[p])}" for p in apart)
+                remedy = (
+                    "Withdraw the outcome that added it, and import the file. Then record the outcome again, under "
+                    "the id that its case has there, or else under a new one."
+                    if case in holdings.outcomes
+                    else "If they are two cases, remove yours and add it under another id. If they are one, correct "
+                    "yours to the row's values."
+                )
+                raise OtherCaseError(
+                    holdings.dataset.name,
+                    name := public_name(case),
+                    f'You added a case "{name}", and the row with that id looks like another: it has '
+                    f"{', '.join(values)}. {remedy} Nothing was changed.",
                 )
 
     def _respelt(self) -> dict[str, str]:
@@ -246,6 +274,11 @@ class Recognition:
         closer = dict.fromkeys(case for case in cases if case in self.irregular or case not in rows)
         yield from ((case, row_of(case, holdings.of, columns) if case in closer else rows[case]) for case in cases)
         yield from ((case, row_of(case, holdings.as_imported, columns)) for case in closer if holdings.own.things)
+
+
+def _is_about(one: Any, other: Any, leeway: float) -> bool:
+    first, second = (number_in(term) if type(term) is Literal else None for term in (one, other))
+    return cell_key(one) == cell_key(other) if first is None or second is None else abs(first - second) <= leeway
 
 
 def _former(case: str, used: Set[str]) -> str:

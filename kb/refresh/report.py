@@ -64,6 +64,10 @@ class Imported:
         The values on which the source and the library disagree.
     notes : tuple of str
         What else to know of the import.
+    statements_added, statements_removed : int
+        What a source without cases, such as an ontology, brings and takes away.
+    resized : tuple of tuple
+        In a dry run of such a source, each library whose number of cases it changes, with that before and after.
     disputed : int
         How many of the `conflicts` would overwrite a value, and so need `replace` or `update`.
     reading : tuple of str
@@ -84,6 +88,9 @@ class Imported:
     new_columns: tuple[str, ...] = ()
     missing_columns: tuple[str, ...] = ()
     doubles: tuple[tuple[str, str], ...] = ()
+    statements_added: int = 0
+    statements_removed: int = 0
+    resized: tuple[tuple[str, int, int], ...] = ()
     disputed: int = 0
     notes: tuple[str, ...] = ()
     reading: tuple[str, ...] = ()
@@ -99,8 +106,25 @@ class Imported:
         counts = {"added": self.added, "changed": self.changed, "removed": self.removed, "unchanged": self.unchanged}
         return ", ".join(f"{count:,} {word}" for word, count in counts.items()) if any(counts.values()) else ""
 
+    @property
+    def statement_counts(self) -> str:
+        """The numbers of statements in words; empty unless a source without cases changes some."""
+        added, removed = self.statements_added, self.statements_removed
+        return f"{added:,} added, {removed:,} removed" if added or removed else ""
+
     def to_dict(self) -> dict[str, Any]:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
+
+
+class OtherCaseError(LikewiseError):
+    """The error of a `load` whose row has the id of a `case` that the user added to a `library`, but is another."""
+
+    def __init__(self, library: str, case: str, message: str) -> None:
+        super().__init__(library, case, message)
+        self.library, self.case, self._message = library, case, message
+
+    def __str__(self) -> str:
+        return self._message
 
 
 class ConflictError(LikewiseError):

@@ -17,6 +17,8 @@ from likewise.reproducing import release
 
 _LONGEST_SOURCE = 100
 
+_Within = Annotated[str | None, typer.Option("--library", metavar="NAME", help="Take only this library's changes.")]
+
 
 def log(
     folder: Folder,
@@ -43,16 +45,16 @@ def _short(text: str) -> str:
     return shorten(text, _LONGEST_SOURCE, placeholder=" …") if " " in text else text
 
 
-def undo(folder: Folder) -> None:
+def undo(folder: Folder, library: _Within = None) -> None:
     """Take back the last change that still stands. Repeat it to go further back."""
     with Source(folder).open(to_change=True) as kb:
-        say(f"Undid {_told(kb.undo())}")
+        say(f"Undid {_told(kb.undo(library))}")
 
 
-def redo(folder: Folder) -> None:
+def redo(folder: Folder, library: _Within = None) -> None:
     """Make the change again that was undone last."""
     with Source(folder).open(to_change=True) as kb:
-        say(f"Redid {_told(kb.redo())}")
+        say(f"Redid {_told(kb.redo(library))}")
 
 
 def _told(entry: Entry) -> str:

@@ -53,8 +53,10 @@ def delete_estimate(folder: Folder, estimate: Annotated[str, _NAME], library: Li
 def outcome(
     folder: Folder,
     estimate: Annotated[str | None, _NAME] = None,
-    value: Annotated[str, typer.Argument(help="What turned out to be true.")] = "",
-    id: Annotated[str | None, typer.Option("--id", help="The id for the case, if it is new.")] = None,
+    value: Annotated[str, typer.Argument(help="What turned out to be true, unless the case has it already.")] = "",
+    id: Annotated[str | None, typer.Option("--id", help="The known case that it was, or an id for a new one.")] = None,
+    date: Annotated[str | None, typer.Option("--date", help="The date of the case, if it is new.")] = None,
+    sure: Annotated[bool, typer.Option("--sure", help="Record it despite a doubt about which case it is.")] = False,
     correct: Annotated[bool, typer.Option("--correct", help="Put the value in place of a mistaken outcome.")] = False,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the estimate's outcome back.")] = False,
     library: LibraryName = None,
@@ -67,8 +69,8 @@ def outcome(
             kb.withdraw_outcome(estimate, library=library)
             say(printable(f"Withdrew the outcome of {estimate}.") + "\n")
         elif estimate is not None:
-            case = kb.record_outcome(estimate, value, id, library=library, correct=correct)
-            say(printable(f"Case {case} now has that value.") + "\n")
+            case = kb.record_outcome(estimate, value, id, date=date, library=library, correct=correct, sure=sure)
+            say(printable(f"Case {case} now has that {'value' if value and not sure else 'outcome'}.") + "\n")
         settled = defaultdict(list)
         for each in (each for each in kb.saved_each(library) if each.outcome is not None):
             attribute = kb.open_library(each.library).dataset.library.attribute_named(each.quantity)

@@ -70,6 +70,10 @@ def import_(
 def _say_differences(imported: Imported, replace: bool) -> None:
     if imported.counts:
         say(f"Cases: {imported.counts}.")
+    if imported.statement_counts:
+        say(f"Statements: {imported.statement_counts}.")
+    for library, before, after in imported.resized:
+        say(printable(f'"{library}" would have {after:,} cases, in place of {before:,}.'))
     for conflict in imported.conflicts:
         say(printable(f"  {conflict}"))
     if missing := imported.missing:

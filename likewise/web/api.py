@@ -94,7 +94,15 @@ def record_outcome(desk: Desk, outcome: Outcome) -> dict[str, Any]:
     name, value, library = outcome.estimate, outcome.value, outcome.library
     with desk.changing():
         warnings = desk.kb.outcome_warnings(name, value, library=library)
-        case = desk.kb.record_outcome(name, value, outcome.id or None, library=library, correct=outcome.correct)
+        case = desk.kb.record_outcome(
+            name,
+            value,
+            outcome.id or None,
+            date=outcome.date,
+            library=library,
+            correct=outcome.correct,
+            sure=outcome.sure,
+        )
     return {"case": case} | ({"warnings": warnings} if warnings else {})
 
 

@@ -98,8 +98,10 @@ class Outcome(_Body):
     model_config = _example(estimate="NAME", value=205000, id="A-17")
 
     estimate: str = Field(description="The name under which it was saved.")
-    value: float | str
-    id: str | None = Field(None, description="The id for the case, if it is new.")
+    value: float | str | None = Field(None, description="By default, the value that the known case has.")
+    id: str | None = Field(None, description="The known case that it turned out to be, or an id for a new one.")
+    date: float | str | None = Field(None, description="The date of the case, if it is new.")
+    sure: bool = Field(False, description="Record it despite a doubt about which case it is.")
     library: str | None = Field(None, description=WHICH)
     correct: bool = Field(False, description="Put the value in place of an outcome that was recorded by mistake.")
 

@@ -83,7 +83,7 @@ def test_another_case_with_a_chosen_id_is_refused():
     kb, later = KnowledgeBase().load(sales(20, range(1, 99)), id="ref"), sales(23, range(1, 99))
     kb.add({"floor": 1, "rooms": 9, "town": "Ames"}, id="21")
     kb.add({"floor": 113.5, "rooms": 9, "town": "Boone"}, id="22")
-    with pytest.raises(LikewiseError, match=r'You added a case "21".*floor, rooms'):
+    with pytest.raises(LikewiseError, match=r'You added a case "21".*floor .* for your 1, rooms .* for your 9'):
         kb.load(later, replace=True)
     kb.remove("21")
     assert counts(kb.load(later)) == (2, 1, 0, 20)

@@ -1,5 +1,6 @@
 """Keeping a file as a library or refreshing one with it, and the Library page with its history."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,9 +8,10 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
 from likewise.kb.errors import LikewiseError, unknown_name
-from likewise.kb.history import Entry
+from likewise.kb.history import REDO, UNDO, Entry
+from likewise.kb.names import digest
 from likewise.kb.origin import short_source
-from likewise.kb.refresh.report import Imported
+from likewise.kb.refresh.report import Imported, OtherCaseError
 from likewise.knowledge_base import KnowledgeBase
 from likewise.open_library import OpenLibrary
 from likewise.web.bench import Served, delegated
@@ -51,9 +53,31 @@ class _Intent(NamedTuple):
         return self.upload.load_into(kb, library=self.library, **manner).imported
 
 
+class _Footing(NamedTuple):
+    """What a preview rests on, as digests.
+
+    Parameters
+    ----------
+    whole : str
+        The cases of all libraries. While they stay the same, the rest must too.
+    homes, started : str
+        The cases of the libraries that the file joins, and the names of those that it starts.
+    """
+
+    whole: str
+    homes: str
+    started: str
+
+    @classmethod
+    def of(cls, kb: KnowledgeBase, imported: Imported) -> "_Footing":
+        catalogue, joined = kb.catalogue, {*imported.libraries, *imported.absorbed}.difference(imported.started)
+        homes = [(name, catalogue[name].state) for name in sorted(joined)]
+        return cls(_state_of(kb), digest(homes, catalogue.shared.state), digest(imported.started))
+
+
 def _state_of(kb: KnowledgeBase) -> str:
-    """Return what changes whenever the cases do. All that are empty are alike."""
-    return kb.catalogue.state if kb.libraries else ""
+    """Return what changes whenever the libraries' names or cases do."""
+    return digest(kb.libraries, kb.catalogue.state)
 
 
 @router.get("/keep")
@@ -61,9 +85,15 @@ def _state_of(kb: KnowledgeBase) -> str:
 def preview(desk: Desk) -> Response:
     form, intent, kb = Address(desk.visit.query), _Intent.at(desk), desk.home or KnowledgeBase()
     with kb.turn():
-        imported, error = attempted(lambda: intent.imported(kb, form, dry_run=True))
-        state = _state_of(kb)
-    return page("keep", frame_of(desk), imported=imported, error=error and desk.visit.without_paths(error), state=state)
+        try:
+            imported = intent.imported(kb, form, dry_run=True)
+        except LikewiseError as error:
+            cause = error.__context__  # The error itself only puts the file's name before this one.
+            about = [("library", cause.library), ("case", cause.case)] if isinstance(cause, OtherCaseError) else []
+            case = about and Address(about).at("/case")
+            return page("keep", frame_of(desk), imported=None, error=desk.visit.without_paths(str(error)), case=case)
+        state = ".".join(_Footing.of(kb, imported))
+    return page("keep", frame_of(desk), imported=imported, error=None, state=state)
 
 
 @router.post("/keep")
@@ -77,13 +107,20 @@ async def keep(bench: Served, request: Request, state: str = "") -> Response:
 
 def _keep(desk: Desk, state: str) -> str | None:
     """Make the change that was previewed, and return the library that it is in."""
-    intent, home = _Intent.at(desk), desk.visit.home
+    form, intent, home = Address(desk.visit.query), _Intent.at(desk), desk.visit.home
     assert home is not None
     Path(home.path).parent.mkdir(0o700, parents=True, exist_ok=True)
+    shown = _Footing(*[*state.split("."), "", ""][:3])
     with (kb := knowledge_base(home)).turn(to_change=True):
-        if _state_of(kb) != state:
-            raise LikewiseError("The libraries have changed since this preview was made. Reload it, and look again.")
-        return next(iter(intent.imported(kb, Address(desk.visit.query), dry_run=False).libraries), None)
+        if _state_of(kb) != shown.whole:
+            now = _Footing.of(kb, intent.imported(kb, form, dry_run=True))
+            # A name that the user has typed since is not the previewed one, and is refused above if it is taken.
+            if now.homes != shown.homes or (intent.library is None and now.started != shown.started):
+                raise LikewiseError(
+                    "The libraries that this file concerns have changed since this preview was made. Reload it, and "
+                    "look again."
+                )
+        return next(iter(intent.imported(kb, form, dry_run=False).libraries), None)
 
 
 @router.get("/library")
@@ -94,34 +131,51 @@ def library(desk: Desk) -> Response:
 
 
 def _history(desk: Desk, opened: OpenLibrary | None) -> dict[str, Any] | None:
-    """Return a library's changes. Only the latest of the whole folder can be undone, and only from its own library."""
+    """Return a library's changes, and those that can be undone and redone from its page."""
     if desk.visit.source is None or desk.visit.upload:
         return None
     history, undone = desk.kb.catalogue.history, desk.kb.log().set_index("change").undone
-
-    def is_own(entry: Entry) -> bool:
-        return opened is None or not entry.libraries or opened.name in entry.libraries
-
-    own, standing = [each for each in history if is_own(each)], history.standing()
-    last, last_undone = (history.origin(each[-1]) if each else None for each in (standing.done, standing.undone))
+    name = opened.name if opened else None
+    own = [each for each in history if name is None or not each.libraries or each.is_in(name)]
+    (to_undo, why_not), (to_redo, _) = (attempted(partial(_reversal, desk.kb, each, name)) for each in (UNDO, REDO))
     return {
         "changes": [(each, bool(undone[each.number])) for each in own[::-1][:_CHANGES_SHOWN]],
         "count": len(own),
-        "latest": len(history),
-        "to_undo": last if last and is_own(last) else None,
-        "to_redo": last_undone,
+        "to_undo": to_undo,
+        "why_not": why_not,
+        "to_redo": to_redo,
         "short_source": short_source,
     }
 
 
+class _Reversal(NamedTuple):
+    """What a button would take back: the number of an entry, the change that it stands for, and the library to name."""
+
+    entry: int
+    change: Entry
+    library: str | None
+
+
+def _reversal(kb: KnowledgeBase, action: str, library: str | None) -> _Reversal | None:
+    """Return the latest of the whole folder if no other library's page has it, and otherwise the library's own."""
+    history = kb.catalogue.history
+    latest = history.to_reverse(action)
+    if library is None or (latest and not any(map(latest.is_in, kb.libraries))):
+        entry, library = latest, None
+    else:
+        entry = history.to_reverse(action, library)
+    return _Reversal(entry.number, history.origin(entry), library) if entry else None
+
+
 @router.post("/library/reverse")
 @delegated
-def reverse(desk: Desk, after: int, redo: bool = False) -> Response:
-    """Undo or redo, unless someone has made another change since the page was shown."""
+def reverse(desk: Desk, entry: int, redo: bool = False) -> Response:
+    """Undo or redo, unless that would by now reverse another entry than the page showed."""
     with desk.changing():
-        if len(desk.kb.catalogue.history) != after:
+        name = library_of(desk).name if desk.kb.libraries else None
+        if (found := _reversal(desk.kb, REDO if redo else UNDO, name)) is None or found.entry != entry:
             raise LikewiseError("Something else was changed since this page was shown. Reload it, and look again.")
-        (desk.kb.redo if redo else desk.kb.undo)()
+        (desk.kb.redo if redo else desk.kb.undo)(found.library)
     name = desk.visit.library if desk.visit.library in desk.kb.libraries else None
     return JSONResponse({"next": Address([("library", name)]).at("/library")})
 

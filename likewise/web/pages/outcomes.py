@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
 from likewise.open_library import OpenLibrary
+from likewise.outcomes import Report, recording
 from likewise.reasoner.timing import time_of
 from likewise.saved import SavedEstimate
 from likewise.web import listing
@@ -105,14 +106,16 @@ def saved_report(desk: Desk, kind: str, estimate: str) -> Response:
 def record(
     desk: Desk, estimate: str, value: str = "", id: str = "", date: str = "", correct: bool = False, sure: bool = False
 ) -> Response:
-    """Record or correct an outcome. One that looks like a slip is recorded only once the user is `sure`."""
+    """Record or correct an outcome. One that looks like a slip, or like another case's, needs the user to be `sure`."""
     with desk.changing():
         saved, opened = _saved(desk, estimate)
-        if not sure and (doubts := desk.kb.outcome_warnings(estimate, value, library=saved.library)):
+        report = Report(estimate, value, id.strip() or None, date.strip() or None, correct)
+        slips = desk.kb.outcome_warnings(estimate, value, library=saved.library)
+        if not sure and (doubts := [*recording(opened, report).questions, *slips]):
             return JSONResponse({"doubt": " ".join(doubts)})
-        case = desk.kb.record_outcome(estimate, value, id.strip() or None, library=saved.library, correct=correct)
-        if date.strip() and (dating := _dating(saved, opened.library)):
-            desk.kb.correct(case, {dating: date}, library=saved.library)
+        desk.kb.record_outcome(
+            estimate, value, report.id, date=report.date, library=saved.library, correct=correct, sure=True
+        )
     return JSONResponse({"next": frame_of(desk, opened).link("/outcomes")})
 
 
