@@ -182,7 +182,7 @@ def test_a_graph_is_shown_by_class_and_its_cases_have_pages(user, atlas):
     given = {"rdf:type": "Town", "in": "Westland", "elevation": 130}
     user.sees(KnowledgeBase().load(atlas).estimate("population", given))
     user.button("Save").click()
-    user.describe(**{"True value": 30000, "Name of the case": "Newtown"})
+    user.describe(**{"True value": 31000, "Name of the case": "Newtown"})
     user.button("Record the outcome").click()
     user.link("Newtown").click()
     user.link("Newtown").click()
