@@ -135,7 +135,7 @@ class KnowledgeBase(RecordedStore):
         keep: Names = (),
         brief: Brief = _NOTHING_SAID,
     ) -> Question:
-        rules, asked = self.rules_for(asking.whole), {"analogs": analogs, "strategy": strategy}
+        rules, asked = self.rules_for(asking.whole, str(quantity)), {"analogs": analogs, "strategy": strategy}
         share = typed_share("level", level)
         question = asking.question(str(quantity), rules, brief, several(keep), **asked, level=share, inputs=self.inputs)
         return with_lenders(question, asking.opened, partial(self.open_library, None))

@@ -137,14 +137,18 @@ class RuledStore(CaseStore):
             library = (opened.derivation.facts if opened else facts[0]).outline
             require_names(rules, library, lambda kind, name: any(each.has_name(kind, name) for each in facts), files)
 
-    def rules_for(self, opened: OpenLibrary) -> Rules | None:
-        """Return the rules that judge a library's estimates: all but the files that speak only of others."""
+    def rules_for(self, opened: OpenLibrary, quantity: str) -> Rules | None:
+        """Return the rules that judge a library's estimates: all but the files that are meant for others."""
         if (rules := self.rules) is None or not self.libraries[1:]:
             return rules
         formulas = {rules.place(each.line)[0] for each in rules.mentioned("derived")}
         files = {file.name for file in rules.files} - formulas
         # A given file that fits no library at all has been refused by `check_rules`.
         foreign = {file for file in files if rules.names_in(file) and not _fit(rules, file, opened)}
+        # Libraries may share a name by chance. A file that cannot run here is for another that has all its names.
+        for file in (each for each in files - foreign if _reads_what_is_lacking(rules, each, opened, quantity)):
+            if any(_fit(rules, file, each) == len(rules.names_in(file)) for each in self.open_libraries()):
+                foreign = foreign | {file}
         # A file may call another's predicates, and then both are needed.
         foreign -= rules.joined_files()
         return _read(tuple(each for each in rules.files if each.name not in foreign), rules.kept) if foreign else rules
@@ -186,10 +190,25 @@ class RuledStore(CaseStore):
 
 
 def _fit(rules: Rules, file: str, opened: OpenLibrary) -> int:
-    """Count the names in a file that a library has, of its own or by the rules."""
+    """Count the names in a file that a library has."""
+    return len(rules.names_in(file)) - len(_lacking(rules, file, opened))
+
+
+def _lacking(rules: Rules, file: str, opened: OpenLibrary) -> set[tuple[str, str]]:
+    """Return the names in a file that a library has neither of its own nor by the rules, each after its kind."""
     derivation = opened.derivation
     derived = {atom(each.name) for each in derivation.dependence.clauses if each.name}
-    return sum(atom(name) in derived or derivation.facts.has_name(kind, name) for kind, name in rules.names_in(file))
+    names = (each for each in rules.names_in(file) if atom(each[1]) not in derived)
+    return {each for each in names if not derivation.facts.has_name(*each)}
+
+
+def _reads_what_is_lacking(rules: Rules, file: str, opened: OpenLibrary, quantity: str) -> bool:
+    """Whether a file's rules for a quantity judge by an attribute that a library does not have."""
+    lacking = {atom(name) for kind, name in _lacking(rules, file, opened) if kind == "attribute"}
+    named = opened.dataset.library.columns_named(quantity)
+    elsewhere = rules.lines_for_others(named[0].attribute.name if named else quantity)
+    lines = {each.line for each in rules.mentioned("judges_by") if each.subject in lacking} - elsewhere
+    return any(rules.place(line)[0] == file for line in lines)
 
 
 @lru_cache(_RULES_KEPT)

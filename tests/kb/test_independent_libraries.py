@@ -99,6 +99,17 @@ def test_given_rules_govern_only_the_libraries_that_they_fit(saved):
         kb.use_rules(saved("exclude(red, _, A) :- value(A, colour, red).", "s.pl")).estimate("by", {"bx": 4})
 
 
+def test_a_shared_name_does_not_bring_in_rules_that_cannot_run(saved):
+    kb = KnowledgeBase()
+    for name in "ab":
+        kb.load(table(name).rename(columns={f"{name}y": "cost"}), library=name)
+    cap, plain = "at_most(cap, cost, _, 5).\n", kb.estimate("cost", {"bx": 4}).value
+    kb.use_rules(saved(cap + "exclude(small, _, A) :- value(A, ax, 0).", "r.pl"))
+    assert (kb.estimate("cost", {"ax": 4}).value, kb.estimate("cost", {"bx": 4}).value) == (5, plain)
+    kb.use_rules(saved(cap + "exclude(small, _, A) :- quantity(ax), value(A, ax, 0).", "s.pl"))
+    assert kb.estimate("cost", {"bx": 4}).value == 5 < plain
+
+
 def test_a_dry_run_tells_what_an_ontology_brings(likewise, saved, tmp_path):
     folder, towns = tmp_path / "kb", "".join(f":t{at} :people {at} .\n" for at in range(6))
     twins = PREFIXES + ":t0 <http://www.w3.org/2002/07/owl#sameAs> :t1 .\n"

@@ -63,7 +63,8 @@ def _subject(desk: Desk) -> tuple[OpenLibrary, Overruling]:
     known = {each.name for each in classes_with(opened.library, quantity.known)}
     # A class that was chosen for another quantity may not have this one.
     of_class = sort_named(opened.library, form["class"]).iri if form["class"] in known else None
-    return opened, Overruling(opened, desk.kb.rules_for(opened), quantity.attribute.name, of_class)
+    name = quantity.attribute.name
+    return opened, Overruling(opened, desk.kb.rules_for(opened, name), name, of_class)
 
 
 @router.get("/learned")
