@@ -37,6 +37,7 @@ _FIELDS = {
     "quantity": "Quantity",
     "correct": "Correct the outcome",
     "withdraw": "Withdraw the outcome",
+    "sure": "Record it anyway",
 }
 # Sentences that would still read badly with a field's name in the flag's place.
 _PHRASES = {
