@@ -36,6 +36,7 @@ from likewise.open_library import OpenLibrary
 from likewise.queries import named_queries
 from likewise.reasoner import pipeline
 from likewise.reasoner.assess import auditing, evaluation, filling
+from likewise.reasoner.assess.evaluation import to_the_base_year
 from likewise.reasoner.assess.evaluation_result import Evaluation
 from likewise.reasoner.assess.overruns.forecast import Forecast
 from likewise.reasoner.assess.ratios.standard import Criteria
@@ -54,6 +55,7 @@ from likewise.reasoner.vet.limits import is_count
 from likewise.recorded_store import RecordedStore
 from likewise.rolls import Roll, roll
 from likewise.saved import SavedEstimate, deletion, read_saved
+from likewise.saved_money import restated
 from likewise.solving.lending import with_lenders
 from likewise.solving.solver import solve
 from likewise.turns import changing, reading
@@ -389,6 +391,9 @@ class KnowledgeBase(RecordedStore):
             frame = frame.round()
         if save or leading:
             frame.attrs[saving.ASKED] = reproducing.settings_in(question)
+        if (save or leading) and question.base_year:
+            factors = 1 / to_the_base_year(opened.case_base, question, rows)
+            frame.attrs[saving.MONEY] = question.base_year, dict(zip(frame.case, factors.tolist(), strict=True))
         if save:
             self.save_filled({opened.name: {quantity: frame}}, level)
         if not warnings:
@@ -512,7 +517,8 @@ class KnowledgeBase(RecordedStore):
         if found.questions and not sure:
             raise LikewiseError(f"{' '.join(found.questions)} To record it anyway, give --sure.")
         doubts = self.outcome_warnings(estimate, value, library=library)
-        self.change({opened.dataset: found.change}, Cause("outcome", estimate, found.summary))
+        change = restated(opened.dataset, saving.iri_of(estimate), found.change)
+        self.change({opened.dataset: change}, Cause("outcome", estimate, found.summary))
         issue(doubts)
         return found.case
 

@@ -24,6 +24,7 @@ from likewise.open_library import OpenLibrary
 from likewise.outcome_cases import Description, called, is_same
 from likewise.reasoner.timing import time_of
 from likewise.saved import given_in, is_of_a_new_case, said_of
+from likewise.saved_money import factor_in
 from likewise.saving import iri_of
 from likewise.typing_in import Typist
 
@@ -195,7 +196,8 @@ def doubts(opened: OpenLibrary, estimate: str, value: object) -> list[str]:
     """Return a warning if a value looks like a slip for the outcome of an estimate."""
     said = said_of(opened.dataset, iri_of(estimate))
     column = opened.library.quantity(said[LW.quantity])
-    true, low, high = opened.cell(column.attribute.name, value), float(said[LW.lowerBound]), float(said[LW.upperBound])
+    true = opened.cell(column.attribute.name, value)
+    low, high = (float(said[end]) * factor_in(said) for end in (LW.lowerBound, LW.upperBound))
     if not isinstance(true, float):
         return []
     attribute = column.attribute

@@ -15,6 +15,7 @@ from likewise.kb.names import data_iri, local_name, public_name
 from likewise.kb.terms import Quad
 from likewise.ontologies.vocabulary import LABEL, LW, PREFIXES, TYPE
 from likewise.open_library import OpenLibrary
+from likewise.saved_money import factor_in
 from likewise.saving import iri_of
 from likewise.typing_in import Typist
 
@@ -44,6 +45,10 @@ class SavedEstimate:
         The true value, and the case that has it; None until it is recorded.
     reproducible : bool
         Whether the log has its question, so that `KnowledgeBase.reproduce` can make its report again.
+    base_year : int or None
+        The year in whose money the estimate is. The outcome is always in the money of its case's own date.
+    money_factor : float
+        What takes the estimate to the outcome's money, by the index that it was made with.
     """
 
     name: str
@@ -60,16 +65,24 @@ class SavedEstimate:
     outcome: float | None
     outcome_case: str | None
     reproducible: bool
+    base_year: int | None = None
+    money_factor: float = 1.0
+
+    @property
+    def comparable(self) -> float:
+        """Its value in the money of its outcome."""
+        return self.value * self.money_factor
 
     @property
     def error(self) -> float | None:
         """How far it was above the outcome, as a share of that. None without an outcome, or with one of zero."""
-        return (self.value - self.outcome) / abs(self.outcome) if self.outcome else None
+        return (self.comparable - self.outcome) / abs(self.outcome) if self.outcome else None
 
     @property
     def held(self) -> bool | None:
         """Whether its range held the outcome."""
-        return None if self.outcome is None else self.low <= self.outcome <= self.high
+        factor = self.money_factor
+        return None if self.outcome is None else self.low * factor <= self.outcome <= self.high * factor
 
 
 def said_of(dataset: Dataset, iri: str) -> dict[str, str]:
@@ -118,6 +131,8 @@ def read_saved(opened: OpenLibrary, logged: Container[str], name: str | None = N
             outcome=float(said[LW.outcome]) if LW.outcome in said else None,
             outcome_case=case if LW.outcome in said else None,
             reproducible=local_name(iri) in logged,
+            base_year=int(float(said[LW.baseYear])) if LW.baseYear in said else None,
+            money_factor=factor_in(said),
         )
 
     needed = {LW.quantity, LW.value, LW.lowerBound, LW.upperBound, LW.level, _SAVED_AT}

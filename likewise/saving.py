@@ -19,9 +19,10 @@ from likewise.reasoner.estimate import Estimate
 from likewise.reasoner.explain import rdf
 from likewise.reasoner.proof.findings import Filled
 from likewise.reproducing import release, settings_in, target_as_kept
+from likewise.saved_money import money_statements
 
-# The key under which a frame of filled values remembers what was asked.
-ASKED = "likewise.asked"
+# The keys under which a frame of filled values remembers what was asked, and its base year with each case's factor.
+ASKED, MONEY = "likewise.asked", "likewise.money"
 _MOST_NAMED = 3
 
 
@@ -36,18 +37,24 @@ class Record(NamedTuple):
 
 def estimate_record(opened: OpenLibrary, estimate: Estimate) -> Record:
     question = estimate.question
-    said = rdf.estimate_record(estimate, opened.library, question.state or opened.dataset.state)
-    return Record(*said, settings_in(question) | {"library": opened.name}, target_as_kept(question.target))
+    name, said = rdf.estimate_record(estimate, opened.library, question.state or opened.dataset.state)
+    setting = estimate.circumstances
+    date = setting.date if setting.recorded_at is None else setting.recorded_at
+    if setting.base_year and (index := setting.index) and date is not None:
+        said += money_statements(iri_of(name), setting.base_year, index.level(date) / index.of_year(setting.base_year))
+    return Record(name, said, settings_in(question) | {"library": opened.name}, target_as_kept(question.target))
 
 
 def filled_records(opened: OpenLibrary, filled: Mapping[str, pd.DataFrame], level: float | str) -> Iterator[Record]:
     """Yield a record for each row of what `fill(leading=True)` gave for each quantity."""
     dataset, library, level = opened.dataset, opened.library, typed_share("level", level)
     for quantity, frame in filled.items():
-        attribute = library.quantity(quantity).attribute
+        attribute, asked = library.quantity(quantity).attribute, frame.attrs.get(ASKED)
+        base_year, factors = frame.attrs.get(MONEY, (None, {}))
         for case, *rest in frame[["case", "value", "low", "high", "analogs"]].itertuples(index=False):
-            said = rdf.filled_record(Filled(library.rows[case], *rest), attribute, level, library, dataset.state)
-            yield Record(*said, frame.attrs.get(ASKED))
+            name, said = rdf.filled_record(Filled(library.rows[case], *rest), attribute, level, library, dataset.state)
+            said += money_statements(iri_of(name), base_year, factors[case]) if base_year else ()
+            yield Record(name, said, asked)
 
 
 def statements(records: Iterable[Record]) -> list[Quad]:

@@ -151,6 +151,8 @@ class LW:
     weight = NAMESPACE + "weight"
     reason = NAMESPACE + "reason"
     rule = NAMESPACE + "rule"
+    baseYear = NAMESPACE + "baseYear"
+    moneyFactor = NAMESPACE + "moneyFactor"
     given = NAMESPACE + "given"
     proof = NAMESPACE + "proof"
     outcome = NAMESPACE + "outcome"

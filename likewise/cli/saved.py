@@ -78,7 +78,7 @@ def outcome(
             settled[attribute.label + where, attribute].append(each)
     rows = [["Quantity", "Outcomes", "Mean absolute error", "Mean error", "Within range"]]
     for (name, attribute), own in sorted(settled.items(), key=lambda pair: pair[0][0]):
-        errors = [each.value - (each.outcome or 0) for each in own]
+        errors = [each.comparable - (each.outcome or 0) for each in own]
         decimals = decimals_for(usual := fmean(map(abs, errors))) + 1
         sizes = (shown_error(attribute, size, decimals) for size in (usual, fmean(errors)))
         rows.append([name, str(len(own)), *sizes, f"{fmean(bool(each.held) for each in own):.0%}"])

@@ -86,13 +86,14 @@ def _timing_of(question: Question, learned_from: Ints, time: Column | None) -> T
     return replace(question.timing, as_of=as_of, date=None, base_year=None)
 
 
-def _to_the_base_year(cases: CaseBase, question: Question, rows: Ints) -> Floats:
+def to_the_base_year(cases: CaseBase, question: Question, rows: Ints) -> Floats:
     """Return what takes each row's money to that of the base year, by the index of all the cases."""
     timing = question.timing
     if timing is None or timing.time is None or timing.base_year is None:
         return np.ones(len(rows))
     index = required_index(cases.general_models(question)[0].known)
-    return index.of_year(timing.base_year) / index.at(cases.library.table[timing.time.iri].values[rows])
+    dates = np.nan_to_num(cases.library.table[timing.time.iri].values[rows], nan=timing.latest)
+    return index.of_year(timing.base_year) / index.at(dates)
 
 
 def _trials(
@@ -177,7 +178,7 @@ def evaluate(
     value, low, high, named = np.array([(each.value, each.low, each.high, bool(each.leading)) for each in found]).T
     truth, median, line = np.hstack([_baselines(training, fold) for training, fold in trials])
     rows = [each.row for each in found]
-    factors = _to_the_base_year(cases, question, np.array(rows))
+    factors = to_the_base_year(cases, question, np.array(rows))
     value, low, high, truth, median, line = (factors * each for each in (value, low, high, truth, median, line))
     training = max((each for each, _ in trials), key=lambda each: each.quantity.known.sum())
     mae, ordered = float(np.abs(value - truth).mean()), np.sort(truth)

@@ -28,13 +28,15 @@ class Restatement:
     time: Attribute
     dates: Floats
     base_year: int | None
+    last_date: float
 
     @classmethod
     def of(cls, known: KnownCases, targets: Table, base_year: int | None) -> "Restatement | None":
         if (index := known.index if base_year is None else required_index(known)) is None or known.time is None:
             return None
-        dates = targets[known.time.iri].values if base_year is None else np.full(targets.size, base_year + 0.5)
-        return cls(known, index, known.time, dates, base_year)
+        own = [column.values for column in targets if column.attribute.iri == known.time.iri]
+        dates = own[0] if base_year is None else np.full(targets.size, base_year + 0.5)
+        return cls(known, index, known.time, dates, base_year, float(np.nanmax(own, initial=-np.inf)))
 
     @property
     def levels(self) -> Floats:
@@ -48,8 +50,8 @@ class Restatement:
 
     @property
     def shown_index(self) -> PriceIndex:
-        """The index, with no more of a forecast than is used."""
-        return self.index.through(float(self.dates.max()) if self.base_year is None else self.base_year + 1)
+        """The index, with no more of a forecast than is used, here or to compare the estimate with its outcome."""
+        return self.index.through(self.last_date if self.base_year is None else max(self.last_date, self.base_year + 1))
 
     def ranges(self, value: Floats, low: Floats, high: Floats, level: float) -> tuple[Floats, Floats]:
         """Restate the model's ranges, and widen them by the doubt about the index at each date."""

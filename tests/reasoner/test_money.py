@@ -159,3 +159,42 @@ def test_what_is_printed_reads_back_in_a_library_with_decimal_commas(sales, unit
 def test_a_letter_l_for_a_one_is_no_lakh(sales):
     with pytest.raises(LikewiseError, match='"9500l" is not a number'):
         KnowledgeBase().load(sales, units={"price": "$"}).estimate("distance", {"price": "9500l"})
+
+
+def test_an_outcome_is_compared_in_the_money_of_its_own_date(indexed):
+    kb, in_money_of = indexed
+    estimate, true = in_money_of(2005), 200 * 1.05**10
+    assert estimate.value == pytest.approx(200 / 1.05**5, rel=0.02)
+    name = kb.save(estimate)
+    assert kb.outcome_warnings(name, estimate.value * 1.05**15) == []
+    kb.record_outcome(name, estimate.value * 1.05**15)
+    saved, (record,) = kb.saved(name), kb.track_record().to_dict("records")
+    assert (saved.base_year, saved.value, saved.error, saved.held) == (2005, estimate.value, pytest.approx(0), True)
+    assert (record["value"], record["covered"]) == (pytest.approx(true, rel=0.02), True)
+
+
+def test_an_outcome_takes_the_factor_for_the_date_that_its_case_has_by_then(indexed):
+    kb, in_money_of = indexed
+    case = kb.record_outcome(name := kb.save(in_money_of(2005)), 300)
+    kb.correct(case, {"year": 2022})
+    kb.record_outcome(name, 360, correct=True)
+    assert kb.saved(name).money_factor == pytest.approx(1.05**17)
+
+
+def test_a_learned_index_and_a_filled_value_are_compared_alike(indexed):
+    kb, _ = indexed
+    new = {"km": 20, "year": 2022}
+    name = kb.save(kb.estimate("cost", new, base_year=2012))
+    assert kb.saved(name).comparable == pytest.approx(kb.estimate("cost", new, time="year").value, rel=0.01)
+    kb.add({"km": 20, "year": 2018}, id="open")
+    kb.fill("cost", base_year=2012, save=True)
+    (filled,) = (each for each in kb.saved_each() if each.case == "open")
+    assert filled.comparable == pytest.approx(200 * 1.05**8, rel=0.03)
+
+
+def test_an_outcome_that_dates_its_case_is_compared_at_that_date():
+    days = pd.date_range("2015-01-15", periods=120, freq="15D")
+    km = np.tile(np.arange(10.0, 40, 5), 20)
+    kb = KnowledgeBase().load(pd.DataFrame({"let": days, "km": km, "cost": 10 * km * 1.1 ** (np.arange(120) / 24.35)}))
+    kb.record_outcome(name := kb.save(kb.estimate("cost", {"km": 22}, base_year=2015)), 266, date="2017-07-01")
+    assert kb.saved(name).money_factor == pytest.approx(1.1**2, rel=0.02)
