@@ -21,7 +21,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 benchmarks: prolog $(VENV)/.installed-benchmarks
-	for name in accuracy steps intervals spoiled speed strategies copycat classics structure paper messy graphs knowledge serving forms commands entailment prolog valuation risk; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in accuracy steadiness steps intervals spoiled speed strategies copycat classics structure paper messy graphs knowledge serving forms commands entailment prolog valuation risk; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 prolog:
 	@sh scripts/install.sh swipl SWI-Prolog swi-prolog-nox swi-prolog

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from likewise.kb.names import digest
 from likewise.kb.table import Floats, Ints, Mask, Table
 from likewise.reasoner.learn.retention import DefaultModel
 from likewise.reasoner.learn.training import TrainingSet
 from likewise.reasoner.model.attributes import AttributeModel, Lenders
 from likewise.reasoner.model.zeros import ZeroModel
 from likewise.reasoner.similarity.dates import with_facets
+from likewise.reasoner.similarity.selection import content_keys
 
 FOLDS = 10
 # With fewer known cases, a tenth of them would be missed, and learning without one case is quick.
@@ -38,7 +38,7 @@ class Folds(NamedTuple):
     @classmethod
     def of(cls, training: TrainingSet, names: Sequence[str]) -> "Folds":
         """Rows that agree in all attributes are dealt in turn, by their `names`."""
-        keys = _content_keys(training.table)
+        keys = content_keys(training.table)
         turns, alike = np.zeros(len(keys), np.uint64), np.flatnonzero(pd.Index(keys).duplicated(keep=False))
         alike = np.array(sorted(alike, key=lambda at: names[int(training.rows[at])]), np.intp)
         turns[alike] = pd.Series(keys[alike]).groupby(keys[alike]).cumcount().to_numpy()
@@ -54,16 +54,6 @@ class Folds(NamedTuple):
         return hidden
 
 
-def _content_keys(table: Table) -> np.ndarray[tuple[int], np.dtype[np.uint64]]:
-    """Return a number for each row that depends on its values, and not on the order of rows or columns."""
-    keys = np.zeros(table.size, np.uint64)
-    for column in table:
-        # Hashing gives every NaN one number, and no digit that a file might round changes a fold.
-        values = pd.util.hash_array(np.nan_to_num(column.values, nan=np.inf).astype(np.float32) + np.float32(0))
-        keys += pd.util.hash_array(values ^ np.uint64(int(digest(column.attribute.name), 16)))
-    return keys
-
-
 def with_lenders(model: DefaultModel, whole: TrainingSet, fold: Ints) -> DefaultModel:
     """Let the cases of a fold lend to each other, in a model that never saw them. `fold` has positions in `whole`."""
     if isinstance(model, ZeroModel):
@@ -77,7 +67,7 @@ def _lending(model: AttributeModel, whole: TrainingSet, fold: Ints, willing: Int
     seen, values = model.known, whole.quantity.values
     willing = willing[whole.quantity.known[willing]]
     held = seen.scale.holds(values[willing])
-    added = willing[held][np.argsort(_content_keys(whole.table.take(willing[held])), kind="stable")]
+    added = willing[held][np.argsort(content_keys(whole.table.take(willing[held])), kind="stable")]
     # A copy of a case that the model has seen joins that one's group.
     groups_by_case = whole.rows + seen.groups.max() + 1
     groups_by_case[whole.position(whole.case_of[whole.position(seen.rows)])] = seen.groups
@@ -91,6 +81,7 @@ def _lending(model: AttributeModel, whole: TrainingSet, fold: Ints, willing: Int
         cases=Table(len(groups), tuple(c.followed_by(more) for c, more in zip(seen.cases, further, strict=True))),
         groups=groups,
         is_copy=np.r_[seen.is_copy, (whole.case_of != whole.rows)[added]],
+        lots=np.r_[seen.lots, content_keys(whole.table.take(added))],
         discounts=np.r_[seen.discounts, np.zeros(len(added))],
         strays=(*seen.strays, *whole.rows[willing[~held]].tolist()),
     )

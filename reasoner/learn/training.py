@@ -25,8 +25,9 @@ from likewise.reasoner.prolog.constants import TRICKLE_DOWN
 from likewise.reasoner.prolog.terms import Term
 from likewise.reasoner.proof.price_index import PriceIndex
 from likewise.reasoner.retrieve.known_cases import KnownCases
+from likewise.reasoner.similarity.dates import without_facets
 from likewise.reasoner.similarity.partition import Landmark, Partition
-from likewise.reasoner.similarity.selection import content_order, informative
+from likewise.reasoner.similarity.selection import Keys, drawn_lots, informative
 from likewise.reasoner.vet.copies import sharing_any
 from likewise.reasoner.vet.giveaways import giveaways
 from likewise.reasoner.vet.limits import natural_limits
@@ -271,6 +272,7 @@ class TrainingSet:
             groups=np.argsort(np.argsort(firsts))[inverse],
             is_copy=self.case_of[positions] != self.rows[positions],
             discounts=np.log(weights.max() / weights),
+            lots=_lots_of_known(self.table, self.quantity)[positions],
             time=self.indexed_by,
             index=self.index,
             **more,
@@ -285,4 +287,11 @@ def known_rows(table: Table, quantity: Column) -> Ints:
             f'Too few cases: "{quantity.attribute.name}" is known for {len(known)}, '
             f"and an estimate needs at least {FEWEST_CASES} to draw on. Add more cases."
         )
-    return known[content_order(informative(table.take(known)), quantity.values[known], np.arange(len(known)))]
+    return known[np.argsort(_lots_of_known(table, quantity)[known])]
+
+
+def _lots_of_known(table: Table, quantity: Column) -> Keys:
+    """Return each row's lot. Rows that lack the quantity draw none, and have no say in those of the others."""
+    known, lots = np.flatnonzero(quantity.known), np.zeros(table.size, np.uint64)
+    lots[known] = drawn_lots(informative(without_facets(table).take(known)), quantity.values[known])
+    return lots

@@ -20,17 +20,18 @@ _EQUAL_CASES = 8
 _FLATTENING, _NAME_SHARE = 0.7, 0.66
 # How many usual errors it costs to stray from there by one unit, squared: the logarithm of one attribute's relevance,
 # of all relevances together, and of the out-of-line factor; all lines' strengths together, and one line's.
-_PULL_RELEVANCE = 0.7
+_PULL_RELEVANCE = 2.0
 _PULL_TEMPERATURE = 1.5
-_PULL_OUT_OF_LINE = 0.5
+_PULL_OUT_OF_LINE = 3.0
 _PULL_STRENGTH = 30.0
 _PULL_LINE = 40.0
 # A line is never damped below this share of the curves' step.
 _LEAST_STRENGTH = 0.3
-# The cut after the last analog is blurred, so that it has a gradient, by this share of the costs' spread.
-_BLUR = 0.15
+# The cut after the last analog is blurred, so that it has a gradient, by this share of the costs' spread. With
+# less blur, smoothing or pull, the error has many near-equal minima, and a slight edit to one case leads to another.
+_BLUR = 0.3
 # Errors below this share of the usual one count by their square.
-_SMOOTH = 0.2
+_SMOOTH = 0.5
 # Steps of the optimiser in each round; more gain nothing.
 _STEPS = 25
 # Stands in for the infinite cost of a case that is not licensed.
@@ -41,6 +42,10 @@ _FAINTEST = -40.0
 _FURTHEST = 2.0
 # An out-of-line factor below this is taken as none.
 _NEGLIGIBLE = 0.05
+# One that must be lowered is found to within this share. Coarser steps would make estimates jump.
+_FINEST = 0.03
+# About how sharply the error bends with the logarithms of all the relevances together.
+_CURVATURE = 0.05
 
 
 class Tuning(NamedTuple):
@@ -122,7 +127,12 @@ def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
     anchor = _packed(prior)
     pulls, importance = _pulls(width, effects.shape[1]) / count, trials.importance / trials.importance.sum()
 
-    def loss(parameters: Floats) -> tuple[float, Floats]:
+    # In units in which the loss bends about equally every way, few steps reach its minimum.
+    bends = np.r_[np.full(width + 1, _CURVATURE / width), importance @ trials.effects.mean(axis=1) ** 2]
+    units = 1 / np.sqrt(bends + 2 * np.diag(pulls))
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        parameters = point * units
         factors, strength = np.exp(parameters[: width + 1]), parameters[width + 1 :]
         cut = _SoftCut(barred + (differences @ factors[:-1]).reshape(count, pool) + factors[-1] * atypical, analogs)
         proposals = unadjusted + (effects @ strength).reshape(count, pool)
@@ -133,12 +143,18 @@ def tune(trials: Trials, analogs: int, start: Tuning, prior: Tuning) -> Tuning:
         by_factors = np.append(by_costs @ differences, by_costs @ atypical.ravel())
         gradient = np.concatenate([by_factors * factors, by_proposal.ravel() @ effects])
         pulled = pulls @ (parameters - anchor)
-        return float(importance @ errors + pulled @ (parameters - anchor)), gradient + 2 * pulled
+        return float(importance @ errors + pulled @ (parameters - anchor)), (gradient + 2 * pulled) * units
 
-    bounds = [(-10.0, 8.0)] * (width + 1) + [(_LEAST_STRENGTH, 1.0)] * effects.shape[1]
-    found = scipy.optimize.minimize(
-        loss, _packed(start), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}
+    bounds = np.array([(-10.0, 8.0)] * (width + 1) + [(_LEAST_STRENGTH, 1.0)] * effects.shape[1])
+    point = scipy.optimize.minimize(
+        loss,
+        _packed(start) / units,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds / units[:, None],
+        options={"maxiter": _STEPS},
     ).x
+    found = (point * units).clip(*bounds.T)
     return Tuning(np.exp(found[:width]), float(np.exp(found[width])), found[width + 1 :])
 
 
@@ -184,10 +200,18 @@ class _SoftCut:
 
 def likeness_first(trials: Trials, analogs: int, tuning: Tuning) -> Tuning:
     """Lower the out-of-line factor until the analogs that it chooses are still among the nearest cases."""
-    nearer = _ranks(trials.mismatch(tuning))
-    while tuning.out_of_line > _NEGLIGIBLE:
-        ranks = nearer[trials.weights(tuning, analogs) > 0]
-        if not len(ranks) or np.median(ranks) < _FURTHEST * analogs:
-            return tuning
-        tuning = tuning._replace(out_of_line=0.8 * tuning.out_of_line)
-    return tuning._replace(out_of_line=0.0)
+    mismatch = trials.mismatch(tuning)
+    nearer = _ranks(mismatch)
+
+    def is_near(factor: float) -> bool:
+        costs = mismatch + factor * trials.atypical
+        ranks = nearer[(_ranks(costs) < analogs) & np.isfinite(costs)]
+        return not len(ranks) or bool(np.median(ranks) < _FURTHEST * analogs)
+
+    low, high = 0.0, tuning.out_of_line
+    if is_near(high):
+        low = high
+    while high - low > _FINEST * max(high, _NEGLIGIBLE):
+        middle = (low + high) / 2
+        low, high = (middle, high) if is_near(middle) else (low, middle)
+    return tuning._replace(out_of_line=low if low > _NEGLIGIBLE else 0.0)

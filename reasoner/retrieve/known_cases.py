@@ -11,7 +11,7 @@ from likewise.kb.table import Attribute, Column, Floats, Ints, Mask, Table
 from likewise.reasoner.curves.scale import Scale
 from likewise.reasoner.proof.price_index import PriceIndex
 from likewise.reasoner.similarity.dates import Facet, with_facets
-from likewise.reasoner.similarity.selection import rank_correlation
+from likewise.reasoner.similarity.selection import Keys, dealt, rank_correlation
 from likewise.reasoner.similarity.warp import Warp
 
 # So many cases, which are in no order, show how an attribute is spread.
@@ -36,6 +36,8 @@ class KnownCases:
         Whether another row stands for the same case.
     discounts : array
         What it costs each case that it was given less weight than the heaviest.
+    lots : array
+        What each case drew, by which it is dealt into folds.
     facets : tuple of Facet
         The recurring parts of dates, such as a weekday, that are among the columns.
     strays : tuple of int
@@ -53,6 +55,7 @@ class KnownCases:
     groups: Ints
     is_copy: Mask
     discounts: Floats
+    lots: Keys
     facets: tuple[Facet, ...] = ()
     strays: tuple[int, ...] = ()
     overrides: tuple[Override, ...] = ()
@@ -83,7 +86,10 @@ class KnownCases:
 
     def folds(self, count: int) -> Ints:
         """Deal the groups into so many folds; or the cases, if all are of one group."""
-        return (self.groups if self.groups.max() else np.arange(len(self.groups))) % count
+        if not self.groups.max():
+            return dealt(self.lots, count)
+        _, firsts, group = np.unique(self.groups, return_index=True, return_inverse=True)
+        return dealt(self.lots[firsts], count)[group]
 
     @cached_property
     def rarities(self) -> tuple[Floats, Floats]:

@@ -176,6 +176,11 @@ def is_seasonal(dates: Column, residuals: Floats) -> bool:
     return len(gains) > 1 and bool(gains.mean() * np.sqrt(len(gains)) > _GAIN_ERRORS * gains.std() > 0)
 
 
+def without_facets(table: Table) -> Table:
+    dates = {column.attribute.iri for column in table if column.attribute.kind == "date"}
+    return Table(table.size, tuple(column for column in table if column.attribute.within not in dates))
+
+
 def with_facets(table: Table, facets: Sequence[Facet]) -> Table:
     """Add a column for each facet whose date the table has."""
     columns = {column.attribute.iri: column for column in table}

@@ -1,28 +1,68 @@
 """Choosing and ordering the cases and attributes to learn from."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from likewise.kb.names import folded
 from likewise.kb.table import Column, Floats, Ints, Table
+
+Keys: TypeAlias = NDArray[np.uint64]
+
+
+def content_keys(table: Table) -> Keys:
+    """Return a number for each row that stands for its cells."""
+    keys = np.zeros(table.size, np.uint64)
+    for column in table:
+        keys[column.known] += _cell_keys(column)
+        keys = pd.util.hash_array(keys)
+    return keys
+
+
+def _cell_keys(column: Column) -> Keys:
+    """Return a number for each known cell, which neither a unit, a spelling nor a rounded last digit changes."""
+    known = column.values[column.known]
+    if not column.attribute.numeric:
+        names = np.array([folded(label) for label in column.labels], object)
+        of_names: Keys = pd.util.hash_array(names, categorize=False)
+        return of_names[known.astype(np.intp)]
+    # Of all measures of a column, its least size is changed by the fewest edits. A date has no unit.
+    unit = np.abs(known[known != 0]).min() if known.any() and column.attribute.kind != "date" else 1
+    # One is added since the hash of zero is zero, as for an unknown cell.
+    of_numbers: Keys = pd.util.hash_array(
+        (known / unit).clip(-1e38, 1e38).astype(np.float32) + np.float32(0)
+    ) + np.uint64(1)
+    return of_numbers
+
+
+def drawn_lots(table: Table, values: Floats) -> Keys:
+    """Return a number for each row that is as if drawn at random, but stays when other rows change.
+
+    `values` only tell apart the rows that agree in all else, and by their rank, since an index may restate them all.
+    """
+    keys = content_keys(table)
+    alike = np.flatnonzero(pd.Index(keys).duplicated(keep=False))
+    alike = alike[np.lexsort((values[alike], *(column.values[alike] for column in table), keys[alike]))]
+    keys[alike] += (np.arange(len(alike)) - np.searchsorted(keys[alike], keys[alike])).astype(np.uint64)
+    lots: Keys = pd.util.hash_array(keys)
+    return lots
 
 
 def content_order(table: Table, values: Floats, rows: Ints) -> Ints:
-    """Shuffle `rows` in a way that depends on their content alone.
+    """Shuffle `rows` by their lots.
 
-    Folds, samples and ties all follow this order, so the order of a file's rows changes nothing.
+    Samples and ties follow this order, so the order of a file's rows changes nothing, and an edit moves only its row.
     """
-    ordered, ties, unsettled = rows.copy(), np.zeros(len(rows), np.intp), np.arange(len(rows))
-    # Each attribute sorts only the rows that those before it left tied, which soon are none.
-    for key in (*(column.values for column in table), values):
-        own = key[ordered[unsettled]]
-        order = np.lexsort((own, ties))
-        ordered[unsettled], own = ordered[unsettled[order]], own[order]
-        same = (ties[1:] == ties[:-1]) & ((own[1:] == own[:-1]) | (np.isnan(own[1:]) & np.isnan(own[:-1])))
-        if not same.any():
-            break
-        tied = np.r_[same, False] | np.r_[False, same]
-        ties, unsettled = np.r_[0, np.cumsum(~same)][tied], unsettled[tied]
-    return ordered[np.random.default_rng(0).permutation(len(rows))]
+    return rows[np.argsort(drawn_lots(table.take(rows), values[rows]))]
+
+
+def dealt(lots: Keys, count: int) -> Ints:
+    """Deal lots into so many folds of equal size. One lot more or fewer moves at most one other from each fold."""
+    # Drawn afresh for each count, so that folds go neither with the order of the lots nor with folds of another size.
+    places = np.argsort(np.argsort(pd.util.hash_array(lots + np.uint64(count))))
+    return places * min(count, len(lots)) // len(lots)
 
 
 def informative(table: Table) -> Table:

@@ -30,7 +30,7 @@ def library(y, name="y"):
 )
 def test_a_law_goes_on_and_the_range_widens(law, x, recomputes):
     kb = library(law(SIZES) * NOISE)
-    inside, outside = (kb.estimate("y", {"x": each}) for each in (50, x))
+    inside, outside = (kb.estimate("y", {"x": each}) for each in (50 if x > 100 else 12, x))
     assert outside.low <= law(x) <= outside.high
     assert outside.value == pytest.approx(law(x), rel=0.15 if x > 100 else 0.35)
     assert outside.high / outside.low > (1.15 if x > 100 else 1) * inside.high / inside.low

@@ -35,12 +35,17 @@ def test_estimates_are_near_the_noise_and_their_ranges_hold(count):
 @pytest.mark.parametrize("count", [1_100, 1_600])
 def test_ranges_hold_where_few_cases_share_each_name(count):
     """Curves that had seen a fold would fit its noise, and so make the ranges too narrow."""
-    generator = np.random.default_rng(2)
-    codes = generator.integers(0, 150, (count + 2_000, 3))
-    values = generator.normal(size=(150, 3))[codes, range(3)].sum(axis=1) + generator.normal(size=len(codes))
-    cases = pd.DataFrame(codes, columns=["maker", "model", "dealer"]).map("name {}".format)
-    low, high = AnalogicalRegressor().fit(cases[:count], values[:count]).predict_interval(cases[count:]).T
-    assert ((low <= values[count:]) & (values[count:] <= high)).mean() > 0.88
+
+    def coverage(seed):
+        generator = np.random.default_rng(seed)
+        codes = generator.integers(0, 150, (count + 2_000, 3))
+        values = generator.normal(size=(150, 3))[codes, range(3)].sum(axis=1) + generator.normal(size=len(codes))
+        cases = pd.DataFrame(codes, columns=["maker", "model", "dealer"]).map("name {}".format)
+        low, high = AnalogicalRegressor().fit(cases[:count], values[:count]).predict_interval(cases[count:]).T
+        return ((low <= values[count:]) & (values[count:] <= high)).mean()
+
+    # One library's coverage varies by more than a point.
+    assert np.mean([coverage(seed) for seed in range(4)]) > 0.88
 
 
 def test_an_estimate_owes_nothing_to_what_was_asked_before(monkeypatch):

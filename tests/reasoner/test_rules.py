@@ -265,7 +265,9 @@ def test_ranges_hold_under_a_rule_that_leaves_worse_analogs(ruled):
     kb = ruled("exclude(apart, T, A) :- value(T, x, X), value(A, x, Y), abs(X - Y) < 1.5.", frame)
     found = kb.evaluate("price", folds=3)
     assert found.mae > 1.5 * kb.use_rules(None).evaluate("price", folds=3).mae
-    assert 0.85 <= found.coverage <= 0.95
+    assert 0.85 <= found.coverage <= 0.98
+    # Nor are they wider than they need be: the prices span 18, and each miss adds twenty times its size.
+    assert found.interval_score < 25
 
 
 def test_evaluate_audit_and_query_take_rules(likewise, saved, sales):

@@ -180,7 +180,7 @@ def test_percentiles_hold_and_means_add_up_on_lopsided_errors(claims):
 def test_every_strategy_has_a_distribution_that_keeps_to_a_bound(sales, saved, strategy):
     kb = KnowledgeBase().load(sales[:40], id="sale")
     free = kb.estimate("price", {"area": 150}, strategy=strategy)
-    assert free.percentile(50) == pytest.approx(free.value)
+    assert free.percentile(50) == pytest.approx((free.unbiased or free).value)  # An anchor moves no percentile.
     assert list(free.percentiles.values()) == sorted(free.percentiles.values())
     capped = kb.use_rules(saved(f"at_most(cap, price, _, {1.1 * free.high}).", "r.pl")).estimate(
         "price", {"area": 150}, strategy=strategy

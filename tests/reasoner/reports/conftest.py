@@ -48,7 +48,7 @@ def overridden(valued):
         within="1.5km",
         drop=[f"{last} # sold to a relative"],
         weight=[f"{second}=40% # next door"],
-        adjust=[f"{first}:garage=-2500 # its garage is new", f"{third}:kind=+3%"],
+        adjust=[f"{first}:garage=-2500 # its garage is new", f"{third}:kind=+6%"],
         rate=["area=60 # by paired sales"],
     )
 
