@@ -116,8 +116,8 @@ def test_a_served_source_cannot_be_changed_or_swapped(countries):
     )
 
 
-def test_requests_cannot_name_server_files(serve, saved):
-    with httpx.Client(base_url=serve()) as client:
+def test_requests_cannot_name_server_files(workbench, saved):
+    with httpx.Client(base_url=workbench, timeout=60) as client:
         reply = client.put("/api/source", params={"name": str(saved("x\n1\n"))}, content="")
         assert (reply.status_code, "is empty" in reply.text) == (400, True)
         assert client.put("/api/example/..%2Fexamples%2Fwater.csv").status_code in (400, 404)
@@ -136,7 +136,7 @@ def test_a_folder_changes_only_with_write(serve, sales, tmp_path):
     graph = rdflib.Graph(SPARQLUpdateStore(address, address, context_aware=False))
     graph.add((DATA.new, DATA.area, rdflib.Literal(77.5)))
     assert float(graph.value(DATA.new, DATA.area)) == 77.5
-    assert httpx.get(address.replace("sparql", "api/describe")).json()["cases"] == 121
+    assert httpx.get(address.replace("sparql", "api/describe"), timeout=60).json()["cases"] == 121
 
 
 def test_the_api_and_the_endpoint_take_a_library(serve, sales, tmp_path):

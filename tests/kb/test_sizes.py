@@ -34,7 +34,7 @@ def test_a_library_too_large_to_carve_still_answers_what_needs_no_levels(sales, 
 def test_the_limits_are_those_that_are_stated_and_admit_a_million_rows_of_twenty_columns():
     page = (Path(__file__).parents[2] / "docs/files.md").read_text("utf-8")
     stated = {what: int(limit.replace(",", "")) for what, limit in re.findall(r"(?m)^\| (\w+).* \| ([\d,]+) \|$", page)}
-    assert [stated[what] for what in ("rows", "columns", "cells", "levels")] == [
+    assert [stated[what] for what in ("rows", "columns", "cells", "statements")] == [
         limits.ROWS,
         limits.COLUMNS,
         limits.CELLS,

@@ -14,6 +14,7 @@ let typedIn = null; // The name of the field that the latest step of history is 
 let isAsking = false;
 let timer = null;
 let preparing = null;
+let isLeaving = false;
 
 const form = () => find("#live");
 const isOnDemand = () => "onDemand" in form().dataset;
@@ -49,6 +50,7 @@ export function keepLive() {
   });
   on("click", "#gist", () => find("#result").scrollIntoView());
   addEventListener("online", ask);
+  addEventListener("beforeunload", () => (isLeaving = true));
   addEventListener("popstate", () => load(location.href));
 }
 
@@ -229,7 +231,7 @@ async function load(address, { isAStep = false } = {}) {
     take(found.page);
     return true;
   } catch (error) {
-    if (current !== wanted) return false;
+    if (current !== wanted || isLeaving) return false; // A second Back cuts the first one's request short.
     if (!isAStep) return location.reload(); // Otherwise the address and the form would disagree.
     current = addressOfForm();
     find("#trouble").replaceChildren(warning(error.message));
