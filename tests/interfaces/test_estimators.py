@@ -26,13 +26,17 @@ def test_it_beats_boosting_where_attributes_interact():
 
 
 def test_intervals_cover_and_follow_the_noise():
-    generator = np.random.default_rng(0)
-    X = generator.uniform(-1, 1, (4000, 3))
-    noisy = X[:, 1] > 0
-    y = 3 * X[:, 0] + generator.normal(0, np.where(noisy, 1, 0.2))
-    low, high = AnalogicalRegressor().fit(X[:1000], y[:1000]).predict_interval(X[1000:], level=0.9).T
-    assert 0.87 <= ((low <= y[1000:]) & (y[1000:] <= high)).mean() <= 0.93
-    assert (high - low)[noisy[1000:]].mean() > 2 * (high - low)[~noisy[1000:]].mean()
+    coverages = []
+    for seed in range(4):
+        generator = np.random.default_rng(seed)
+        X = generator.uniform(-1, 1, (4000, 3))
+        noisy = X[:, 1] > 0
+        y = 3 * X[:, 0] + generator.normal(0, np.where(noisy, 1, 0.2))
+        low, high = AnalogicalRegressor().fit(X[:1000], y[:1000]).predict_interval(X[1000:], level=0.9).T
+        coverages.append(((low <= y[1000:]) & (y[1000:] <= high)).mean())
+        assert (high - low)[noisy[1000:]].mean() > 2 * (high - low)[~noisy[1000:]].mean()
+    # One library's coverage varies by more than a point.
+    assert 0.88 <= np.mean(coverages) <= 0.92
 
 
 def test_too_few_cases_for_a_level_gives_a_warning(sales):
