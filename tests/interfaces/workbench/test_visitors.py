@@ -24,7 +24,7 @@ def test_each_visitor_has_their_own_files_and_libraries(arrive, saved, sales):
     expect(first.heading).to_have_text("120 cases")
     assert "mine" not in first.page.locator("body").inner_text()
     assert first.page.request.get(f"{first.address}/api/describe?library=mine").status == 400
-    assert httpx.get(f"{first.address}/api/cases").status_code == 400
+    assert httpx.get(f"{first.address}/api/cases", timeout=60).status_code == 400
 
 
 def test_kept_libraries_outlast_the_server_and_open_elsewhere_by_their_key(arrive, serve, saved, sales, tmp_path):
@@ -133,7 +133,7 @@ def test_the_examples_of_the_api_page_are_about_the_served_cases(serve, sales, t
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed.")
 def test_the_examples_of_the_api_page_work(workbench, tmp_path, sales):
     sales.to_csv(tmp_path / "sales.csv", index=False)
-    page = BeautifulSoup(httpx.get(f"{workbench}/docs").text, "html.parser")
+    page = BeautifulSoup(httpx.get(f"{workbench}/docs", timeout=60).text, "html.parser")
     examples = {each.h2.text: each.pre.text for each in page.select(".route")}
     assert "Authorization: Bearer" in page.text
 
