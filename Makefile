@@ -8,7 +8,7 @@ demo: prolog $(VENV)/.installed
 	@$(BIN)/likewise estimate example:houses --quantity price --case 17
 
 test: prolog browser $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n 2 -m "not integration"
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not integration"
 
 # The tests that take long or install packages.
 integration: prolog browser virtuoso libreoffice firefox nginx iproute $(VENV)/.installed-dev

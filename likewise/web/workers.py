@@ -30,13 +30,15 @@ LONGEST_JOB = 3600.0
 # So many workers are kept however little is asked. Others end when they have been idle for so many seconds.
 _KEPT, _LONGEST_IDLE = 2, 300
 _GRACE = 1.0
+# The program imports these only when it needs them, and each worker would do so by itself.
+_LOADED_LATE = ("numba", "pint", "scipy.linalg", "scipy.optimize", "scipy.special", "scipy.stats")
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 
 
 def start_loading() -> None:
     """Start the process that workers are forked from. It imports the program once for all, beside the server."""
-    _CONTEXT.set_forkserver_preload(["likewise.web.app"])
+    _CONTEXT.set_forkserver_preload(["likewise.web.app", *_LOADED_LATE])
     forkserver.ensure_running()
 
 

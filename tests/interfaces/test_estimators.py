@@ -84,6 +84,7 @@ def test_a_target_that_is_not_numeric_is_refused(sales):
         AnalogicalRegressor().fit(sales[["area"]], sales.town)
 
 
+@pytest.mark.integration
 def test_a_dask_cluster_gives_identical_results(sales):
     X, y = sales[["town", "area", "age"]], sales.price
     kb = KnowledgeBase().load(sales.assign(price=y.mask(y.index < 9)))

@@ -148,7 +148,7 @@ def test_requests_name_the_program_and_a_contact(served, monkeypatch):
     address, requests = served(houses(2))
     KnowledgeBase().load(address)
     (agent,) = {headers["User-Agent"] for headers in requests}
-    assert re.fullmatch(r"Likewise/[\d.]+ \(me@example.org\)", agent)
+    assert re.fullmatch(r"Likewise/\d[\w.]+ \(me@example.org\)", agent)
 
 
 CHEAP = "CONSTRUCT { ?h own:cost [ own:value ?p ] ; own:no ?no } WHERE { ?h own:price ?p } ORDER BY ?p LIMIT 70 # end"

@@ -176,6 +176,7 @@ def test_what_is_offered_for_a_new_case_is_taken(atlas):
     assert atlas.saved(atlas.save(atlas.estimate("size", given))).given == given
 
 
+@pytest.mark.integration
 def test_a_new_city_of_mondial_gets_its_outcome(shared):
     folder = shared / "data/kg/mondial"
     kb = KnowledgeBase().load(folder / "mondial-europe.n3", ontology=folder / "mondial-meta.n3")

@@ -1,11 +1,13 @@
 """Outcomes, refreshing and undo, in a folder that several people share."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from likewise import KnowledgeBase
 
 
+@pytest.mark.integration
 def test_the_monthly_loop_goes_on_beside_a_colleague(arrive, serve, saved, sales, tmp_path):
     folder, house = tmp_path / "kb", {"town": "Ames", "area": 140, "age": 20}
     with KnowledgeBase(folder).load(sales[:40], id="sale", library="sales") as kb:

@@ -27,6 +27,7 @@ def test_each_visitor_has_their_own_files_and_libraries(arrive, saved, sales):
     assert httpx.get(f"{first.address}/api/cases", timeout=60).status_code == 400
 
 
+@pytest.mark.integration
 def test_kept_libraries_outlast_the_server_and_open_elsewhere_by_their_key(arrive, serve, saved, sales, tmp_path):
     first = arrive(serve("--homes", tmp_path / "homes")).keep(saved(sales))
     first.unfold("Your key")
@@ -46,6 +47,7 @@ def test_kept_libraries_outlast_the_server_and_open_elsewhere_by_their_key(arriv
     expect(other.page.get_by_text("120 cases, from cases.csv")).to_be_visible()
 
 
+@pytest.mark.integration
 def test_on_a_shared_folder_a_file_is_private_until_it_is_kept(arrive, serve, saved, sales, tmp_path):
     address = serve(tmp_path / "office", "--write")
     first, second = arrive(address).open(saved(sales)), arrive(address)
@@ -58,6 +60,7 @@ def test_on_a_shared_folder_a_file_is_private_until_it_is_kept(arrive, serve, sa
     expect(second.heading).to_have_text("120 cases")
 
 
+@pytest.mark.integration
 def test_corrections_to_a_served_file_are_one_visitors_own(arrive, serve, saved, sales):
     address = serve(file := saved(sales), "--ignore", "Sale")
     file.write_text("it was overwritten")
@@ -121,6 +124,7 @@ def test_an_unknown_address_is_a_page_for_a_person_and_json_for_a_program(user):
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed.")
+@pytest.mark.integration
 def test_the_examples_of_the_api_page_are_about_the_served_cases(serve, sales, tmp_path):
     with KnowledgeBase(tmp_path / "kb") as kb:
         kb.load(sales.rename(columns={"price": "cost"}), library="it's").load("example:players")
