@@ -71,7 +71,7 @@ def load(address: str, server: psutil.Process, targets: list[Any]) -> None:
         answers = [right for run in runs for right in run]
     beside = beside_an_evaluation(address, targets[0])
     header("The server, with 10,000 cases of 20 attributes", "measure", "result")
-    row("first estimate, which learns the model", f"{first:.1f} s")
+    row("first estimate, which waits for a worker to start and learns the model", f"{first:.1f} s")
     row("the page after a change of value", f"{1000 * changed:.0f} ms")
     row("the page with a pin and a drop", f"{1000 * dropped:.0f} ms")
     row("the same page while another visitor evaluates, over its time alone", beside)
