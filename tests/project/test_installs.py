@@ -80,7 +80,7 @@ def test_the_lower_bounds_work(tmp_path):
     run(*uv, "venv", "--python", sys.executable, tmp_path / "oldest")
     install, extras = (*uv, "pip", "install", "--python", python), ("web", "dask")
     run(*install, "--resolution", "lowest-direct", "--editable", f".[{','.join(extras)}]")
-    run(*install, "httpx", "hypothesis", "openpyxl", "pytest", "sparqlwrapper")
+    run(*install, "httpx", "hypothesis", "openpyxl", "pytest", "sparqlwrapper", "websockets")
 
     listed = json.loads(run(*uv, "pip", "list", "--python", python, "--format", "json"))
     installed = {each["name"]: Version(each["version"]) for each in listed}
