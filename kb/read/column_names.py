@@ -17,10 +17,11 @@ def _any_of(words: str, endings: str = "") -> re.Pattern[str]:
 
 
 _PRICE = _any_of(
-    "price cost rent salary salaries wage fee budget revenue sales turnover funding gross fare spend spending "
+    "price cost rent salary salaries wage fee budget revenue sales turnover funding fare spend spending "
     "prix loyer salaire precio prezzo preço preco aluguel alquiler цена",
     "preis miete kosten umsatz prijs 価格 价 价格 家賃",
 )
+_GROSS = _any_of("gross")
 _OTHER_AMOUNT = _any_of(
     r"valuation profit income earning worth capital asset debt gdp (market|assessed|contract|deal)\svalue "
     r"market\scap population pop inhabitant user follower view subscriber visitor download install employee passenger"
@@ -81,23 +82,26 @@ class Header:
         """Whether it has a word in it, as `Number of beds` has `bed`."""
         return any(each.removesuffix("s") == words_in(word).removesuffix("s") for each in self._words.split())
 
-    def unit_like(self, unit: str) -> str | None:
-        """Return its words for a unit that another converts to, as `gross square feet` has for `m2`."""
+    @cached_property
+    def _unit_in_words(self) -> str | None:
         words = self._words.split()
         phrases = (" ".join(words[at : at + size]) for size in (2, 1) for at in range(len(words) - size + 1))
-        named = next((each for each in phrases if len(each) > 1 and each != "in" and units.meanings(each)), None)
+        return next((each for each in phrases if len(each) > 1 and each != "in" and units.meanings(each)), None)
+
+    def unit_like(self, unit: str) -> str | None:
+        """Return its words for a unit that another converts to, as `gross square feet` has for `m2`."""
+        named = self._unit_in_words
         if named is None or units.same_unit(unit, named):
             return named
         # A cost per km is no length, and the year in which something was built is no length of time.
-        is_other = _PER.search(self.name) or _PRICE.search(self._words.replace("gross", "")) or self._has(_CALENDAR)
+        is_other = _PER.search(self.name) or self._has(_PRICE, _CALENDAR)
         return named if units.convertible(unit, named) and not is_other else None
 
     @property
     def names_a_measure(self) -> bool:
         """Whether it names something that is counted or measured, whose digits are then no code."""
-        return self._has(_PRICE, _OTHER_AMOUNT, _ANY_NUMBER, _EXTENT, _COUNT, _CALENDAR, _DATE, _COORDINATE) or bool(
-            self.unit
-        )
+        measures = _PRICE, _GROSS, _OTHER_AMOUNT, _ANY_NUMBER, _EXTENT, _COUNT, _CALENDAR, _DATE, _COORDINATE
+        return self._has(*measures) or bool(self.unit)
 
     @property
     def names_a_code(self) -> bool:
@@ -130,12 +134,17 @@ class Header:
 
     @property
     def names_a_price(self) -> bool:
-        return self._has(_PRICE)
+        return self._has(_PRICE) or (self._has(_GROSS) and not self._names_a_size)
+
+    @property
+    def _names_a_size(self) -> bool:
+        """Whether it does as `gross area` and `gross tons` do, and a film's `gross per week` does not."""
+        return self._has(_EXTENT) or bool(self._unit_in_words and not self._has(_CALENDAR))
 
     @property
     def names_an_amount(self) -> bool:
         """Whether it names money or people, which may well run to millions."""
-        return self._has(_PRICE, _OTHER_AMOUNT)
+        return self.names_a_price or self._has(_OTHER_AMOUNT)
 
     def likely(self, possible: tuple[Sense, ...]) -> tuple[Sense, ...]:
         """Narrow down a label's senses: `m` is a million in a budget, and metres in a height."""
@@ -173,7 +182,7 @@ class Header:
             return f"{SCALES[sense.exponent]} {sense.unit or ''}".strip() if sense.exponent in SCALES else label
         is_money = units.language_of(sense.unit) is not None
         # A cost is not a length: cost_km is the cost of a kilometre.
-        is_rate = self._has(_PRICE) and not (is_money or sense.unit == "%" or self._has(_EXTENT))
+        is_rate = self.names_a_price and not (is_money or sense.unit == "%" or self._has(_EXTENT))
         return None if is_rate else self.as_rate(sense.unit)
 
 

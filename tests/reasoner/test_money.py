@@ -133,7 +133,7 @@ def sales(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "typed"), [("GROSS SQUARE FEET", "16oo"), ("GROSS SQUARE FEET", "1600x2"), ("YEAR BUILT", "194o")]
+    ("name", "typed"), [*(("GROSS SQUARE FEET", each) for each in ("16oo", "1600x2", "1600b")), ("YEAR BUILT", "194o")]
 )
 def test_a_mistyped_number_is_refused(sales, name, typed):
     with pytest.raises(LikewiseError, match=f'"{typed}" is not a number'):
