@@ -231,6 +231,15 @@ def is_unit(text: str) -> bool:
     return language_of(text) is not None or bool(meanings(text))
 
 
+def is_physical(text: str | None) -> bool:
+    """Whether it is a known unit that counts no money.
+
+    >>> is_physical("km²"), is_physical("hours"), is_physical("$/sqft"), is_physical("million"), is_physical(None)
+    (True, True, False, False, False)
+    """
+    return bool(text and language_of(text) is None and meanings(text))
+
+
 def same_unit(one: str, other: str) -> bool:
     """Whether two spellings are of one unit. Words that are no known unit may differ in case, stops and plural."""
     if one == other:

@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from likewise.kb.errors import LikewiseError, checked
-from likewise.kb.table import Column, Floats, Ints, Table
+from likewise.kb.read.column_names import header
+from likewise.kb.read.units import is_physical
+from likewise.kb.table import Attribute, Column, Floats, Ints, Table
 from likewise.reasoner.assess.evaluation_result import Evaluation
 from likewise.reasoner.assess.filling import fill, needs_prolog
 from likewise.reasoner.assess.folds import Fold, at_random, in_time
@@ -130,6 +132,11 @@ def _warnings(cases: CaseBase, training: TrainingSet, found: Sequence[Filled], e
     yield from cases.library.notes_on(cases.library.table)
 
 
+def _may_be_money(quantity: Attribute) -> bool:
+    """Whether a standard for valuations could apply, as it cannot to an area or a time. Pounds may be either."""
+    return not is_physical(quantity.unit) or header(quantity.name).names_an_amount
+
+
 def _ratio_study(
     question: Question, pairs: pd.DataFrame, by: Column | None, time: Column | None, criteria: Criteria
 ) -> RatioStudy | None:
@@ -186,8 +193,9 @@ def evaluate(
     guessing = 2 * ordered @ (2 * np.arange(len(truth)) - len(truth) + 1) / max(1, len(truth) * (len(truth) - 1))
     names = [cases.library.names[row] for row in rows]
     pairs = pd.DataFrame({"case": names, "known": truth, "estimate": value, "low": low, "high": high}, rows)
-    ratios = _ratio_study(question, pairs, by, time, criteria)
-    unstudied = [_NO_STUDY] if by is not None or criteria != Criteria() else []
+    is_asked = by is not None or criteria != Criteria()
+    ratios = _ratio_study(question, pairs, by, time, criteria) if is_asked or _may_be_money(question.quantity) else None
+    unstudied = [_NO_STUDY] if is_asked else []
     warnings = [*_warnings(cases, training, found, np.abs(value - truth)), *sampled]
     warnings += map(worded, _of_time(cases, question, np.array(rows)))
     way = (

@@ -35,7 +35,8 @@ class Evaluation:
     mae, baselines, standardised_accuracy, pred25, coverage, interval_score, named_weight
         The measures that docs/estimating.md defines.
     study : RatioStudy or None
-        The ratio study of the estimates over the known values, if those are all positive.
+        The ratio study of the estimates over the known values, if those are all positive. A quantity in a unit that
+        is not money, such as km, has one only if a setting of the study is given.
     median_ratio, cod, prd, prb, vei : float or None
         That study's five measures.
     pairs : DataFrame

@@ -90,6 +90,16 @@ def test_a_quantity_that_is_not_positive_has_no_study(sales):
     assert "Mean absolute error" in found.to_html()
 
 
+@pytest.mark.parametrize(
+    ("name", "unit", "is_studied"), [("span", "km", False), ("effort", "hours", False), ("price", "pounds", True)]
+)
+def test_only_money_is_judged_by_the_standard_for_valuations_unless_that_is_asked(name, unit, is_studied):
+    cases = pd.DataFrame({"crew": range(1, 41), name: [f"{3 * n + n % 4} {unit}" for n in range(1, 41)]})
+    kb = KnowledgeBase().load(cases)
+    assert ("IAAO" in kb.evaluate(name).explain()) == is_studied
+    assert kb.evaluate(name, trim=3).median_ratio == pytest.approx(1, abs=0.1)
+
+
 def test_the_command_prints_the_study_and_writes_its_page(likewise, saved, sales, tmp_path):
     file = saved(sales.assign(sold=pd.date_range("2024-01-01", periods=120)))
     asked = "evaluate", file, "--id", "sale", "--quantity", "price", "--by", "town", "--time", "sold"
