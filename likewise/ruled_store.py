@@ -1,7 +1,7 @@
 """The part of a knowledge base that holds a user's rules, and puts them in force on its libraries."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from likewise.logic import keeping
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.prolog.rule_names import require_names
 from likewise.reasoner.prolog.rules import RuleFile, Rules, atom
+from likewise.reasoner.prolog.terms import Term
 from likewise.turns import changing, reading
 
 _RULES_KEPT = 8
@@ -152,6 +153,15 @@ class RuledStore(CaseStore):
         # A file may call another's predicates, and then both are needed.
         foreign -= rules.joined_files()
         return _read(tuple(each for each in rules.files if each.name not in foreign), rules.kept) if foreign else rules
+
+    def rules_left_out(self, opened: OpenLibrary, applied: Rules | None) -> Iterator[Term]:
+        """Yield a caution for each file that is not `applied`, though it was given or shares names with the library."""
+        if (rules := self.rules) is None:
+            return
+        for file in (each for each in rules.files if applied is None or each not in applied.files):
+            if file.name not in rules.kept or _fit(rules, file.name, opened):
+                lacking = sorted(name for _, name in _lacking(rules, file.name, opened))
+                yield Term("rules_left_out", Path(file.name).name, " or ".join(lacking))
 
     @reading
     def copy(self) -> Self:

@@ -504,6 +504,11 @@ def _rule_names_no_case(line: int, name: str) -> str:
 
 
 @_words
+def _rules_left_out(file: str, lacking: str) -> str:
+    return f"The rules in {file} were not applied, since this library has no {lacking}."
+
+
+@_words
 def _rule_derives_other(name: str, quantity: Attribute) -> str:
     return f'The rules derive "{name}", and not {quantity.name}, so that formula was not used.'
 

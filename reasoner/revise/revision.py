@@ -19,10 +19,9 @@ def revise(cases: CaseBase, question: Question, proof: Proof) -> Proof:
     if ruling := cases.ruling(question):
         overridden = cases.screen(question).overridden().items()
         pins = (Term("pin_overrides", cases.name(row).label, rule) for row, rule in overridden)
-        proof = bounded(
-            ruling, replace(proof, cautions=(*proof.cautions, *pins, *ruling.cautions(), *question.cautions))
-        )
+        proof = bounded(ruling, replace(proof, cautions=(*proof.cautions, *pins, *ruling.cautions())))
         _check_limits(cases, question, ruling, proof)
+    proof = replace(proof, cautions=(*proof.cautions, *question.cautions))
     # A model of people's bias acts on the whole answer, and not on the parts of a formula.
     return (
         proof if question.deriving else question.strategy.revise(Conclusion(question.quantity, question.level, proof))

@@ -125,3 +125,10 @@ def test_the_analog_that_was_given_most_weight_leads(likewise, market, house, sa
     last = kb.estimate_each("price", one)[0].analogs[-1].case
     asked = ["--id", "parcel", "--quantity", "price", "--queries", saved(one, "one.csv"), "--weight", f"{last}=60%"]
     assert f"  {last} (60%), " in likewise("estimate", saved(market), *asked).out
+
+
+def test_a_group_that_keeps_nothing_out_is_reported_with_each_estimate(market, parcels):
+    strangers = parcels[:2].assign(parcel=["x1", "x2"]).rename(columns={"parcel": "lot"})
+    kb = KnowledgeBase().load(market.rename(columns={"parcel": "lot"}))
+    found = kb.estimate_each("price", strangers, group="lot")
+    assert ["kept nothing out" in " ".join(each.warnings) for each in found] == [True, True]

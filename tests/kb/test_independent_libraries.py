@@ -93,10 +93,21 @@ def test_given_rules_govern_only_the_libraries_that_they_fit(saved):
     kb = KnowledgeBase().load(table("a"), library="a").load(table("b"), library="b")
     plain = kb.estimate("by", {"bx": 4}).value
     kb.use_rules(saved("exclude(large, _, A) :- value(A, ax, X), X > 2.", "r.pl"))
-    assert kb.estimate("by", {"bx": 4}).value == plain
+    assert (found := kb.estimate("by", {"bx": 4})).value == plain
+    assert "The rules in r.pl were not applied, since this library has no ax." in found.warnings
     assert {each.case for each in kb.estimate("ay", {"ax": 4}).analogs} <= {*"pqr"}
     with pytest.raises(LikewiseError, match="colour"):
         kb.use_rules(saved("exclude(red, _, A) :- value(A, colour, red).", "s.pl")).estimate("by", {"bx": 4})
+
+
+def test_kept_rules_that_are_left_out_are_mentioned_only_where_they_might_be_expected(saved):
+    kb = KnowledgeBase().load(table("c"), library="c")
+    for name in "ab":
+        kb.load(table(name).rename(columns={f"{name}y": "cost"}), library=name)
+    kb.keep_rules(saved("at_most(cap, cost, _, 5).\nexclude(small, _, A) :- value(A, ax, 0).", "r.pl"))
+    asked = [("cost", "ax"), ("cost", "bx"), ("cy", "cx")]
+    said = ["not applied" in " ".join(kb.estimate(quantity, {name: 4}).warnings) for quantity, name in asked]
+    assert said == [False, True, False]
 
 
 def test_a_shared_name_does_not_bring_in_rules_that_cannot_run(saved):
