@@ -15,7 +15,7 @@ from likewise.kb.library import Library
 from likewise.logic import keeping
 from likewise.open_library import OpenLibrary
 from likewise.reasoner.prolog.rule_names import require_names
-from likewise.reasoner.prolog.rules import RuleFile, Rules, atom
+from likewise.reasoner.prolog.rules import Aliases, RuleFile, Rules, atom
 from likewise.reasoner.prolog.terms import Term
 from likewise.turns import changing, reading
 
@@ -139,9 +139,16 @@ class RuledStore(CaseStore):
             require_names(rules, library, lambda kind, name: any(each.has_name(kind, name) for each in facts), files)
 
     def rules_for(self, opened: OpenLibrary, quantity: str) -> Rules | None:
-        """Return the rules that judge a library's estimates: all but the files that are meant for others."""
-        if (rules := self.rules) is None or not self.libraries[1:]:
-            return rules
+        """Return the rules that judge a library's estimates, with its attributes under their full names."""
+        if (rules := self.rules) is None:
+            return None
+        foreign = self._meant_for_others(rules, opened, quantity) if self.libraries[1:] else ()
+        files = tuple(each for each in rules.files if each.name not in foreign)
+        aliases = _aliases(rules, opened.dataset.library)
+        return _read(files, rules.kept, aliases) if foreign or aliases else rules
+
+    def _meant_for_others(self, rules: Rules, opened: OpenLibrary, quantity: str) -> set[str]:
+        """Return the names of the files that have no say in a library's estimates."""
         formulas = {rules.place(each.line)[0] for each in rules.mentioned("derived")}
         files = {file.name for file in rules.files} - formulas
         # A given file that fits no library at all has been refused by `check_rules`.
@@ -151,8 +158,7 @@ class RuledStore(CaseStore):
             if any(_fit(rules, file, each) == len(rules.names_in(file)) for each in self.open_libraries()):
                 foreign = foreign | {file}
         # A file may call another's predicates, and then both are needed.
-        foreign -= rules.joined_files()
-        return _read(tuple(each for each in rules.files if each.name not in foreign), rules.kept) if foreign else rules
+        return foreign - rules.joined_files()
 
     def rules_left_out(self, opened: OpenLibrary, applied: Rules | None) -> Iterator[Term]:
         """Yield a caution for each file that is not `applied`, though it was given or shares names with the library."""
@@ -221,6 +227,14 @@ def _reads_what_is_lacking(rules: Rules, file: str, opened: OpenLibrary, quantit
     return any(rules.place(line)[0] == file for line in lines)
 
 
+def _aliases(rules: Rules, library: Library) -> Aliases:
+    """Pair each name that means one attribute, and is not its own, with the attribute's name."""
+    taken = {*(atom(each.attribute.name) for each in library.table), *rules.derived("value")}
+    named = {name for file in rules.files for kind, name in rules.names_in(file.name) if kind != "class"}
+    meanings = ((name, library.columns_named(name)) for name in sorted(named) if atom(name) not in taken)
+    return tuple((name, columns[0].attribute.name) for name, columns in meanings if len(columns) == 1)
+
+
 @lru_cache(_RULES_KEPT)
-def _read(files: tuple[RuleFile, ...], kept: frozenset[str]) -> Rules | None:
-    return Rules.of(files, kept) if files else None
+def _read(files: tuple[RuleFile, ...], kept: frozenset[str], aliases: Aliases = ()) -> Rules | None:
+    return Rules.of(files, kept, aliases) if files else None

@@ -19,6 +19,8 @@ DEADLINE = 10.0
 FILTERS = "the filters"
 _ANSWERS = {"true": "yes", "false": "no"}
 
+Aliases = tuple[tuple[str, str], ...]
+
 
 def atom(text: str) -> str:
     """Return text as rules see it, be it a case's or their own.
@@ -76,7 +78,8 @@ class Rules:
     """Some files of rules. They are sent with each request, so no knowledge base can see another's.
 
     Lines are counted through all the files. `spellings` pairs each atom with the folded one that stands for it.
-    `kept` names the files that a knowledge base keeps.
+    `kept` names the files that a knowledge base keeps. `aliases` pairs some atoms with the attributes that they mean,
+    as `duration` may mean `duration (months)`.
     """
 
     files: tuple[RuleFile, ...]
@@ -84,11 +87,13 @@ class Rules:
     mentions: tuple[Mention, ...] = ()
     derivers: tuple[Deriver, ...] = ()
     kept: frozenset[str] = frozenset()
+    aliases: Aliases = ()
 
     @classmethod
-    def of(cls, files: Iterable[RuleFile], kept: Iterable[str] = ()) -> Self:
-        rules = cls(tuple(files), kept=frozenset(kept))
-        rules = replace(rules, spellings=tuple((each, _spaced_atom(each)) for each in rules.ask(Term("atoms"))))
+    def of(cls, files: Iterable[RuleFile], kept: Iterable[str] = (), aliases: Aliases = ()) -> Self:
+        rules, meant = cls(tuple(files), kept=frozenset(kept), aliases=aliases), dict(aliases)
+        spellings = tuple((each, _spaced_atom(meant.get(each, each))) for each in rules.ask(Term("atoms")))
+        rules = replace(rules, spellings=spellings)
         found = cls(rules.files).ask(Term("derivers", rules.text))
         rules = replace(
             rules,
@@ -180,7 +185,7 @@ class Rules:
 
 @lru_cache(8)
 def with_filters(rules: Rules | None, filters: RuleFile) -> Rules:
-    return Rules.of((*rules.files, filters), rules.kept) if rules else Rules.of([filters])
+    return Rules.of((*rules.files, filters), rules.kept, rules.aliases) if rules else Rules.of([filters])
 
 
 def _spaced_atom(text: str) -> str:

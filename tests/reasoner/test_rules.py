@@ -308,3 +308,16 @@ def test_rules_meet_what_an_ontology_states(saved):
     assert (result.low, result.value, result.high, result.rules) == (10, 10, 10, ("markup",))
     with pytest.raises(LikewiseError, match="make price 60, beyond its stated limit of 50"):
         kb.use_rules(saved("at_least(floor, price, _, 60).", "r.pl")).estimate("price", {"model": "a"})
+
+
+@pytest.mark.parametrize("filters", [{}, {"same": "town"}])
+def test_a_rule_may_leave_the_unit_out_of_a_name(ruled, sales, filters):
+    frame = sales.rename(columns={"price": "price ($)", "age": "age (years)"})
+    rules = "at_most(cap, {0}, _, 5000).\nexclude(old, _, A) :- value(A, {1}, Age), Age > 15."
+    short, full = (
+        ruled(rules.format(*names), frame).estimate("price", TARGET, **filters)
+        for names in (("price", "age"), ("'price ($)'", "'age (years)'"))
+    )
+    assert short.value == 5000
+    assert [each.case for each in short.analogs] == [each.case for each in full.analogs]
+    assert sales.set_index("sale").age[[each.case for each in short.analogs]].max() <= 15
