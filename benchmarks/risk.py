@@ -17,6 +17,8 @@ from likewise.reasoner.learn.default import ANALOGS_IN_A_GRAPH
 
 GENERATED = 400
 MONDIAL = rdflib.Namespace("http://www.semwebtech.org/mondial/10/meta#")
+# With 26 countries, one draw of the hidden provinces says little of coverage.
+_DRAWS = 5
 
 
 def generated(correlation: float) -> pd.DataFrame:
@@ -84,7 +86,7 @@ def countries() -> None:
     header(
         "Mondial's countries that have provinces",
         "provinces' values hidden",
-        "countries",
+        "estimates",
         "median error",
         "by analogy alone",
         "held by the 90% range",
@@ -92,18 +94,17 @@ def countries() -> None:
     whole = rdflib.Graph().parse(shared("data/kg/mondial/mondial-europe.n3"), format="turtle")
     whole.remove((None, MONDIAL.hadPopulation, None))
     provinces = sorted(set(whole.objects(None, MONDIAL.hasProvince)))
-    for name, share in (("none", 0), ("a third", 1 / 3)):
-        graph = whole + rdflib.Graph()
-        for at in np.random.default_rng(0).permutation(len(provinces))[: round(share * len(provinces))]:
-            graph.remove((provinces[at], MONDIAL.population, None))
-        kb = KnowledgeBase().load(graph)
-        cases = sorted(set(graph.subjects(MONDIAL.hasProvince)))
-        found, alone = (
-            [kb.estimate("population", case=each, analogs=count) for each in cases]
-            for count in (None, ANALOGS_IN_A_GRAPH)
-        )
+    for name, share, draws in (("none", 0, 1), ("a third", 1 / 3, _DRAWS)):
+        found, alone = [], []
+        for seed in range(draws):
+            graph = whole + rdflib.Graph()
+            for at in np.random.default_rng(seed).permutation(len(provinces))[: round(share * len(provinces))]:
+                graph.remove((provinces[at], MONDIAL.population, None))
+            kb, cases = KnowledgeBase().load(graph), sorted(set(graph.subjects(MONDIAL.hasProvince)))
+            found += [kb.estimate("population", case=each) for each in cases]
+            alone += [kb.estimate("population", case=each, analogs=ANALOGS_IN_A_GRAPH) for each in cases]
         errors = (f"{np.median([abs(each.value / each.known - 1) for each in own]):.1%}" for own in (found, alone))
-        row(name, len(cases), *errors, f"{np.mean([each.low <= each.known <= each.high for each in found]):.0%}")
+        row(name, len(found), *errors, f"{np.mean([each.low <= each.known <= each.high for each in found]):.0%}")
 
 
 if __name__ == "__main__":

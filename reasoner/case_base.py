@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
@@ -97,9 +98,14 @@ class CaseBase(Admission):
         return CaseBase(replace(library, table=Table(library.table.size, columns)))
 
     @cached_property
+    def lots(self) -> NDArray[np.uint64]:
+        """A random number for each row, which owes nothing to its place or its values."""
+        return np.asarray(pd.util.hash_array(np.array(self.library.names, object)), np.uint64)
+
+    @cached_property
     def shuffled(self) -> Ints:
-        """The rows in an order that owes nothing to their places or values."""
-        return np.argsort(pd.util.hash_array(np.array(self.library.names, object)), kind="stable")
+        """The rows in the order of their `lots`."""
+        return np.argsort(self.lots, kind="stable")
 
     def general_models(self, question: Question) -> list[Model]:
         """Return the default strategy's model of a quantity for each sort of case, the commonest first."""

@@ -6,6 +6,7 @@ from math import inf
 from typing import NamedTuple, cast
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from likewise.kb.table import Floats, Mask
@@ -18,7 +19,7 @@ from likewise.reasoner.proof.spread import Misses
 
 FEWEST_TRIALS, _MOST_TRIALS = 5, 400
 # Wholes are few, so each is tried with so many choices of the parts that lack a value.
-_CHOICES = 12
+_CHOICES = 48
 # Where a law holds, a miss by this share is a slip in the records, if no more than the next share of cases are.
 _GROSS, _RARE = 0.25, 0.04
 # A learned law must err less than analogy by this factor where it only does what analogy does, at greater length: where
@@ -203,8 +204,10 @@ class Trials:
 
     def _lacking(self, rollup: Rollup, share: float, last: Mask) -> list[Mask]:
         """Return choices of a share of each whole's links, and at least one. The `last` are taken only if need be."""
-        places, wholes = np.argsort(self.search.cases.shuffled), np.sort(rollup.wholes)
+        wholes = np.sort(rollup.wholes)
         starts, stops = (np.searchsorted(wholes, wholes, side) for side in ("left", "right"))
         taken = np.arange(len(wholes)) - starts < np.round(share * (stops - starts)).clip(1)
-        draws = np.random.default_rng(0).random((_CHOICES, len(places)))[:, places[rollup.parts]]
+        # Each part draws from its own name, so that no other case, such as a blank node, can change the choices.
+        lots = self.search.cases.lots[rollup.parts]
+        draws = (pd.util.hash_array(lots + np.uint64(choice)) for choice in range(_CHOICES))
         return [taken[np.argsort(np.lexsort((each, last, rollup.wholes)))] for each in draws]

@@ -25,8 +25,8 @@ def bills(count=60, seed=0):
     return frame.assign(total=frame.rent + frame.tax + frame.fees)
 
 
-def regions(lacking=(), countries=14):
-    random, lines, people = np.random.default_rng(1), [], {}
+def regions(lacking=(), countries=14, further=()):
+    random, lines, people = np.random.default_rng(1), [*further], {}
     for country in range(countries):
         areas = random.integers(100, 9000, 3 + country % 5)
         own = (areas * random.lognormal(4, 0.8) * random.lognormal(0, 0.3, len(areas))).round()
@@ -153,6 +153,14 @@ def test_parts_that_lack_a_value_are_estimated_without_the_whole_s():
     assert estimate.value == pytest.approx(people["c4"], rel=0.2)
     without = regions(lacking=("p4_1", "p4_2", "c4"))[0].estimate("population", case="c4")
     assert without.value == pytest.approx(estimate.value)
+
+
+def test_the_labels_of_blank_nodes_have_no_say_in_how_the_ways_fare():
+    # Each parse gives them other labels.
+    surveys = [f":c{at % 14} :survey [ :pages {at} ] ." for at in range(40)]
+    one, other = (regions(("p4_1", "p4_2"), further=surveys)[0].estimate("population", case="c4") for _ in range(2))
+    assert len(ways(one)) > 1
+    assert one.figures["ways"] == other.figures["ways"]
 
 
 BICYCLE = pd.DataFrame(
