@@ -17,7 +17,7 @@ Content = TypeVar("Content")
 Parts = Callable[[str], bytes]
 
 # Raise this when a cached file's layout changes, or the same statements come to give other columns.
-_EDITION = 8
+_EDITION = 9
 _SECONDS_UNTIL_ABANDONED = 3600
 
 

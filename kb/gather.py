@@ -99,7 +99,8 @@ def _library(
     described = {iri: row for row, iri in enumerate(ordered)}
     declarations = [fact for s, kind in types if declares_predicate(fact := (NamedNode(TYPE), NamedNode(s), kind))]
     distinct = unrepeated(data, data.keys() - own.keys())
-    structure, outward = _structure(distinct, own.keys() - view.listing, compound, declarations, theories, described)
+    holding = own.keys() - view.listing
+    structure, outward = _structure(distinct, holding, types, compound, declarations, theories, described)
     linked = {end for pairs in _links(outward).values() for start, end in pairs if start in described} | view.linked
     iris = (*described, *sorted(linked - described.keys()))
     rows = described | {iri: row for row, iri in enumerate(iris[len(described) :], len(described))}
@@ -291,6 +292,7 @@ def _only_in_formulas(
 def _structure(
     data: Mapping[str, Pairs],
     holding: Set[str],
+    types: Iterable[tuple[str, NamedNode]],
     compound: Sequence[tuple[str | None, Fact]],
     declarations: Sequence[Fact],
     theories: Mapping[str, set[str]],
@@ -302,7 +304,11 @@ def _structure(
         for p, pairs in _links(data).items()
         if p in holding
     }
-    holders = find_holders(links)
+    members = defaultdict[str, set[int]](set)
+    for subject, kind in types if links else ():
+        if subject in rows:
+            members[kind.value].add(rows[subject])
+    holders = find_holders(links, list(members.values()))
     for iri, (theory, *others) in theories.items():
         if not others and iri != theory and iri in rows and rows[iri] not in holders:
             holders[rows[iri]] = rows[theory], "part"

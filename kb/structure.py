@@ -1,7 +1,7 @@
 """Cases with parts: which entities make up one case, and the facts that relate them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -15,6 +15,8 @@ Expression: TypeAlias = "tuple[str | Expression, ...]"
 
 # A tree of links larger than this is a graph of many cases, not one case with parts.
 MOST_PARTS = 300
+# At most this share of a class of parts may belong to nothing, as spares do.
+_MOST_ALONE = 0.25
 _CONNECTIVES = frozenset(("cause", "causes", "implies", "and", "or", "not", "enables", "prevents", "iff"))
 
 
@@ -151,18 +153,19 @@ def vocabulary_of(declarations: Iterable[Fact], facts: Iterable[Expression]) -> 
     return Vocabulary(**{kind: frozenset(names) for kind, names in kinds.items()})
 
 
-def find_holders(links: Mapping[str, Sequence[tuple[int, int]]]) -> dict[int, tuple[int, str]]:
-    """Find the parts among rows, given each predicate's links from row to row; -1 is no row.
+def find_holders(
+    links: Mapping[str, Sequence[tuple[int, int]]], classes: Sequence[Set[int]]
+) -> dict[int, tuple[int, str]]:
+    """Find the parts among rows, given each predicate's links from row to row and each class's rows; -1 is no row.
 
-    A predicate leads to parts if no two things share one of its objects, unless it only
-    chains things in a row, as `succeededBy` does. Where more links run between cases than
-    within them, the library is one graph, and nothing is a part.
+    A predicate leads to parts if no two things share one of its objects, unless it only chains things in a row, as
+    `succeededBy` does, or such things often stand alone. Where more links run between cases than within them, the
+    library is one graph, and nothing is a part.
     """
-    held = defaultdict(list)
-    for predicate, pairs in sorted(links.items()):
-        subjects, objects = {s for s, _ in pairs}, {o for _, o in pairs}
-        chain = len(subjects) == len(pairs) and bool(subjects & objects)
-        if len(objects) == len(pairs) and not chain and -1 not in subjects | objects:
+    exclusive = {predicate: pairs for predicate, pairs in sorted(links.items()) if _is_exclusive(pairs)}
+    claimed, held = {part for pairs in exclusive.values() for _, part in pairs}, defaultdict(list)
+    for predicate, pairs in exclusive.items():
+        if not _stand_alone(pairs, classes, claimed):
             for subject, part in pairs:
                 held[subject].append((part, local_name(predicate)))
     inner = {part for parts in held.values() for part, _ in parts}
@@ -173,6 +176,22 @@ def find_holders(links: Mapping[str, Sequence[tuple[int, int]]]) -> dict[int, tu
     # A link to a thing that links to nothing, such as an airport, only describes its subject.
     between = sum(whole(s) != whole(o) and (o in sources or o in holders) for pairs in links.values() for s, o in pairs)
     return {} if between > len(holders) / 2 else holders
+
+
+def _is_exclusive(pairs: Sequence[tuple[int, int]]) -> bool:
+    subjects, objects = {s for s, _ in pairs}, {o for _, o in pairs}
+    chain = len(subjects) == len(pairs) and bool(subjects & objects)
+    return len(objects) == len(pairs) and not chain and -1 not in subjects | objects
+
+
+def _stand_alone(pairs: Sequence[tuple[int, int]], classes: Sequence[Set[int]], claimed: Set[int]) -> bool:
+    """Whether many of the objects' class belong to nothing, as farms do that no substation serves.
+
+    A class that the subjects share says nothing: an assembly without parts is still no part itself.
+    """
+    subjects, objects = {s for s, _ in pairs}, {o for _, o in pairs}
+    members = {row for rows in classes if not rows.isdisjoint(objects) and rows.isdisjoint(subjects) for row in rows}
+    return 2 * len(members & objects) > len(objects) and len(members - claimed) > _MOST_ALONE * len(members)
 
 
 def _tree(root: int, held: Mapping[int, list[tuple[int, str]]]) -> dict[int, tuple[int, str]]:

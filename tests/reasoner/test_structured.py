@@ -349,3 +349,13 @@ def test_a_part_is_not_given_away_by_its_holders_total(saved):
         return loaded(saved, records).estimate("cost", case="b0/items/1").value
 
     assert estimate(12) == estimate(30)
+
+
+@pytest.mark.parametrize(("served", "left"), [(10, 29), (19, 37)])
+def test_things_that_often_stand_alone_are_no_parts(saved, served, left):
+    lines = ["@prefix : <http://example.org/> ."]
+    lines += (f":farm{at} a :Farm ; :capacity {10 + at} ." for at in range(20))
+    lines += (f":station{at} a :Station ; :serves :farm{at} ; :cost {5 + at} ." for at in range(served))
+    kb = KnowledgeBase().load(saved("\n".join(lines), "wind.ttl"))
+    kb.remove("station3")
+    assert len(kb.query("SELECT ?thing { ?thing a ?class FILTER(CONTAINS(STR(?class), 'example.org')) }")) == left
