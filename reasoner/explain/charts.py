@@ -17,6 +17,7 @@ from likewise.reasoner.explain.plots import Axis
 _LETTER_WIDTH, _LETTER_HEIGHT = 3.6, 16
 _MOST_LABELLED = 12
 _THOUSANDS = ("k", "M", "bn", "tn")
+_GROUPED = re.compile(rf"(\d{{1,3}}(?:,\d{{3}})+)(?![.\d])({'|'.join(_THOUSANDS)})?")
 
 Ticks = list[tuple[float, str]]
 
@@ -107,12 +108,16 @@ def shortened(ticks: Ticks) -> Ticks:
 
     >>> shortened([(0, "-$2,500,000"), (50, "0"), (90, "+$40,000")])
     [(0, '-$2.5M'), (50, '0'), (90, '+$40k')]
+    >>> shortened([(0, "$900k"), (50, "$10,500k")])
+    [(0, '$900k'), (50, '$10.5M')]
     """
 
     def short(found: re.Match[str]) -> str:
-        groups = min(found[0].count(","), len(_THOUSANDS))
-        return number(int(found[0].replace(",", "")) / 1000**groups) + _THOUSANDS[groups - 1]
+        digits, multiple = found.groups()
+        before = _THOUSANDS.index(multiple) + 1 if multiple else 0
+        groups = min(before + digits.count(","), len(_THOUSANDS))
+        return number(int(digits.replace(",", "")) / 1000 ** (groups - before)) + _THOUSANDS[groups - 1]
 
     if not any(re.search(r"[\d,]{6}", text) for _, text in ticks):
         return ticks
-    return [(at, re.sub(r"\d{1,3}(,\d{3})+(?![.\d])", short, text)) for at, text in ticks]
+    return [(at, _GROUPED.sub(short, text)) for at, text in ticks]
