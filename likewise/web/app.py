@@ -15,7 +15,7 @@ from likewise.web import api, pages, protocol, visitors
 from likewise.web.bench import Bench
 from likewise.web.guard import Guard
 from likewise.web.pages.layout import error_page
-from likewise.web.refusals import STATUSES, kind_of
+from likewise.web.refusals import STATUSES, ClosedFileError, kind_of
 from likewise.web.wording import without_flags
 
 _NOWHERE = "There is no page at this address."
@@ -39,7 +39,8 @@ def _refused(request: Request, error: Exception) -> Response:
     cause = cause.encode(errors="replace").decode()
     is_of_the_api, accept = request.url.path.startswith(("/api/", "/sparql")), request.headers.get("accept", "")
     if request.method == "GET" and ("text/html" in accept or not (is_of_the_api or "json" in accept)):
-        return error_page(request.app.state.bench.outline(request), status, without_flags(cause))
+        visit = request.app.state.bench.outline(request)
+        return error_page(visit, status, without_flags(cause), isinstance(error, ClosedFileError))
     return JSONResponse(
         {"detail": cause if is_of_the_api and "/uploads/" not in request.url.path else without_flags(cause)}, status
     )

@@ -11,6 +11,10 @@ class NotFoundError(LikewiseError):
     """An address names something that is not there, or is someone else's."""
 
 
+class ClosedFileError(NotFoundError):
+    """An address names an upload that its visitor does not have open."""
+
+
 class OverloadedError(LikewiseError):
     """A request ran out of time, or the server has no room for it."""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from likewise.kb.errors import LikewiseError, unknown_name
 from likewise.kb.read.examples import EXAMPLES
 from likewise.kb.read.options import ReadOptions
-from likewise.web.refusals import NotFoundError, OverloadedError
+from likewise.web.refusals import ClosedFileError, OverloadedError
 from likewise.web.sources import Reading
 
 FILES_EACH, BYTES_IN_ALL, HOURS_UNUSED = 5, 2 * 2**30, 24
@@ -43,7 +43,7 @@ class Uploads:
             for reading in (each for each in upload.readings if each.key == key):
                 upload.used = time.monotonic()
                 return reading
-        raise NotFoundError(
+        raise ClosedFileError(
             "This address is about a file that is not open in this browser. A file is private to the browser that "
             f"opened it, and is closed after {HOURS_UNUSED} hours without use or when the server stops. Open it again."
         )

@@ -64,13 +64,17 @@ def _term(desk: Desk, form: Address, name: str, row: dict[str, str]) -> Any:
     return tuple(row[each] for each in _FIGURES if each in row)
 
 
-def _correlations(form: Address, names: list[str]) -> dict[Any, Any]:
-    """Return those that are stated, over the one that holds for all pairs of items."""
-    stated = {frozenset(pair): form["together"] for pair in combinations(names, 2)} if "together" in form else {}
+def _correlations(form: Address, terms: list[str]) -> dict[Any, Any]:
+    """Return those that are stated, over the one that holds for all pairs of items and counts."""
+    stated = {frozenset(pair): form["together"] for pair in combinations(terms, 2)} if "together" in form else {}
+    names = _names(form)
+    # Where only its count is uncertain, that is how an item errs.
+    fixed = (number for number, row in form.rows("item").items() if row.keys().isdisjoint(("low", "estimate")))
+    names |= {f"#{number}": count for number in fixed if (count := names.get(f"#{number} times"))}
     for row in form.rows("correlation").values():
         if row.keys() < {"one", "other", "size"}:
             raise LikewiseError("A correlation needs two items and a figure from -1 to 1. Finish it, or remove it.")
-        stated[frozenset(_names(form).get(row[each], row[each]) for each in ("one", "other"))] = row["size"]
+        stated[frozenset(names.get(row[each], row[each]) for each in ("one", "other"))] = row["size"]
     return {tuple(sorted(pair)): size for pair, size in stated.items()}
 
 
@@ -89,7 +93,7 @@ def _solved(desk: Desk, form: Address) -> Estimate:
     if not parsed(formula)[0]:
         formula = f"{_quoted(form['title'] or 'total')} = {formula}"
     kb = desk.kb if desk.visit.source else KnowledgeBase()
-    found = kb.solve(formula, given, question.level_of(form), correlation=_correlations(form, list(items)))
+    found = kb.solve(formula, given, question.level_of(form), correlation=_correlations(form, list(given)))
     return question.with_what_if(found, form, _names(form))
 
 
@@ -116,10 +120,15 @@ def _with_estimate(form: Address) -> Address:
     """Return the form with the estimate whose own form is in `add`: as the `item` that it names, or a new one."""
     asked, names = Address(form["add"]), _names(form)
     rows = {names[f"#{number}"]: number for number, row in form.rows("item").items() if "estimate" in row}
+    if "item" in asked and asked["item"] not in rows:
+        raise LikewiseError(
+            f"The breakdown in this tab has no estimated item called {asked['item']}. Open the breakdown that has it, "
+            "and follow the item's link from there."
+        )
     number = rows.get(asked["item"]) or form.next_row("item")
     name = asked["title"] or asked["quantity"].replace("_", " ")
     fields = {"estimate": str(asked.without("upload", "level", "percent", "what_if", "item"))}
-    if asked["item"] not in rows:
+    if "item" not in asked:
         fields["name"] = f"{name} {number}" if folded(name) in map(folded, names.values()) else name
     return form.without("add").changed({f"item.{number}.{field}": value for field, value in fields.items()})
 

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 
 from likewise.kb.errors import LikewiseError
 from likewise.kb.library import Library
+from likewise.kb.names import digest
 from likewise.kb.structure import spelt
 from likewise.kb.table import Column
 from likewise.named_links import name_of_relation
@@ -111,6 +112,19 @@ def _row(opened: OpenLibrary, case: str) -> int:
         raise NotFoundError(str(error)) from None
 
 
+def _mark(library: Library, row: int) -> str:
+    """Return a short name for a case's values, by which a page says which it showed."""
+    return digest(sorted((name, str(cell)) for name, cell in library.cells(row).items() if cell is not None))
+
+
+def _as_seen(desk: Desk, case: str, seen: str) -> OpenLibrary:
+    """Return a case's library, unless someone has changed the case since its page was made."""
+    opened = library_of(desk)
+    if seen and seen != _mark(opened.library, _row(opened, case)):
+        raise LikewiseError("This case has been changed since this page was shown. Reload it, and look again.")
+    return opened
+
+
 @router.get("/case")
 @delegated
 def one_case(desk: Desk, case: str) -> Response:
@@ -134,6 +148,7 @@ def one_case(desk: Desk, case: str) -> Response:
         lacking=lacking,
         quantity=sought if sought in quantities else next(iter(quantities), None),
         links=_links(library, row),
+        seen=_mark(library, row),
         holder=structure.holders.get(row, (None,))[0],
         parts=parts,
         part_columns=_columns_for(library, parts),
@@ -144,15 +159,15 @@ def one_case(desk: Desk, case: str) -> Response:
 
 @router.post("/case/correct")
 @delegated
-def correct(desk: Desk, case: str, attribute: str, value: str = "") -> Response:
+def correct(desk: Desk, case: str, attribute: str, value: str = "", seen: str = "") -> Response:
     with desk.changing():
-        desk.kb.correct(case, {attribute: value.strip() or None}, library=(opened := library_of(desk)).name)
+        desk.kb.correct(case, {attribute: value.strip() or None}, library=(opened := _as_seen(desk, case, seen)).name)
     return JSONResponse({"next": frame_of(desk, opened).link("/case", case=case)})
 
 
 @router.post("/case/remove")
 @delegated
-def remove(desk: Desk, case: str) -> Response:
+def remove(desk: Desk, case: str, seen: str = "") -> Response:
     with desk.changing():
-        desk.kb.remove(case, library=(opened := library_of(desk)).name)
+        desk.kb.remove(case, library=(opened := _as_seen(desk, case, seen)).name)
     return JSONResponse({"next": frame_of(desk, opened).link("/library")})

@@ -103,9 +103,12 @@ def page(name: str, frame: Frame, status: int = 200, /, **values: Any) -> HTMLRe
     return HTMLResponse(text.encode(errors="replace"), 400 if values["error"] and status == 200 else status)
 
 
-def error_page(visit: Visit, status: int, cause: str) -> HTMLResponse:
+def error_page(visit: Visit, status: int, cause: str, is_closed: bool = False) -> HTMLResponse:
     bare = Visit(path=visit.path, source=visit.source, home=visit.home)
-    return page("error", Frame(bare), status, cause=cause, is_missing=status == 404)
+    asked = Address(visit.query)
+    # A bookmark outlasts the file that it was about, whose cases may by now be in a library.
+    anew = asked.without("upload").at(visit.path) if is_closed and asked.without("upload").pairs else None
+    return page("error", Frame(bare), status, cause=cause, is_missing=status == 404, anew=anew)
 
 
 def attempted(work: Callable[[], Any]) -> tuple[Any, str | None]:

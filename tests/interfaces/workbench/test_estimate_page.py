@@ -1,5 +1,6 @@
 import io
 import re
+from itertools import combinations
 
 import openpyxl
 import pandas as pd
@@ -253,7 +254,7 @@ def test_a_breakdown_of_typed_and_estimated_items_has_its_s_curve(user, kb):
     user.field("Correlation of all items").fill("0.5")
     terms = {"site work": "20000 to 60000", "permits": 1500, "count of permits": "2 to 4", "price": house}
     formula = 'total = "site work" + "count of permits" * permits + price'
-    user.sees(total := kb.solve(formula, terms, correlation={("site work", "price"): 0.5}))
+    user.sees(total := kb.solve(formula, terms, correlation=dict.fromkeys(combinations(terms, 2), 0.5)))
     assert total.high > kb.solve(formula, terms).high
     expect(page.get_by_role("img", name="The chance that the outcome is at most")).to_be_visible()
     assert user.download("Download the report").path().read_text() == total.to_html()
@@ -265,7 +266,7 @@ def test_a_breakdown_of_typed_and_estimated_items_has_its_s_curve(user, kb):
     expect(user.alert).to_contain_text("site work has only one end")
 
 
-def test_a_breakdowns_item_can_be_renamed_and_estimated_again(user, kb):
+def test_a_breakdowns_item_can_be_renamed_and_estimated_again_in_another_tab(user, kb):
     user.describe(Title="house", **HOUSE)
     user.settled()
     user.link("Add to a breakdown").click()
@@ -275,11 +276,30 @@ def test_a_breakdowns_item_can_be_renamed_and_estimated_again(user, kb):
     user.field("Second item of pair 1").select_option(label="item 2")
     user.describe(**{"Correlation of pair 1": 0.7, "Name of item 2": "land"})
     user.settled()
-    user.link("Estimated price").click()
+    link = user.link("Estimated price").evaluate("link => link.href")
+    user.page = user.page.context.new_page()
+    user.page.goto(link.partition("#")[0])
+    user.link("Update “house” in the breakdown").click()
+    expect(user.alert).to_contain_text("has no estimated item called house")
+    user.page = user.page.context.new_page()
+    user.page.goto(link)
     user.describe(area=120)
     user.link("Update “house” in the breakdown").click()
     terms = {"house": kb.estimate("price", HOUSE | {"area": 120}), "land": "20000 to 60000"}
     user.sees(kb.solve("house + land", terms, correlation={("house", "land"): 0.7}))
+
+
+def test_items_whose_counts_alone_are_uncertain_err_together(user, kb):
+    items = {f"item.{at}.{field}": each for at in (1, 2) for field, each in (("likely", 5), ("times", "80 to 130"))}
+    terms = dict.fromkeys("ab", "80 to 130")
+    together = kb.solve("a * 5 + b * 5", terms, correlation={"a,b": 0.9})
+    assert together.high > 1.04 * kb.solve("a * 5 + b * 5", terms).high
+    for said in (
+        {"together": 0.9},
+        {"correlation.1.one": "#1", "correlation.1.other": "#2", "correlation.1.size": 0.9},
+    ):
+        user.go("/breakdown", **items, **said)
+        user.sees(together)
 
 
 def test_a_rate_of_the_quantity_is_not_copied_from_a_known_case(user, saved, sales):

@@ -151,3 +151,26 @@ def test_the_examples_of_the_api_page_work(workbench, tmp_path, sales):
     # The others are understood, and refused only since the file is not kept.
     changing = ("POST /api/estimates", "POST /api/outcomes", "POST /api/outcomes/withdraw")
     assert set(map(status, (*changing, "DELETE /api/estimates/{name}"))) == {403}
+
+
+def test_a_correction_does_not_replace_one_that_its_maker_has_not_seen(user, saved, sales):
+    user.keep(saved(sales))
+    tabs = [user.page, user.page.context.new_page()]
+    for user.page, area in zip(tabs, (98, 99), strict=True):
+        user.go("/case", case=7)
+        user.unfold("Correct or remove")
+        user.describe(**{"Attribute": "area", "New value": area})
+    user.button("Correct it").click()
+    expect(user.page.get_by_role("row", name="area")).to_contain_text("99")
+    user.page = tabs[0]
+    user.button("Correct it").click()
+    expect(user.alert).to_contain_text("has been changed since")
+    user.page.reload()
+    expect(user.page.get_by_role("row", name="area")).to_contain_text("99")
+
+
+def test_a_bookmark_of_a_closed_file_leads_to_the_library_that_it_became(user, saved, sales):
+    user.keep(file := saved(sales))
+    assert user.go("/estimate", upload="0c105ed0", quantity="price", **{"given.area": 250}).status == 404
+    user.link("use it with those cases").click()
+    user.sees(KnowledgeBase().load(file).estimate("price", {"area": 250}))
