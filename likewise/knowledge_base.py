@@ -532,7 +532,7 @@ class KnowledgeBase(RecordedStore):
     def withdraw_outcome(self, estimate: str, *, library: str | None = None) -> None:
         """Take back a saved estimate's outcome. A value or case that was added only by that outcome is removed too."""
         dataset = saving.holder(self._datasets(library), estimate)
-        self.change({dataset: (outcomes.withdrawal(dataset, estimate), ())}, Cause("withdraw outcome", estimate))
+        self.change({dataset: outcomes.withdrawal(dataset, estimate)}, Cause("withdraw outcome", estimate))
 
     @reading
     def reproduce(self, estimate: str) -> reproducing.Reproduction:

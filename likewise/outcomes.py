@@ -164,8 +164,8 @@ def _outcomes_of(dataset: Dataset, case: str, quantity: str | None = None) -> It
             yield from dataset.matching(estimate, LW.outcome)
 
 
-def withdrawal(dataset: Dataset, estimate: str) -> list[Quad]:
-    """Return the statements of an outcome, with the value or the case that only it brought."""
+def withdrawal(dataset: Dataset, estimate: str) -> Change:
+    """Remove an outcome, with the value or the case that only it brought. An export's own value returns."""
     said = said_of(dataset, iri := iri_of(estimate))
     if LW.outcome not in said:
         raise LikewiseError(f"{estimate} has no outcome to withdraw.")
@@ -182,14 +182,16 @@ def withdrawal(dataset: Dataset, estimate: str) -> list[Quad]:
         and not any(case in each.things for each in series)
         and not are_others(_outcomes_of(dataset, case))
     ):
-        return [*removed, *_link_to_case(dataset, iri), *revision.removal(dataset, [case])]
+        return [*removed, *_link_to_case(dataset, iri), *revision.removal(dataset, [case])], []
     values, changes = dataset.matching(case, quantity), OwnChanges.of(dataset)
     own = changes.added.get(case, set()) - changes.shared
     was_known = is_beside_own_value(said) or proof.get("recorded") is not None
     if was_known or are_others(_outcomes_of(dataset, case, quantity)):
-        return removed
+        return removed, []
+    if (displaced := changes.displaced.get((case, quantity))) and displaced != set(values):
+        return [*removed, *values], sorted(displaced, key=str)
     imported = any(each.claims(case, quantity) for each in series)
-    return [*removed, *(quad for quad in values if quad in own or not imported)]
+    return [*removed, *(quad for quad in values if quad in own or not imported)], []
 
 
 def doubts(opened: OpenLibrary, estimate: str, value: object) -> list[str]:

@@ -14,7 +14,7 @@ from likewise.kb.names import SCHEMA, local_name, public_name
 from likewise.kb.read.tables import KIND_CLASSES
 from likewise.kb.refresh.exports import Export
 from likewise.kb.refresh.report import Conflict, Imported, Outcome
-from likewise.kb.refresh.things import cell_key, is_part, value_key, with_parts
+from likewise.kb.refresh.things import as_stored, cell_key, is_part, value_key, with_parts
 from likewise.kb.revision import spelt_term
 from likewise.kb.terms import Literal, number_in
 from likewise.ontologies.vocabulary import LABEL, LW, TYPE
@@ -98,6 +98,11 @@ class Comparison:
     def _weigh_cell(self, thing: str, predicate: str, theirs: Cell, ours: Cell, deleted: Cell) -> None:
         new = [quad for value, quad in theirs.items() if value not in ours]
         lacking = [quad for value, quad in ours.items() if value not in theirs]
+        if predicate in self._export.predicates and not self._export.is_own:
+            is_outcome = predicate in self._holdings.outcomes.get(thing, ())
+            if is_outcome or (thing, predicate) in self._own.displaced:
+                kept_out = (quad for value, quad in theirs.items() if is_outcome and value not in ours | deleted)
+                self._own.displace(thing, predicate, as_stored(kept_out))
         if predicate in self._export.retyped:
             for old, quad in ((ours[value], quad) for value, quad in theirs.items() if value in ours):
                 self._own.forget(thing, [old])

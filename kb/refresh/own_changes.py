@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import product
+from itertools import chain, product
 from typing import Any, Self
 
 from likewise.kb.dataset import SHARED, Dataset, base_of, library_record, own_name, renamed
@@ -18,26 +18,31 @@ class OwnChanges:
 
     A change only notes its number in the library's record. A refresh reads those from the log, and sums them up there.
     `shared` are the added statements that a source may replace: those that it has come to make too, and those that only
-    described the case which an outcome added.
+    described the case which an outcome added. `displaced` are those of the latest export that an outcome keeps out.
     """
 
     def __init__(self) -> None:
         self.added: dict[str, set[Quad]] = defaultdict(set)
         self.removed: dict[str, set[Quad]] = defaultdict(set)
         self.shared: set[Quad] = set()
+        self.displaced: dict[tuple[str, str], frozenset[Quad]] = {}
         self.has_settled = False
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         own, history = cls(), History(dataset.store)
         for text in dataset.recorded(LW.ownChanges):
-            removed, added, *shared = map(unpacked_statements, text.split())
+            removed, added, shared, displaced = map(unpacked_statements, text.split())
             own.note(removed, added)
-            own.shared.update(*shared)
+            own.shared.update(shared)
+            own.displaced |= _by_cell(displaced)
         for number in sorted(map(int, dataset.recorded(LW.editedIn))):
             stored = history.statements(number)
             own.note(*(change := [_within(dataset, side) for side in stored]))
             own.shared.update(_description(dataset, stored[1], change[1]))
+        # A value that came back when its outcome was withdrawn is the export's again.
+        for (thing, _), quads in own.displaced.items():
+            own.added[thing] -= quads
         return own
 
     def note(self, removed: Iterable[Any], added: Iterable[Any]) -> None:
@@ -63,6 +68,12 @@ class OwnChanges:
         self.shared |= agreed
         self.has_settled |= bool(agreed)
 
+    def displace(self, thing: str, predicate: str, quads: Iterable[Quad]) -> None:
+        """Note what an export has in place of an outcome."""
+        before = self.displaced.pop((thing, predicate), frozenset())
+        self.displaced |= _by_cell(now := frozenset(quads))
+        self.has_settled |= now != before
+
     def forget(self, thing: str, quads: Iterable[Quad]) -> None:
         """Let changes count as the export's."""
         for side, quad in product((self.added, self.removed), quads):
@@ -75,6 +86,7 @@ class OwnChanges:
         other = type(self)()
         other.note(*(map(rename, side) for side in self._sides()))
         other.shared = set(map(rename, self.shared))
+        other.displaced = _by_cell(map(rename, chain(*self.displaced.values())))
         return other
 
     def _sides(self) -> list[list[Quad]]:
@@ -83,9 +95,16 @@ class OwnChanges:
     def in_place_of_record(self, dataset: Dataset) -> tuple[list[Quad], list[Quad]]:
         """Return what to remove from a library's record, and add, for it to say just this."""
         old = [library_record(term, text) for term in (LW.ownChanges, LW.editedIn) for text in dataset.recorded(term)]
-        sides = *self._sides(), sorted(self.shared, key=str)
+        sides = *self._sides(), sorted(self.shared, key=str), sorted(chain(*self.displaced.values()), key=str)
         summed = library_record(LW.ownChanges, " ".join(map(packed_statements, sides)))
         return old, [summed] if self.things else []
+
+
+def _by_cell(quads: Iterable[Any]) -> dict[tuple[str, str], frozenset[Quad]]:
+    cells = defaultdict(list)
+    for quad in quads:
+        cells[quad.subject.value, quad.predicate.value].append(quad)
+    return {cell: frozenset(own) for cell, own in cells.items()}
 
 
 def _description(dataset: Dataset, stored: Iterable[Any], added: list[Quad]) -> list[Quad]:

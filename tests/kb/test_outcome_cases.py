@@ -116,3 +116,15 @@ def test_a_dated_outcome_is_one_change(likewise, saved, august, tmp_path):
     with KnowledgeBase(folder) as kb:
         assert facts(kb)["sold"] == pytest.approx(2024.724, abs=0.001)
         assert (kb.undo().action, kb.describe()["cases"]) == ("outcome", 40)
+
+
+@pytest.mark.parametrize("prices", [[260_000], [255_000, 260_000], [251_000, 260_000], [255_000, 251_000]])
+def test_a_withdrawn_outcome_gives_way_to_the_latest_export(kb, name, august, prices):
+    kb.record_outcome(name, 251_000, "N1", date="2024-09-22")
+    for price in prices:
+        kb.load(with_sale(august, price=price), update=True)
+    assert facts(kb)["price"] == 251_000
+    kb.withdraw_outcome(name)
+    assert facts(kb)["price"] == prices[-1]
+    kb.load(with_sale(august, price=270_000), update=True)
+    assert facts(kb)["price"] == 270_000
