@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from likewise.kb.write import require_table_path, write_table
 from likewise.reasoner import pipeline
 from likewise.reasoner.assess.rolls import Valued, is_batchable, value_together
 from likewise.reasoner.case_base import CaseBase
+from likewise.reasoner.explain.particulars import source_in_words
+from likewise.reasoner.explain.timeline import index_name
 from likewise.reasoner.learn.default import ANALOGS, ANALOGS_IN_A_GRAPH
 from likewise.reasoner.parallel.workers import Progress, run
 from likewise.reasoner.question import Question
@@ -74,15 +76,33 @@ class Roll:
     def write(self, path: str | os.PathLike[str], analogs: str | os.PathLike[str] | None = None) -> None:
         """Write `values` as CSV or a workbook, and the table of `analogs` too if a file is named for it.
 
-        A workbook has the `warnings` on its sheet `Notes`.
+        A workbook says on its sheet `Notes` how the values were made, and has the `warnings` there.
         """
         files = [Path(each) for each in (path, analogs) if each is not None]
         require_roll_files(self._question.inputs, files)
-        notes = *on_values(self.warnings), *on_layout(self.warnings)
+        notes = *_basis(self._question), *on_values(self.warnings), *on_layout(self.warnings)
         with together():
             write_table(self.values, files[0], notes=[for_a_client(each) for each in notes])
             for file in files[1:]:
                 write_table(self.analogs, file)
+
+
+def _basis(question: Question) -> Iterator[str]:
+    """Yield what a reader must know of how all the values were made."""
+    quantity, timing, rules = question.quantity, question.timing, question.rules
+    sources = source_in_words(question.origin)
+    yield f"Estimates of {quantity.label} with {100 * question.level:g}% ranges. Strategy: {question.strategy.name}."
+    yield f"Known cases: the library “{question.library}”{f', from {sources}' * bool(sources)}."
+    if timing and timing.as_of is not None:
+        yield f"Valued as of {iso_date(timing.as_of)}. Nothing later was used."
+    if timing and timing.index:
+        yield f"Carried in time by {index_name(timing.index)}."
+    if question.base_year:
+        yield f"In the money of {question.base_year}."
+    yield from (f"Filter: {each.name}." for each in question.filters)
+    for rate in question.decisions.rates:
+        yield f"Rate: {rate.in_words(quantity)}{f' ({rate.remark})' * bool(rate.remark)}."
+    yield from (f"Rules: {Path(file.name).name}." for file in (rules.own_files if rules else ()))
 
 
 def require_roll_files(inputs: Inputs, files: Sequence[Path]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from likewise.kb.display import shown
 from likewise.kb.table import Attribute
 
 
@@ -12,6 +13,9 @@ class Size(NamedTuple):
 
     number: float
     share: bool = False
+
+    def in_words(self, quantity: Attribute) -> str:
+        return f"{100 * self.number:+.4g}%" if self.share else "+" * (self.number >= 0) + shown(quantity, self.number)
 
 
 class SetWeight(NamedTuple):
@@ -43,6 +47,12 @@ class SetRate(NamedTuple):
     per: float = 1.0
     unit: str = ""
     value: str | None = None
+
+    def in_words(self, quantity: Attribute) -> str:
+        size = self.size.in_words(quantity)
+        if self.value is not None:
+            return f"{self.attribute.label} {self.value} is worth {size}"
+        return f"{self.attribute.label} is worth {size} per {self.unit or self.attribute.unit or 'unit'}"
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ _NUMBERED = (
 _NUMBER = r"(?:number|no|nr|num|n°|no de|numero|numéro|#)"
 _CODE = re.compile(
     r"(.* )?(id|uuid|zip|zipcode|postcode|postalcode|plz|cep|npa|pincode|fips|sku|isbn|ean|upc|naics|apn|insee)"
+    r"|(.* )?address"
     rf"|postal|phone|mls|rownames|unnamed:? \d+|(.* )?({_NUMBERED}) ?{_NUMBER}|{_NUMBER} ({_NUMBERED})"
     r"|postleitzahl|郵便番号|邮编"
 )

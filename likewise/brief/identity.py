@@ -18,8 +18,8 @@ _NAMES_A_THING = re.compile(
 _NAMES_SOMETHING = re.compile(r"(^| )(id|key|no|number|address)$")
 _PUNCTUATION = re.compile(r"[\W_]+")
 # The least share of a column's values that are distinct: where its name says that it names things, which may be sold
-# again, and where only its values do.
-_DISTINCT_IF_NAMED, _DISTINCT = 0.3, 0.9
+# again; where it is an address, which may be only a street's; and where only its values say so.
+_DISTINCT_IF_NAMED, _DISTINCT_ADDRESSES, _DISTINCT = 0.3, 0.5, 0.9
 _FEWEST = 12
 _SURE = 3
 
@@ -47,7 +47,7 @@ def _rank(column: Column) -> int:
     distinct = len(pd.unique(values)) / len(values)
     if _NAMES_A_THING.search(name) and distinct >= _DISTINCT_IF_NAMED:
         return _SURE
-    if _NAMES_SOMETHING.search(name) and distinct >= _DISTINCT:
+    if _NAMES_SOMETHING.search(name) and distinct >= (_DISTINCT_ADDRESSES if name.endswith("address") else _DISTINCT):
         return 2
     return int(column.attribute.kind == "category" and distinct >= _DISTINCT and len(values) >= _FEWEST)
 

@@ -7,7 +7,7 @@ from math import expm1, fsum, isclose, log
 
 import numpy as np
 
-from likewise.kb.display import decimals_for, number, shown
+from likewise.kb.display import decimals_for, number
 from likewise.kb.errors import LikewiseError
 from likewise.kb.names import folded, public_name
 from likewise.kb.table import Attribute, Column, Table
@@ -100,11 +100,6 @@ class _Grid:
         theirs, ours = (self.library.authored.enriched(each) for each in (own, self.question.target.values.like(own)))
         return theirs[attribute.iri], ours[attribute.iri]
 
-    def _spelt(self, size: Size) -> str:
-        if size.share:
-            return f"{100 * size.number:+.4g}%"
-        return "+" * (size.number >= 0) + shown(self.question.quantity, size.number)
-
     def _learned(self, analog: Analog, attributes: Sequence[Attribute]) -> Adjustment | None:
         return next((each for each in analog.adjustments if each.attribute == line_name(attributes)), None)
 
@@ -146,7 +141,8 @@ class _Grid:
         old = self._learned(analog, line.attributes)
         before = Size(0.0, line.size.share) if old is None else self._size_of(old)
         whose = f"the {name.replace('_', ' ')} line of {name_of(analog.label)}"
-        states = f"{whose} is {self._spelt(line.size)}, in place of {self._spelt(before)}"
+        size, former = (each.in_words(self.question.quantity) for each in (line.size, before))
+        states = f"{whose} is {size}, in place of {former}"
         decision = Decision("line", states, line.remark, analog.case, name)
         self._put(at, line.attributes, line.size, decision)
         return decision
@@ -169,17 +165,11 @@ class _Grid:
                 raise LikewiseError(f"A rate for {attribute.name} needs {lack}.")
             steps = {at: [_steps(rate, *own) for rate in rates] for at, own in sides.items() if own[0].known[0]}
             remarks = "; ".join(dict.fromkeys(filter(None, (rate.remark for rate in rates)))) or None
-            states = ", and ".join(map(self._rate_in_words, rates))
+            states = ", and ".join(rate.in_words(self.question.quantity) for rate in rates)
             decision = Decision("rate", states, remarks, attribute=attribute.name)
             for at, own in steps.items():
                 self._put(at, (attribute,), _worth(rates, own), decision)
             yield decision
-
-    def _rate_in_words(self, rate: SetRate) -> str:
-        size = self._spelt(rate.size)
-        if rate.value is not None:
-            return f"{rate.attribute.label} {rate.value} is worth {size}"
-        return f"{rate.attribute.label} is worth {size} per {rate.unit or rate.attribute.unit or 'unit'}"
 
     def set_weights(self) -> Iterator[Decision]:
         """The other analogs share what is left, in their learned proportions."""

@@ -132,3 +132,24 @@ def test_a_group_that_keeps_nothing_out_is_reported_with_each_estimate(market, p
     kb = KnowledgeBase().load(market.rename(columns={"parcel": "lot"}))
     found = kb.estimate_each("price", strangers, group="lot")
     assert ["kept nothing out" in " ".join(each.warnings) for each in found] == [True, True]
+
+
+def test_an_address_names_a_parcel_though_a_third_of_them_sold_again(market):
+    sales = market.drop(columns=["latitude", "longitude"]).rename(columns={"parcel": "Address"})
+    sales["Address"] = [f"{100 + at} Elm St" for at in range(len(sales))]
+    again = sales[::3].assign(sold=pd.Timestamp("2024-12-01"), price=1.07 * sales.price[::3] + 1300)
+    kb = KnowledgeBase().load(sales := pd.concat([sales, again], ignore_index=True))
+    house = sales.loc[0, ["Address", "area", "kind"]].to_dict()
+    own, renumbered = (kb.estimate("price", house | each, as_of=AS_OF) for each in ({}, {"Address": "103 Oak St"}))
+    assert house["Address"] not in {sales.Address[int(each.case) - 1] for each in own.analogs}
+    assert renumbered.value == kb.estimate("price", house | {"Address": "106 Oak St"}, as_of=AS_OF).value
+    assert "own_case" in kb.roll("price", pd.DataFrame([house]), as_of=AS_OF).values
+
+
+def test_a_rolls_workbook_says_how_it_was_valued(market, parcels, tmp_path):
+    kb = KnowledgeBase().load(market, id="parcel", library="county")
+    kb.roll("price", parcels[:2], as_of=AS_OF, within="18months", rate={"area": (60, "paired sales")}).write(
+        file := tmp_path / "roll.xlsx"
+    )
+    notes = " ".join(pd.read_excel(file, "Notes", header=None, engine="openpyxl")[0])
+    assert [each for each in ("county", AS_OF, "18 months", "worth +60 per", "paired sales") if each not in notes] == []
