@@ -93,5 +93,8 @@ def overruled_cuts(carver: Carver, quantity: Attribute, contexts: Collection[Con
 
 
 def named_overrides(carver: Carver, overrides: Iterable[Override]) -> tuple[NamedOverride, ...]:
-    distinct = dict.fromkeys(overrides)
-    return tuple(NamedOverride(each.name, each.iri, worded_override(each, carver.contexts)) for each in distinct)
+    def named(override: Override) -> NamedOverride:
+        curve = key(override.influence or "") if override.kind == "point" else None
+        return NamedOverride(override.name, override.iri, worded_override(override, carver.contexts), curve)
+
+    return tuple(map(named, dict.fromkeys(overrides)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import fsum
 
+from likewise.kb.authored import key
 from likewise.kb.display import DAYS_A_YEAR, decimals_for, has_cents, number, percentage, shown, visible
 from likewise.kb.table import Attribute, Cell
 from likewise.kb.terms import iso_date
@@ -187,6 +188,11 @@ class Figures:
                 -sizes[line.attributes],
             ),
         )
+
+    def overrides_of(self, line: Adjustment) -> list[str]:
+        """Return what is stated by the overrides that set points of a line's curve."""
+        curves = {key(attribute.iri) for attribute in line.attributes}
+        return [each.text for each in self.estimate.overrides if each.curve in curves]
 
     def reasons(self, names: Sequence[str]) -> dict[str, str]:
         """Return each reason with the analogs that have it, the weightiest first. `names` start with the grid's."""

@@ -87,7 +87,8 @@ class Labels:
         own = filter(None, (adjustment_for(analog, line) for analog in self.estimate.analogs))
         rules = dict.fromkeys(each.rule for each in own if each.rule and each.rule != line.attribute)
         context = "by the index" if line.is_by_index else line.context
-        return [*filter(None, [context]), *(f"by the rule “{rule}”" for rule in rules)]
+        overruled = "by an overruled curve" if self.figures.overrides_of(line) else None
+        return [*filter(None, [context, overruled]), *(f"by the rule “{rule}”" for rule in rules)]
 
     @property
     def known_title(self) -> str:

@@ -75,6 +75,9 @@ def rate_of(grid: Grid, line: Adjustment) -> Rate:
     )
     if (rate := _learned_rate(grid, line)) is None:
         return Rate(line, notes=tuple(setters))
+    if stated := grid.figures.overrides_of(line):
+        notes = (*rate.notes, f"The curve was overruled, so that {in_a_list(stated)}.", *setters)
+        return replace(rate, words=f"Overruled: {rate.words}", notes=notes, cases="")
     return replace(rate, words=f"Learned: {rate.words}", notes=(*rate.notes, *setters)) if setters else rate
 
 
@@ -87,7 +90,8 @@ def decisions_of(grid: Grid) -> list[Decision]:
         if grid.figures.is_time(lines[0]) and grid.figures.estimate.circumstances.index:
             return decision._replace(states=f"{decision.states}, in place of the index")
         rate = _learned_rate(grid, lines[0])
-        learned = f"; the learned rate is {rate.words}" if rate and rate.words != _NONE_DIFFERS else ""
+        source = "overruled curve's" if grid.figures.overrides_of(lines[0]) else "learned"
+        learned = f"; the {source} rate is {rate.words}" if rate and rate.words != _NONE_DIFFERS else ""
         return decision._replace(states=decision.states + learned)
 
     return list(map(completed, grid.figures.estimate.decisions))
@@ -141,8 +145,12 @@ class _Reading:
         amounts = self.value * np.expm1(effects) if self.grid.figures.multiplies else self.restated * effects
         return amounts / abs(self.value) if self.in_percent else amounts
 
+    def margins(self, worths: Worths) -> Floats:
+        """The cases say nothing of how sure an expert's own curve is."""
+        return worths.margins(self.level) * (not self.grid.figures.overrides_of(self.line))
+
     def with_band(self, worths: Worths) -> tuple[Floats, Floats, Floats]:
-        effects, margins = worths.effects, worths.margins(self.level)
+        effects, margins = worths.effects, self.margins(worths)
         return self.gains(effects - margins), self.gains(effects), self.gains(effects + margins)
 
     def spelt(self, gain: float) -> str:
@@ -199,7 +207,7 @@ class _Slope(_Reading):
         step = self._step(slope)
         rise = Worths(np.diff(ends.effects), np.diff(ends.deviations, axis=0))
         to_money = float(self.gains(np.array(1e-6))) / 1e-6
-        margin = to_money * float(rise.margins(self.level)[0]) / (high - low or 1)
+        margin = to_money * float(self.margins(rise)[0]) / (high - low or 1)
         stretch = f"{cell_text(self.attribute, low)} to {cell_text(self.attribute, high)}"
         sure = f"{self.spelt(step * (slope - margin))} to {self.spelt(step * (slope + margin))}"
         notes = [f"On average from {stretch}{f'; {100 * self.level:g}% interval {sure}' if margin else ''}."]

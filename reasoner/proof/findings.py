@@ -48,11 +48,15 @@ class Finding(NamedTuple):
 
 
 class NamedOverride(NamedTuple):
-    """An expert's override that bears on an estimate: the name by which it is withdrawn, and what it states."""
+    """An expert's override that bears on an estimate: the name by which it is withdrawn, and what it states.
+
+    If it sets a point of a curve, `curve` is the key of that curve's attribute.
+    """
 
     name: str
     iri: str
     text: str
+    curve: str | None = None
 
 
 class Filled(NamedTuple):

@@ -109,6 +109,11 @@ def test_a_point_of_a_quantitys_curve_holds_in_every_model_and_widens_the_range(
     raised = kb.estimate("price", {"area": area, "town": "Ames"})
     assert raised.value > 1.3 * plain.value
     assert raised.high / raised.low > plain.high / plain.low
+    learned, overruled = (each.to_html() for each in (plain, raised))
+    assert ("verruled" in learned, "90% interval" in learned) == (False, True)
+    assert "Overruled: " in overruled
+    assert "by an overruled curve" in overruled
+    assert "90% interval" not in overruled
 
 
 def test_a_later_override_takes_the_place_of_an_earlier(kb):
