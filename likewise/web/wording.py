@@ -2,6 +2,8 @@
 
 import re
 
+from likewise.kb.display import number
+
 # What each flag is called on the pages.
 _FIELDS = {
     "id": "Column of ids",
@@ -73,3 +75,14 @@ def without_flags(message: str) -> str:
         message = re.sub(phrase, replacement, message)
     message = _SETTING.sub(lambda found: f"{'S' if found[1] == 'G' else 's'}et “{_FIELDS[found[2]]}” to ", message)
     return re.sub(_FLAG, lambda found: f"“{_FIELDS[found[1]]}”", message)
+
+
+def rounded(typed: str) -> str:
+    """Shorten a number that a change of unit has left with more decimals than anyone types.
+
+    >>> rounded("1614.5865625065"), rounded("0,22956841138659"), rounded("41.7392156"), rounded("1604 8th Ave")
+    ('1614.59', '0,229568', '41.7392156', '1604 8th Ave')
+    """
+    if not (found := re.fullmatch(r"-?\d+([.,])\d{9,}", typed)):
+        return typed
+    return number(float(typed.replace(",", ".")), grouped=False).replace(".", found[1])

@@ -53,7 +53,7 @@ async def evaluate(bench: Served, request: Request) -> Response:
     shown: dict[str, Any] = {"trial": None, "body": None, "error": None}
     try:
         if "run" in form and "quantity" in form:
-            keywords = form.chosen("quantity", "strategy", "group", "time", "by") | _criteria(form)
+            keywords = form.chosen("quantity", "strategy", "group", "time", "by", "keep") | _criteria(form)
             shown |= _state_of(await bench.evaluate(request, visit, keywords))
     except LikewiseError as error:
         shown["error"] = str(error)

@@ -29,7 +29,7 @@ from likewise.web.pages.question import LEVELS, RELATIONS, TO_THE_TARGET
 from likewise.web.refusals import NotFoundError
 from likewise.web.sorts import blank_rows, sorts_of
 from likewise.web.sources import Folder
-from likewise.web.wording import without_flags
+from likewise.web.wording import rounded, without_flags
 
 # What the quantity that a user came to estimate is likely to be called, the likeliest first.
 _SOUGHT = ("price", "cost", "effort", "rent", "salary", "value", "amount")
@@ -93,7 +93,7 @@ def environment() -> Environment:
     found.globals |= {"with_unit": Labels.named, "shown_cut": shown_cut, "id_of": lambda name: f"f{digest(name)[:10]}"}
     found.globals |= {"relations": RELATIONS, "to_the_target": TO_THE_TARGET, "range_levels": LEVELS, "page_size": PAGE}
     found.globals |= {"sorts_of": sorts_of, "link_label": link_label, "mark_of": mark_of}
-    found.filters["without_flags"] = without_flags
+    found.filters |= {"without_flags": without_flags, "rounded": rounded}
     return found
 
 

@@ -326,3 +326,13 @@ def test_a_figure_that_is_half_typed_outlasts_the_answer_to_the_one_before(user,
     expect(page.locator(".grid .set")).to_have_count(1)
     page.keyboard.type("00\n")
     user.sees(kb.estimate("price", HOUSE, adjust={(first, "area"): 9000, (second, "area"): -7000}))
+
+
+def test_each_choice_of_doubtful_values_gives_an_estimate(user, kb):
+    user.describe(**HOUSE)
+    user.unfold("Method")
+    choices = user.field("Keep doubtful values").locator("option").evaluate_all("all => all.map(each => each.value)")
+    assert len(choices) > 1
+    for choice in choices:
+        user.describe(**{"Keep doubtful values": choice})
+        user.sees(kb.estimate("price", HOUSE, keep=choice or ()))
