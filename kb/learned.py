@@ -23,7 +23,7 @@ from likewise.ontologies.vocabulary import (
 )
 
 # Raise this when a change to learning would misread what an earlier version left in a folder, or improve on it.
-_EDITION = 5
+_EDITION = 6
 
 # The predicates from other vocabularies that learning uses, and only of its own nodes.
 BORROWED_PREDICATES = frozenset([TYPE, LABEL, SUBCLASS_OF, USED, GENERATED_BY, GENERATED_AT])

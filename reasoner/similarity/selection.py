@@ -1,40 +1,51 @@
 """Choosing and ordering the cases and attributes to learn from."""
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from likewise.kb.names import folded
 from likewise.kb.table import Column, Floats, Ints, Table
 
 Keys: TypeAlias = NDArray[np.uint64]
 
+# A name that fewer rows have may come or go with one edit, and would then shift the places of all the others.
+_FEWEST_WITH_A_NAME = 4
+
 
 def content_keys(table: Table) -> Keys:
-    """Return a number for each row that stands for its cells."""
-    keys = np.zeros(table.size, np.uint64)
-    for column in table:
-        keys[column.known] += _cell_keys(column)
-        keys = pd.util.hash_array(keys)
+    """Return a number for each row that stands for its cells. Names count only where another row has its numbers."""
+    keys = _mixed(np.zeros(table.size, np.uint64), (_of_numbers(c) for c in table if c.attribute.numeric))
+    if len(alike := np.flatnonzero(pd.Index(keys).duplicated(keep=False))):
+        keys[alike] = _mixed(keys[alike], (_of_names(c)[alike] for c in table if not c.attribute.numeric))
     return keys
 
 
-def _cell_keys(column: Column) -> Keys:
-    """Return a number for each known cell, which neither a unit, a spelling nor a rounded last digit changes."""
-    known = column.values[column.known]
-    if not column.attribute.numeric:
-        names = np.array([folded(label) for label in column.labels], object)
-        of_names: Keys = pd.util.hash_array(names, categorize=False)
-        return of_names[known.astype(np.intp)]
+def _mixed(keys: Keys, columns: Iterable[Keys]) -> Keys:
+    for cells in columns:
+        keys = pd.util.hash_array(keys + cells)
+    return keys
+
+
+def _of_numbers(column: Column) -> Keys:
+    """Return a number for each cell, which neither a unit nor a rounded last digit changes; 0 if it is unknown."""
+    known, keys = column.values[column.known], np.zeros(len(column.values), np.uint64)
     # Of all measures of a column, its least size is changed by the fewest edits. A date has no unit.
     unit = np.abs(known[known != 0]).min() if known.any() and column.attribute.kind != "date" else 1
-    # One is added since the hash of zero is zero, as for an unknown cell.
-    of_numbers: Keys = pd.util.hash_array(
-        (known / unit).clip(-1e38, 1e38).astype(np.float32) + np.float32(0)
-    ) + np.uint64(1)
-    return of_numbers
+    sizes = (known / unit).clip(-1e38, 1e38).astype(np.float32) + np.float32(0)
+    # One is added since the hash of zero is zero.
+    keys[column.known] = pd.util.hash_array(sizes) + np.uint64(1)
+    return keys
+
+
+def _of_names(column: Column) -> Keys:
+    """Return each cell's place among the common names, which stays when `7` is written `zone 7`; 0 for the rest."""
+    codes, keys = column.values[column.known].astype(np.intp), np.zeros(len(column.values), np.uint64)
+    is_common = np.bincount(codes) >= _FEWEST_WITH_A_NAME
+    keys[column.known] = (is_common.cumsum() * is_common)[codes]
+    return keys
 
 
 def drawn_lots(table: Table, values: Floats) -> Keys:

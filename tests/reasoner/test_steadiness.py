@@ -53,6 +53,6 @@ def test_an_edit_to_one_case_leaves_the_others_in_their_order_and_nearly_all_in_
 
 def test_another_unit_or_spelling_changes_no_estimate():
     def restated(cases):
-        return cases.assign(area=cases["area"] * 10.7639, town=cases["town"].str.upper())
+        return cases.assign(area=cases["area"] * 10.7639, town="the " + cases["town"].str.upper())
 
     assert estimates(restated(KNOWN), restated(TARGETS)) == pytest.approx(estimates(KNOWN), rel=1e-6)
