@@ -306,7 +306,7 @@ def _structure(
     }
     members = defaultdict[str, set[int]](set)
     for subject, kind in types if links else ():
-        if subject in rows:
+        if subject in rows and kind.value != LW.Case:
             members[kind.value].add(rows[subject])
     holders = find_holders(links, list(members.values()))
     for iri, (theory, *others) in theories.items():

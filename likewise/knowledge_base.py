@@ -140,7 +140,7 @@ class KnowledgeBase(RecordedStore):
         rules, asked = self.rules_for(asking.whole, str(quantity)), {"analogs": analogs, "strategy": strategy}
         share = typed_share("level", level)
         question = asking.question(str(quantity), rules, brief, several(keep), **asked, level=share, inputs=self.inputs)
-        question = replace(question, cautions=(*self.rules_left_out(asking.whole, rules), *question.cautions))
+        question = replace(question, cautions=(*self._rules_left_out(asking.whole, rules), *question.cautions))
         return with_lenders(question, asking.opened, partial(self.open_library, None))
 
     @reading

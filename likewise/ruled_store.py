@@ -160,7 +160,7 @@ class RuledStore(CaseStore):
         # A file may call another's predicates, and then both are needed.
         return foreign - rules.joined_files()
 
-    def rules_left_out(self, opened: OpenLibrary, applied: Rules | None) -> Iterator[Term]:
+    def _rules_left_out(self, opened: OpenLibrary, applied: Rules | None) -> Iterator[Term]:
         """Yield a caution for each file that is not `applied`, though it was given or shares names with the library."""
         if (rules := self.rules) is None:
             return

@@ -198,9 +198,10 @@ class Figures:
         """Return each reason with the analogs that have it, the weightiest first. `names` start with the grid's."""
         holders, weights = defaultdict[str, list[str]](list), defaultdict[str, float](float)
         for name, analog in zip(names, [*self.in_grid, *self.in_list], strict=True):
-            for rank, reason in enumerate(analog.reasons, 1):
+            for rank, (ground, reason) in enumerate(zip(analog.grounds, analog.reasons, strict=True), 1):
                 holders[reason].append(name)
-                weights[reason] += analog.weight / rank
+                # Each distance stands beside its analog already, so as a reason it comes last.
+                weights[reason] += analog.weight / rank * (ground.name != "near")
         return {
             of_each(reason, len(holders[reason])) if holders[reason][1:] else reason: (
                 "All" if len(holders[reason]) == len(self.listed) > 2 else ", ".join(dict.fromkeys(holders[reason]))

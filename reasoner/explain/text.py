@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, zip_longest
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from likewise.kb.display import counted, printable, shown
+from likewise.kb.display import counted, in_a_list, printable, shown
 from likewise.kb.terms import iso_date
 from likewise.reasoner.explain import breakdown
 from likewise.reasoner.explain.figures import SIDE_BY_SIDE, Figures, adjustment_for, cells_of, cells_text
@@ -21,7 +22,7 @@ from likewise.reasoner.proof.analogs import Adjustment
 from likewise.reasoner.proof.circumstances import LATER, Circumstances
 from likewise.reasoner.proof.scenario import Scenario
 from likewise.reasoner.proof.tree import Conclusion, Formula
-from likewise.reasoner.proof.wording import name_of
+from likewise.reasoner.proof.wording import AS_THE_TARGET, name_of
 from likewise.reasoner.similarity.dates import day_named
 from likewise.reasoner.similarity.place import whereabouts
 
@@ -48,8 +49,8 @@ class _Layout(NamedTuple):
 _ROOMY = _Layout(False, "\n\n", _MOST_REASONS)
 _LAYOUTS = (
     *(_Layout(with_values, "\n\n", reasons) for with_values in (True, False) for reasons in (_MOST_REASONS, 2)),
-    *(_Layout(False, "\n", reasons) for reasons in (2, 1)),
-    *(_Layout(False, "\n", reasons, True, with_costs) for reasons, with_costs in ((1, True), (1, False), (0, False))),
+    *(_Layout(False, "\n", reasons, tight) for reasons in (2, 1) for tight in (False, True)),
+    *(_Layout(False, "\n", reasons, True, with_costs=False) for reasons in (1, 0)),
 )
 
 
@@ -70,12 +71,14 @@ def explanation(estimate: Conclusion, scenario: Scenario | None = None) -> str:
         return [*first, *[""] * bool(first and second), *second]
 
     def screen(layout: _Layout) -> str:
-        footnotes, result = list(_footnotes(figures, names)), list(_result(figures, layout.with_costs))
+        footnotes, result = list(_footnotes(figures, names)), list(_result(figures, layout))
         grid, why = grids(layout._replace(gap="", reasons=0)), reasons[: layout.reasons]
         findings = (each for each in estimate.findings if not (layout.tight and grid and each.topic == LATER))
         notes = [*rulings, *(wrapped(finding.text, indent="") for finding in findings)]
         if layout.tight:
-            sentences = [wrapped(" ".join([*footnotes, *result, *why]), "")]
+            # In running text, the first reason has said with what they are compared.
+            further = (each.replace(AS_THE_TARGET, "") if AS_THE_TARGET in why[0] else each for each in why[1:])
+            sentences = [wrapped(" ".join([*footnotes, *result, *why[:1], *further]), "")]
             sections = [headline, by_weight(grid), sentences, notes, warnings]
         else:
             table = [*by_weight([*grid, *(wrapped(each, "  " * each.startswith("*")) for each in footnotes)]), *result]
@@ -187,8 +190,12 @@ def _footnotes(figures: Figures, names: Sequence[str]) -> Iterator[str]:
     named = zip(names, figures.in_grid, strict=False)
     if lettered := [f"{name} is {analog.label}" for name, analog in named if name != printable(analog.label)]:
         yield f"{'; '.join(lettered)}."
-    if contexts := [f"{line.label} {line.context}" for line in figures.grid_lines if line.context]:
-        yield f"* {'; '.join(contexts)}."
+    lines = defaultdict[str, list[str]](list)
+    for line in figures.grid_lines:
+        if line.context:
+            lines[line.context].append(line.label)
+    if lines:
+        yield f"* {'; '.join(f'{in_a_list(labels)} {context}' for context, labels in lines.items())}."
 
 
 def _grid_rows(figures: Figures, names: Sequence[str], layout: _Layout, room: int) -> Iterator[tuple[str, ...]]:
@@ -280,10 +287,11 @@ def _broken(text: str, width: int) -> list[str]:
     return [line.replace("/ ", "/") for line in textwrap.wrap(text.replace("/", "/ "), width)]
 
 
-def _result(figures: Figures, with_costs: bool) -> Iterator[str]:
+def _result(figures: Figures, layout: _Layout) -> Iterator[str]:
     analogs = figures.estimate.analogs
     if len(analogs) > 1:
-        weights = ", with weights in proportion to exp(-cost)" if analogs[0].costs and with_costs else ""
+        how = "weighted by" if layout.tight else "with weights in proportion to"
+        weights = f", {how} exp(-cost)" if analogs[0].costs and layout.with_costs else ""
         yield f"The estimate is their {figures.mean.removeprefix('weighted ' * bool(weights))}{weights}."
 
 

@@ -26,6 +26,7 @@ _SET_ASIDE = {
 _IF_DISTINCT = "If they are distinct, give --keep copies."
 _IF_UNKNOWN = "If that would not be known in advance, leave it out with --ignore."
 
+AS_THE_TARGET = "like the target, "
 _OF_EACH = {"are": "is", "have": "has", "lie": "lies", "fall": "falls", "share": "has"}
 _BOTH = re.compile(rf"^(in .+? )?both ({'|'.join(_OF_EACH)})\b")
 
@@ -48,7 +49,7 @@ def of_each(reason: str, count: int) -> str:
     'like the target, each is High in area'
     """
     each = "each" if count > 1 else "it"
-    text = _BOTH.sub(lambda found: f"like the target, {found[1] or ''}{each} {_OF_EACH[found[2]]}", reason)
+    text = _BOTH.sub(lambda found: f"{AS_THE_TARGET}{found[1] or ''}{each} {_OF_EACH[found[2]]}", reason)
     return re.sub(r"^it\b", each, text)
 
 

@@ -180,8 +180,8 @@ def test_a_folder_keeps_its_cases(likewise, saved, sales, tmp_path):
 
 
 def test_a_printed_evaluation_is_the_text_of_the_command(likewise):
-    result = KnowledgeBase().load("example:countries").evaluate("life_expectancy")
-    assert f"{result}\n" == likewise("evaluate", "example:countries", "--quantity", "life_expectancy")[1]
+    result = KnowledgeBase().load("example:countries").evaluate("gdp_per_capita")
+    assert f"{result}\n" == likewise("evaluate", "example:countries", "--quantity", "gdp_per_capita")[1]
     assert result.verdict in str(result)
     assert "COD" in str(result.study)
     assert str(result.study) in str(result)

@@ -81,7 +81,7 @@ def test_a_stated_direction_constrains_the_curve(knowing, sales):
 
 def test_a_context_draws_analogs_from_itself(knowing, sales):
     def share_from_ames(kb):
-        analogs = kb.estimate("price", {"area": 150, "age": 40, "town": "Ames"}).analogs[:-1]
+        analogs = kb.estimate("price", {"area": 150, "age": 40, "town": "Ames"}, analogs=20).analogs
         return np.mean([sales.town[int(analog.case) - 1] == "Ames" for analog in analogs])
 
     assert (

@@ -222,4 +222,5 @@ def test_a_mistaken_outcome_is_warned_of_corrected_and_withdrawn(likewise, tmp_p
     assert told() == ([1060], [1060], cases)
     likewise("outcome", folder, name, "--withdraw")
     assert told() == ([], [], 6)
-    assert likewise("outcome", folder, name, "1070").status == 0
+    # The known case has by now the export's rent.
+    assert likewise("outcome", folder, name, "1100" if cases == 6 else "1070").status == 0

@@ -107,7 +107,8 @@ def test_a_gap_is_as_wide_as_what_it_hides():
     short = pd.DataFrame({"sport": "jockey", "height": 55 + 0.7 * steps, "earnings": 500 - 20 * steps + steps % 4})
     kb = KnowledgeBase().load(pd.concat([tall, short, pd.DataFrame({"sport": ["basketball"]})], ignore_index=True))
     height = kb.estimate("height", case=41)
-    assert [height.low, height.value, height.high] == pytest.approx([70, 77, 84], abs=2)
+    of_the_players = tall.height.quantile([0.05, 0.5, 0.95]).tolist()
+    assert [height.low, height.value, height.high] == pytest.approx(of_the_players, abs=2)
     assert kb.estimate("earnings", case=41).value == pytest.approx(290, abs=50)
 
 

@@ -28,7 +28,7 @@ def test_a_misread_column_is_corrected_and_back_undoes_that(user, saved, sales):
     kb = KnowledgeBase().load(file, "sale", "town", kinds={"age": "category"}, unknown="555")
     user.sees(kb.estimate("price", {"area": 250}))
     for _ in range(3):
-        user.page.go_back()
+        user.page.go_back(wait_until="networkidle")  # A page that the browser has kept loads itself again.
     expect(user.field("Read town as")).to_have_value("")
     expect(user.field("Read age as")).to_have_value("category")
 
@@ -290,12 +290,12 @@ def test_what_is_saved_or_downloaded_is_what_the_page_showed(user, saved, sales)
     user.go("/estimate", **{f"given.{name}": value for name, value in HOUSE.items()})
     for press in (user.button("Save").click, user.link("Download the report").click):
         before, best = (
-            page.locator(".figure").inner_text(),
+            page.locator("[data-seen]").get_attribute("data-seen"),
             page.locator("[data-choose=drop]").first.get_attribute("data-case"),
         )
         assert page.request.post(f"{user.address}/case/remove?library=cases&case={best}").ok
         press()
-        expect(page.locator(".figure")).not_to_have_text(before)
+        expect(page.locator("[data-seen]")).not_to_have_attribute("data-seen", before)
         expect(user.alert).to_contain_text("have changed since this page was made")
     assert page.request.get(f"{user.address}/api/estimates").json() == []
     user.button("Save").click()

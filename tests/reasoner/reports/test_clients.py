@@ -79,7 +79,8 @@ def test_a_roll_has_what_holds_of_every_row_once_on_a_sheet_of_notes(exported, t
     roll = exported.roll("price", pd.DataFrame({"area": [1500, 1700, 1900], "kind": "house"}))
     roll.write(tmp_path / "roll.xlsx")
     values, notes = texts(tmp_path / "roll.xlsx").values()
-    assert (len(notes), notes[-1]) == (len(roll.warnings), TITLE)
+    basis, notes = notes[: -len(roll.warnings)], notes[-len(roll.warnings) :]
+    assert ([each.split()[0] for each in basis], notes[-1]) == (["Estimates", "Known"], TITLE)
     assert "set aside" in notes[0]
     assert "--keep" not in notes[0]
     assert not any("set aside" in each or TITLE in each for each in values)
