@@ -95,7 +95,13 @@ def _fields(asked: _Asked) -> tuple[list[Field], Address]:
     form = asked.form
     fields = fields_for(asked.opened, asked.quantity, form[f"given.{CLASS}"])
     names = {folded(each.name): each.name for each in fields}
-    given = {names.get(folded(name), name): value for name, value in form.under("given").items()}
+
+    def field_of(name: str) -> str:
+        """An address may call an attribute by any name that a question may, such as one without its unit."""
+        meant = [each.attribute.name for each in asked.opened.library.columns_named(name)]
+        return names.get(folded(name)) or (names.get(folded(meant[0]), name) if len(meant) == 1 else name)
+
+    given = {field_of(name): value for name, value in form.under("given").items()}
     further = [Field(name, link_label(name)) for name in given if folded(name) not in names]
     named = {"quantity": asked.quantity.attribute.name} | {f"given.{name}": each for name, each in given.items()}
     return [*fields, *further], form.without("given").changed(named)

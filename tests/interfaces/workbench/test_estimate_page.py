@@ -336,3 +336,10 @@ def test_each_choice_of_doubtful_values_gives_an_estimate(user, kb):
     for choice in choices:
         user.describe(**{"Keep doubtful values": choice})
         user.sees(kb.estimate("price", HOUSE, keep=choice or ()))
+
+
+def test_an_address_fills_the_field_that_a_short_name_means(user, saved, sales):
+    user.open(saved(sales.rename(columns={"area": "area (m2)"})))
+    user.go("/estimate", quantity="price", **{"given.area": 140})
+    expect(user.page.locator("[name^='given.area']")).to_have_count(1)
+    expect(user.page.locator("[name='given.area (m2)']")).to_have_value("140")
