@@ -67,7 +67,9 @@ def _lending(model: AttributeModel, whole: TrainingSet, fold: Ints, willing: Int
     seen, values = model.known, whole.quantity.values
     willing = willing[whole.quantity.known[willing]]
     held = seen.scale.holds(values[willing])
-    added = willing[held][np.argsort(content_keys(whole.table.take(willing[held])), kind="stable")]
+    keys = content_keys(whole.table.take(willing[held]))
+    order = np.argsort(keys, kind="stable")
+    added = willing[held][order]
     # A copy of a case that the model has seen joins that one's group.
     groups_by_case = whole.rows + seen.groups.max() + 1
     groups_by_case[whole.position(whole.case_of[whole.position(seen.rows)])] = seen.groups
@@ -81,7 +83,7 @@ def _lending(model: AttributeModel, whole: TrainingSet, fold: Ints, willing: Int
         cases=Table(len(groups), tuple(c.followed_by(more) for c, more in zip(seen.cases, further, strict=True))),
         groups=groups,
         is_copy=np.r_[seen.is_copy, (whole.case_of != whole.rows)[added]],
-        lots=np.r_[seen.lots, content_keys(whole.table.take(added))],
+        lots=np.r_[seen.lots, keys[order]],
         discounts=np.r_[seen.discounts, np.zeros(len(added))],
         strays=(*seen.strays, *whole.rows[willing[~held]].tolist()),
     )
