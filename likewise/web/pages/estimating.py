@@ -98,8 +98,10 @@ def _fields(asked: _Asked) -> tuple[list[Field], Address]:
 
     def field_of(name: str) -> str:
         """An address may call an attribute by any name that a question may, such as one without its unit."""
-        meant = [each.attribute.name for each in asked.opened.library.columns_named(name)]
-        return names.get(folded(name)) or (names.get(folded(meant[0]), name) if len(meant) == 1 else name)
+        if own := names.get(folded(name)):
+            return own
+        meant = asked.opened.library.columns_named(name)
+        return names.get(folded(meant[0].attribute.name), name) if len(meant) == 1 else name
 
     given = {field_of(name): value for name, value in form.under("given").items()}
     further = [Field(name, link_label(name)) for name in given if folded(name) not in names]
